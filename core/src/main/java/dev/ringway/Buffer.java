@@ -1,0 +1,181 @@
+package dev.ringway;
+
+/**
+ * A run of elements of one {@link DataType}. Wrapping memory copies nothing, and a buffer may be used for any number of
+ * calls and groups.
+ */
+public sealed interface Buffer extends AutoCloseable permits HostBuffer, DeviceBuffer {
+    /**
+     * {@return a {@code BOOL} buffer over an array}
+     *
+     * @param array the elements
+     */
+    static Buffer of(boolean[] array) {
+        return HostBuffer.wrap(array);
+    }
+
+    /**
+     * {@return an {@code INT8} buffer over an array}
+     *
+     * @param array the elements
+     */
+    static Buffer of(byte[] array) {
+        return of(array, DataType.INT8);
+    }
+
+    /**
+     * {@return an {@code INT16} buffer over an array}
+     *
+     * @param array the elements
+     */
+    static Buffer of(short[] array) {
+        return of(array, DataType.INT16);
+    }
+
+    /**
+     * {@return an {@code INT32} buffer over an array}
+     *
+     * @param array the elements
+     */
+    static Buffer of(int[] array) {
+        return of(array, DataType.INT32);
+    }
+
+    /**
+     * {@return an {@code INT64} buffer over an array}
+     *
+     * @param array the elements
+     */
+    static Buffer of(long[] array) {
+        return of(array, DataType.INT64);
+    }
+
+    /**
+     * {@return a {@code FLOAT32} buffer over an array}
+     *
+     * @param array the elements
+     */
+    static Buffer of(float[] array) {
+        return of(array, DataType.FLOAT32);
+    }
+
+    /**
+     * {@return a {@code FLOAT64} buffer over an array}
+     *
+     * @param array the elements
+     */
+    static Buffer of(double[] array) {
+        return of(array, DataType.FLOAT64);
+    }
+
+    /**
+     * {@return a buffer over an array of bytes}
+     *
+     * @param array the bytes of a whole number of elements
+     * @param type any type
+     */
+    static Buffer of(byte[] array, DataType type) {
+        return of(MemorySegment.ofArray(array), type);
+    }
+
+    /**
+     * {@return a buffer over an array of 16-bit elements}
+     *
+     * @param array the elements' bits
+     * @param type {@code INT16}, {@code FLOAT16} or {@code BFLOAT16}
+     */
+    static Buffer of(short[] array, DataType type) {
+        return HostBuffer.wrapArray(MemorySegment.ofArray(array), short.class, type);
+    }
+
+    /**
+     * {@return a buffer over an array of 32-bit integers}
+     *
+     * @param array the elements
+     * @param type {@code INT32} or {@code UINT32}
+     */
+    static Buffer of(int[] array, DataType type) {
+        return HostBuffer.wrapArray(MemorySegment.ofArray(array), int.class, type);
+    }
+
+    /**
+     * {@return a buffer over an array of 64-bit integers}
+     *
+     * @param array the elements
+     * @param type {@code INT64} or {@code UINT64}
+     */
+    static Buffer of(long[] array, DataType type) {
+        return HostBuffer.wrapArray(MemorySegment.ofArray(array), long.class, type);
+    }
+
+    /**
+     * {@return a buffer over an array of floats}
+     *
+     * @param array the elements, or their real and imaginary parts in turn
+     * @param type {@code FLOAT32} or {@code COMPLEX64}
+     */
+    static Buffer of(float[] array, DataType type) {
+        return HostBuffer.wrapArray(MemorySegment.ofArray(array), float.class, type);
+    }
+
+    /**
+     * {@return a buffer over an array of doubles}
+     *
+     * @param array the elements, or their real and imaginary parts in turn
+     * @param type {@code FLOAT64} or {@code COMPLEX128}
+     */
+    static Buffer of(double[] array, DataType type) {
+        return HostBuffer.wrapArray(MemorySegment.ofArray(array), double.class, type);
+    }
+
+    /**
+     * {@return a buffer over a heap or native segment} A read-only segment serves only as an input, and one from a
+     * confined arena only in blocking calls on its own thread.
+     *
+     * @param segment the bytes of a whole number of elements
+     * @param type any type
+     */
+    static Buffer of(MemorySegment segment, DataType type) {
+        return HostBuffer.wrap(segment, type);
+    }
+
+    /**
+     * {@return a buffer over the bytes between a byte buffer's position and its limit} Neither of them moves.
+     *
+     * @param bytes the bytes of a whole number of elements, in {@link ByteOrder#nativeOrder()}
+     * @param type any type
+     */
+    static Buffer of(ByteBuffer bytes, DataType type) {
+        if (type.byteSize() > 1 && bytes.order() != ByteOrder.nativeOrder()) {
+            throw new IllegalArgumentException("the ByteBuffer is " + bytes.order() + " but " + type + " elements are "
+                    + ByteOrder.nativeOrder() + " here; call order(ByteOrder.nativeOrder()) before filling it");
+        }
+        return of(MemorySegment.ofBuffer(bytes), type);
+    }
+
+    /** {@return the type of the elements} */
+    DataType type();
+
+    /** {@return the number of elements} */
+    long count();
+
+    /**
+     * {@return a view of some of the elements} Closing the view frees nothing.
+     *
+     * @param offset the index of the first element
+     * @param count the number of elements
+     * @throws IllegalArgumentException if they do not lie within this buffer
+     */
+    Buffer slice(long offset, long count);
+
+    /**
+     * {@return the memory of a host buffer}
+     *
+     * @throws UnsupportedOperationException for device memory, and for a {@code boolean[]}, which no segment can view
+     */
+    MemorySegment segment();
+
+    /** Frees the memory if Ringway allocated it, and otherwise does nothing. Closing twice is harmless. */
+    @Override
+    void close();
+}

@@ -1,0 +1,185 @@
+package dev.ringway;
+
+/**
+ * One rank's membership of a group of ranks that communicate.
+ *
+ * {@snippet :
+ * try (Group world = Group.join()) {
+ *     float[] gradient = {world.rank(), 1};
+ *     world.allReduce(Buffer.of(gradient), ReduceOp.AVERAGE);
+ * }
+ * }
+ *
+ * <p>A group takes one caller at a time: a second gets {@link IllegalStateException}, as does any call after
+ * {@link #close}. Any thread may {@link #abort} or close it. Interrupting a waiting caller aborts the group. Once a call
+ * has thrown, nothing touches its buffers.
+ */
+public sealed interface Group extends Collectives, AutoCloseable permits LiveGroup {
+    /** Lets a receive or probe match a message from any rank. */
+    int ANY_SOURCE = -1;
+
+    /** Lets a receive or probe match a message with any tag. */
+    int ANY_TAG = -1;
+
+    /** {@return the group of all ranks that the launcher started, or a group of one without a launcher} */
+    static Group join() {
+        return join(GroupConfig.fromEnvironment());
+    }
+
+    /**
+     * {@return the group of all ranks of a job, once they have all joined}
+     *
+     * @param config the settings
+     * @throws IllegalArgumentException if a setting is malformed, missing or contradicts another
+     * @throws CollectiveException if the ranks do not meet
+     */
+    static Group join(GroupConfig config) {
+        return Founder.join(config.settings(), config.rendezvous());
+    }
+
+    /**
+     * Runs ranks as threads of this JVM and waits for them. If one throws, the group is aborted and that first failure
+     * is thrown here.
+     *
+     * @param size the number of ranks
+     * @param body what each rank does
+     */
+    static void runLocal(int size, Consumer<Group> body) {
+        runLocal(size, GroupConfig.fromEnvironment(), body);
+    }
+
+    /**
+     * Runs ranks as threads of this JVM, as {@link #runLocal(int, Consumer)} does, with given settings.
+     *
+     * @param size the number of ranks
+     * @param config the settings; those that name a rank or a launcher are ignored
+     * @param body what each rank does
+     */
+    static void runLocal(int size, GroupConfig config, Consumer<Group> body) {
+        LocalRanks.run(size, config, body);
+    }
+
+    /** {@return this rank's number, from 0} */
+    int rank();
+
+    /** {@return the number of ranks} */
+    int size();
+
+    /** {@return this rank's number among the group's ranks on its host} */
+    int localRank();
+
+    /** {@return the number of the group's ranks on this host} */
+    int localSize();
+
+    /** {@return the name of the back end that serves host buffers, such as {@code engine}} */
+    String backend();
+
+    /**
+     * {@return zeroed host memory that ranks on this host read without a copy} The call is local. The memory lives until
+     * the buffer is closed, or until this group and all that descend from the same join are.
+     *
+     * @param type the type of the elements
+     * @param count their number
+     */
+    Buffer allocate(DataType type, long count);
+
+    /**
+     * {@return the reduction of one number from each rank}
+     *
+     * @param value this rank's number
+     * @param op how to combine them
+     */
+    double allReduce(double value, ReduceOp op);
+
+    /**
+     * {@return the reduction of one integer from each rank}
+     *
+     * @param value this rank's integer
+     * @param op how to combine them
+     */
+    long allReduce(long value, ReduceOp op);
+
+    /**
+     * {@return the root's bytes, whose length the others need not know}
+     *
+     * @param bytes on the root, the bytes
+     * @param root the rank that has them
+     */
+    byte[] broadcastBytes(byte @Nullable [] bytes, int root);
+
+    /**
+     * {@return every rank's bytes in rank order, whatever their lengths}
+     *
+     * @param bytes this rank's bytes
+     */
+    List<byte[]> allGatherBytes(byte[] bytes);
+
+    /**
+     * Receives the first message that matches. One that is longer than the buffer, or of another type, is a
+     * {@code MISMATCH}.
+     *
+     * @param data where the elements go; a shorter message leaves the rest alone
+     * @param peer the sender, or {@link #ANY_SOURCE}
+     * @param tag the tag, or {@link #ANY_TAG}
+     * @return what was received
+     */
+    Status receive(Buffer data, int peer, int tag);
+
+    /**
+     * Sends and receives at once, so that ranks which send to each other cannot deadlock.
+     *
+     * @param in the elements to send
+     * @param destination the rank to send to
+     * @param sendTag the tag to send with
+     * @param out where received elements go, apart from {@code in}
+     * @param source the rank to receive from, or {@link #ANY_SOURCE}
+     * @param receiveTag the tag to receive, or {@link #ANY_TAG}
+     * @return what was received
+     */
+    Status sendReceive(Buffer in, int destination, int sendTag, Buffer out, int source, int receiveTag);
+
+    /**
+     * {@return the first message that matches, once there is one, without receiving it}
+     *
+     * @param peer the sender, or {@link #ANY_SOURCE}
+     * @param tag the tag, or {@link #ANY_TAG}
+     */
+    Status probe(int peer, int tag);
+
+    /** {@return the same calls in a form that returns at once} */
+    AsyncCollectives async();
+
+    /**
+     * Divides the ranks into new groups. Every rank calls it.
+     *
+     * @param color ranks with the same color form a group
+     * @param key orders the ranks of the new group; ties keep their present order
+     * @return this rank's new group, which outlives this one
+     */
+    Group split(int color, int key);
+
+    /** {@return a new group of the same ranks, whose calls are independent of this one's} Every rank calls it. */
+    Group duplicate();
+
+    /**
+     * {@return a new group of the ranks that are left, in their present order} Every survivor of a failure calls it, or
+     * closes this group to drop out. It outlives this group.
+     *
+     * @throws CollectiveException if the others have given this rank up, or if it may be in a cut-off minority
+     */
+    Group shrink();
+
+    /**
+     * Fails the group on every rank with {@code ABORTED}, without waiting. Does nothing if it has failed or is closed.
+     *
+     * @param cause why; the other ranks see its text
+     */
+    void abort(Throwable cause);
+
+    /**
+     * Leaves the group, without waiting for the other ranks. Background calls get five seconds to end, after which the
+     * group is aborted. Closing twice is harmless.
+     */
+    @Override
+    void close();
+}

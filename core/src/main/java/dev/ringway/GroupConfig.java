@@ -1,0 +1,161 @@
+package dev.ringway;
+
+/**
+ * The settings of a group: the environment's variables, overridden by their {@code with} twins. Immutable. Values are
+ * checked by {@link Group#join(GroupConfig)}.
+ */
+public final class GroupConfig {
+    private final Map<String, String> settings;
+    private final @Nullable Rendezvous rendezvous;
+
+    private GroupConfig(Map<String, String> settings, @Nullable Rendezvous rendezvous) {
+        this.settings = Map.copyOf(settings);
+        this.rendezvous = rendezvous;
+    }
+
+    /** {@return the settings in this process's environment} */
+    public static GroupConfig fromEnvironment() {
+        return new GroupConfig(System.getenv(), null);
+    }
+
+    /**
+     * {@return these settings with one variable changed}
+     *
+     * @param variable the name of an environment variable that Ringway or a back end reads
+     * @param value its value; the empty string unsets it
+     */
+    public GroupConfig with(String variable, String value) {
+        Map<String, String> changed = new HashMap<>(settings);
+        changed.put(requireNonNull(variable, "variable"), requireNonNull(value, "value"));
+        return new GroupConfig(changed, rendezvous);
+    }
+
+    /**
+     * {@return these settings with {@code RANK} and {@code WORLD_SIZE} changed}
+     *
+     * @param rank this rank's number, from 0
+     * @param size the number of ranks
+     */
+    public GroupConfig withRank(int rank, int size) {
+        return with("RANK", Integer.toString(rank)).with("WORLD_SIZE", Integer.toString(size));
+    }
+
+    /**
+     * {@return these settings with {@code LOCAL_RANK} changed}
+     *
+     * @param localRank this rank's number on its host, which picks its default GPU
+     */
+    public GroupConfig withLocalRank(int localRank) {
+        return with("LOCAL_RANK", Integer.toString(localRank));
+    }
+
+    /**
+     * {@return these settings with {@code MASTER_ADDR} and {@code MASTER_PORT} changed}
+     *
+     * @param address the name or address of rank 0's host
+     * @param port the port on which rank 0 waits for the others
+     */
+    public GroupConfig withMaster(String address, int port) {
+        return with("MASTER_ADDR", address).with("MASTER_PORT", Integer.toString(port));
+    }
+
+    /**
+     * {@return these settings, with ranks that meet through a channel of the program's own} It replaces the master's
+     * address and the launcher; give the rank with {@link #withRank}.
+     *
+     * @param channel carries rank 0's invitation to the others
+     */
+    public GroupConfig withRendezvous(Rendezvous channel) {
+        return new GroupConfig(settings, requireNonNull(channel, "channel"));
+    }
+
+    /**
+     * {@return these settings with {@code RINGWAY_BACKEND} changed}
+     *
+     * @param name {@code auto}, {@code engine} or the name of another back end
+     */
+    public GroupConfig withBackend(String name) {
+        return with("RINGWAY_BACKEND", name);
+    }
+
+    /**
+     * {@return these settings with {@code RINGWAY_TRANSPORT} changed}
+     *
+     * @param names the transports that the engine may use, best first
+     */
+    public GroupConfig withTransports(String... names) {
+        return with("RINGWAY_TRANSPORT", String.join(",", names));
+    }
+
+    /**
+     * {@return these settings with {@code RINGWAY_TIMEOUT} changed}
+     *
+     * @param timeout how long a call may wait without making progress
+     */
+    public GroupConfig withTimeout(Duration timeout) {
+        return with("RINGWAY_TIMEOUT", timeout.toMillis() + "ms");
+    }
+
+    /**
+     * {@return these settings with {@code RINGWAY_LIVENESS} changed}
+     *
+     * @param liveness how long a rank may be silent before it counts as lost
+     */
+    public GroupConfig withLiveness(Duration liveness) {
+        return with("RINGWAY_LIVENESS", liveness.toMillis() + "ms");
+    }
+
+    /**
+     * {@return these settings with {@code RINGWAY_TOKEN} changed}
+     *
+     * @param token the job's secret
+     */
+    public GroupConfig withToken(String token) {
+        return with("RINGWAY_TOKEN", token);
+    }
+
+    /**
+     * {@return these settings with {@code RINGWAY_INTERFACE} changed}
+     *
+     * @param name the name or the address of the network interface to use
+     */
+    public GroupConfig withInterface(String name) {
+        return with("RINGWAY_INTERFACE", name);
+    }
+
+    /**
+     * {@return these settings with {@code RINGWAY_LIBRARY_PATH} changed}
+     *
+     * @param folders searched first for native libraries
+     */
+    public GroupConfig withLibraryPath(List<Path> folders) {
+        return with("RINGWAY_LIBRARY_PATH", folders.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)));
+    }
+
+    /**
+     * {@return these settings with {@code RINGWAY_REPRODUCIBLE} changed}
+     *
+     * @param reproducible whether to reduce in rank order, so that a result's bits do not depend on the count, the
+     *     transport or the hosts
+     */
+    public GroupConfig withReproducible(boolean reproducible) {
+        return with("RINGWAY_REPRODUCIBLE", Boolean.toString(reproducible));
+    }
+
+    /**
+     * {@return these settings with {@code RINGWAY_ALGORITHM} changed}
+     *
+     * @param rules overrides of the engine's cost model, such as {@code allReduce=ring@64K,broadcast=chain}
+     */
+    public GroupConfig withAlgorithm(String rules) {
+        return with("RINGWAY_ALGORITHM", rules);
+    }
+
+    Map<String, String> settings() {
+        return settings;
+    }
+
+    @Nullable Rendezvous rendezvous() {
+        return rendezvous;
+    }
+}

@@ -1,0 +1,31 @@
+package dev.ringway;
+
+/**
+ * A call that runs in the background. Leave its buffers alone until it is done. Any thread may use a request.
+ */
+public interface Request {
+    /**
+     * Waits for the call to end, which the group's time-out bounds. An interrupt aborts the group.
+     *
+     * @throws CollectiveException if the call failed
+     */
+    void await();
+
+    /**
+     * Waits for the call to end, but no longer than a limit. An interrupt aborts the group.
+     *
+     * @param limit how long to wait
+     * @return true if the call has ended; false if it goes on, and still owns its buffers
+     * @throws CollectiveException if the call failed
+     */
+    boolean await(Duration limit);
+
+    /** {@return whether the call has ended, well or badly} */
+    boolean isDone();
+
+    /**
+     * {@return a future that completes when the call ends} Its callbacks may call the group. Cancelling it does not
+     * stop the call; {@link Group#abort} does.
+     */
+    CompletableFuture<Void> toCompletableFuture();
+}

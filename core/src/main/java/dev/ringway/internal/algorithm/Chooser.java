@@ -1,0 +1,32 @@
+package dev.ringway.internal.algorithm;
+
+/** Chooses an algorithm from facts that are equal on all ranks. Immutable. */
+public record Chooser(Costs costs, Overrides overrides) {
+    /**
+     * Returns the algorithm that a rule names if it can do the call, and otherwise the cheapest that can.
+     *
+     * @param bytes the size of the larger buffer
+     * @param ordered whether it must reduce in rank order
+     */
+    public Algorithm choose(Operation operation, double bytes, boolean uneven, boolean ordered) {
+        Algorithm best = overrides.find(operation, bytes);
+        if (best != null && fits(best, uneven, ordered)) {
+            return best;
+        }
+        double least = Double.POSITIVE_INFINITY;
+        List<Algorithm> candidates = Algorithms.of(operation);
+        for (int i = 0; i < candidates.size(); i++) {
+            Algorithm candidate = candidates.get(i);
+            double cost = fits(candidate, uneven, ordered) ? candidate.cost(costs, bytes) : Double.POSITIVE_INFINITY;
+            if (cost < least) {
+                least = cost;
+                best = candidate;
+            }
+        }
+        return requireNonNull(best);
+    }
+
+    private static boolean fits(Algorithm algorithm, boolean uneven, boolean ordered) {
+        return (!uneven || algorithm.allowsUneven()) && (!ordered || algorithm.isOrdered());
+    }
+}

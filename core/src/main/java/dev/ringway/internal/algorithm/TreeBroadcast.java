@@ -1,0 +1,26 @@
+package dev.ringway.internal.algorithm;
+
+/** Broadcast down a tree, after a wave of signals up it. {@link TreeKind} gives the costs. */
+record TreeBroadcast(TreeKind kind) implements Algorithm {
+    @Override
+    public String name() {
+        return kind.label;
+    }
+
+    @Override
+    public int blocks(Topology topology) {
+        return 1;
+    }
+
+    @Override
+    public double cost(Costs costs, double bytes) {
+        return kind.cost(costs, 0) + kind.cost(costs, bytes);
+    }
+
+    @Override
+    public void record(PlanBuilder plan) {
+        Tree tree = kind.grow(plan);
+        tree.report(plan);
+        tree.broadcastDown(plan, Span.out(0, 1));
+    }
+}

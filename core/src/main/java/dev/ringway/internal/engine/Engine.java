@@ -1,0 +1,56 @@
+package dev.ringway.internal.engine;
+
+/** The built-in back end of one rank. Owned by whoever drives the group. */
+public final class Engine implements Backend {
+    /** The largest {@code eagerLimit}. */
+    public static final long MOST_EAGER_BYTES = 32 << 20;
+
+    /**
+     * How the engine works.
+     *
+     * @param reproducible whether floats are reduced in rank order
+     * @param eagerLimit the longest message that is sent before its receive is posted
+     */
+    public record Options(Chooser chooser, boolean reproducible, long eagerLimit) {}
+
+    private final Arena arena = Arena.ofShared();
+    private final Lanes collectiveLanes;
+    private final Lanes messageLanes;
+    private final Planner planner;
+    private final Executor executor;
+    private final Mailbox mailbox;
+
+    public Engine(int rank, Options options, Lanes collectiveLanes, Lanes messageLanes) {
+        this.collectiveLanes = collectiveLanes;
+        this.messageLanes = messageLanes;
+        this.planner = new Planner(rank, options.chooser(), options.reproducible());
+        int size = options.chooser().costs().topology().size();
+        this.executor = new Executor(rank, size, collectiveLanes, arena);
+        this.mailbox = new Mailbox(rank, size, messageLanes, options.eagerLimit(), arena);
+    }
+
+    @Override
+    public Work start(Call call) {
+        if (!call.operation().isCollective()) {
+            return mailbox.start(call);
+        }
+        executor.start(call, planner.choose(call));
+        return executor;
+    }
+
+    @Override
+    public boolean poll() {
+        return mailbox.poll();
+    }
+
+    @Override
+    public void abort() {
+        collectiveLanes.revoke();
+        messageLanes.revoke();
+    }
+
+    @Override
+    public void close() {
+        arena.close();
+    }
+}

@@ -1,0 +1,278 @@
+package dev.ringway.internal.engine;
+
+/**
+ * Point-to-point messages. It matches them to receives in the order of sending and of posting, and keeps those that come
+ * early. Owned by whoever drives the group.
+ */
+final class Mailbox {
+    /** Past this many bytes of early messages, senders have to wait. */
+    private static final long MOST_EARLY_BYTES = 64 << 20;
+
+    private static final long EARLY_OVERHEAD_BYTES = 256;
+
+    /** The traffic with one peer. */
+    private static final class Correspondent {
+        final int rank;
+        final Outbox outbox = new Outbox();
+        final ArrayDeque<Transfer> accepted = new ArrayDeque<>();
+        @Nullable Lane lane;
+        @Nullable Transfer arriving;
+        @Nullable CollectiveException hungUp;
+        long offers;
+
+        Correspondent(int rank) {
+            this.rank = rank;
+        }
+    }
+
+    private final int rank;
+    private final Lanes lanes;
+    private final long eagerLimit;
+    private final Arena arena;
+    private final @Nullable Correspondent[] byRank;
+    private final List<Correspondent> known = new ArrayList<>();
+    private final ArrayDeque<Transfer> pool = new ArrayDeque<>();
+    private final List<Transfer> posted = new ArrayList<>();
+    private final ArrayDeque<Transfer> early = new ArrayDeque<>();
+    private long earlyBytes;
+    private boolean warnedFull;
+    private int turn;
+
+    Mailbox(int rank, int size, Lanes lanes, long eagerLimit, Arena arena) {
+        this.rank = rank;
+        this.lanes = lanes;
+        this.eagerLimit = eagerLimit;
+        this.arena = arena;
+        this.byRank = new Correspondent[size];
+    }
+
+    Work start(Call call) {
+        Transfer transfer = pool.isEmpty() ? new Transfer(pool) : pool.pop();
+        Buffer buffer = call.operation() == Operation.SEND ? call.in() : call.out();
+        transfer.call = call;
+        transfer.buffer = buffer == null ? HostBuffer.EMPTY : (HostBuffer) buffer;
+        transfer.peer = call.peer();
+        transfer.tag = call.tag();
+        transfer.type = call.type();
+        transfer.bytes = transfer.buffer.byteSize();
+        transfer.doneBytes = 0;
+        transfer.finished = false;
+        if (call.operation() == Operation.SEND) {
+            Correspondent peer = correspondent(call.peer());
+            // Nobody else can post the receive for a rank that sends to itself.
+            boolean eager = transfer.bytes <= (peer.rank == rank ? Engine.MOST_EAGER_BYTES : eagerLimit) && eagerLimit > 0;
+            peer.outbox.add(transfer, eager ? Transfer.Frame.EAGER : Transfer.Frame.OFFER);
+            push(peer);
+        } else if (early.isEmpty() || !takeEarly(transfer)) {
+            posted.add(transfer);
+        }
+        return transfer;
+    }
+
+    boolean poll() {
+        for (int opened = lanes.nextOpened(); opened >= 0; opened = lanes.nextOpened()) {
+            correspondent(opened);
+        }
+        boolean expecting = !posted.isEmpty();
+        boolean moved = false;
+        // Once the last receive is matched, further messages wait in their lanes, which costs no copy.
+        for (int i = 0; i < known.size() && !(expecting && posted.isEmpty()); i++) {
+            turn = turn + 1 < known.size() ? turn + 1 : 0;
+            Correspondent peer = known.get(turn);
+            moved |= push(peer);
+            moved |= pull(peer);
+        }
+        return moved;
+    }
+
+    private Correspondent correspondent(int peer) {
+        Correspondent found = byRank[peer];
+        if (found == null) {
+            found = new Correspondent(peer);
+            found.lane = peer == rank ? new LoopbackLane(arena) : null;
+            byRank[peer] = found;
+            known.add(found);
+        }
+        return found;
+    }
+
+    private boolean push(Correspondent peer) {
+        if (peer.lane == null) {
+            peer.lane = lanes.to(peer.rank);
+        }
+        return peer.lane != null && peer.outbox.push(peer.lane);
+    }
+
+    private boolean pull(Correspondent peer) {
+        Lane lane = peer.lane;
+        if (lane == null || !hasPiece(peer, lane)) {
+            return false;
+        }
+        if (peer.arriving == null && !open(peer, lane)) {
+            return false;
+        }
+        Transfer arriving = peer.arriving;
+        long bytes = lane.available();
+        if (arriving == null) {
+            lane.consume(bytes);
+            return true;
+        }
+        arriving.buffer.copyFrom(arriving.doneBytes, lane.window(), lane.position(), bytes);
+        lane.consume(bytes);
+        arriving.doneBytes += bytes;
+        arriving.moved = true;
+        if (arriving.doneBytes == arriving.bytes) {
+            peer.arriving = null;
+            arriving.finished = true;
+            if (arriving.call == null) {
+                keep(arriving);
+            }
+        }
+        return true;
+    }
+
+    /** Polls a lane. That it has ended is an error only if something more is due from it. */
+    private boolean hasPiece(Correspondent peer, Lane lane) {
+        if (peer.hungUp == null) {
+            try {
+                return lane.poll();
+            } catch (CollectiveException e) {
+                peer.hungUp = e;
+            }
+        }
+        if (peer.arriving != null || !peer.accepted.isEmpty() || !peer.outbox.isEmpty() || isAwaited(peer.rank)) {
+            throw peer.hungUp;
+        }
+        return false;
+    }
+
+    private boolean isAwaited(int source) {
+        for (int i = 0; i < posted.size(); i++) {
+            if (posted.get(i).peer == source) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Acts on the first frame of a message, and returns false if it has to stay in the lane for now. */
+    private boolean open(Correspondent peer, Lane lane) {
+        long stamp = lane.stamp();
+        Transfer.Frame frame = Transfer.frameOf(stamp);
+        if (frame == Transfer.Frame.ACCEPT) {
+            peer.outbox.accepted(Transfer.offerOf(stamp));
+            return true;
+        }
+        if (frame == Transfer.Frame.DATA) {
+            peer.arriving = peer.accepted.remove();
+            return true;
+        }
+        boolean eager = frame == Transfer.Frame.EAGER;
+        long bytes = eager ? Transfer.eagerBytesOf(stamp) : lane.window().get(JAVA_LONG_UNALIGNED, lane.position());
+        Transfer receive = takePosted(peer.rank, Transfer.tagOf(stamp));
+        if (receive != null) {
+            match(receive, peer.rank, Transfer.tagOf(stamp), Transfer.typeOf(stamp), bytes);
+            if (eager) {
+                peer.arriving = receive;
+            } else {
+                accept(receive, peer.offers++);
+            }
+            return true;
+        }
+        if (earlyBytes > MOST_EARLY_BYTES && !isAwaited(peer.rank)) {
+            return false;
+        }
+        Transfer message = new Transfer(pool);
+        message.frame = frame;
+        message.peer = peer.rank;
+        message.tag = Transfer.tagOf(stamp);
+        message.type = Transfer.typeOf(stamp);
+        message.bytes = bytes;
+        message.buffer = HostBuffer.wrap(MemorySegment.ofArray(new byte[eager ? (int) bytes : 0]), DataType.INT8);
+        reserve(message);
+        if (eager) {
+            peer.arriving = message;
+        } else {
+            message.offer = peer.offers++;
+            keep(message);
+        }
+        return true;
+    }
+
+    private void reserve(Transfer message) {
+        earlyBytes += EARLY_OVERHEAD_BYTES + message.buffer.byteSize();
+        if (earlyBytes > 2 * MOST_EARLY_BYTES) {
+            throw new CollectiveException(Reason.BACKEND, List.of(rank, message.peer),
+                    "rank " + rank + " waits for a message from rank " + message.peer + " that is behind more than "
+                            + (2 * MOST_EARLY_BYTES >> 20) + " MiB of others, which is all that it may hold; receive those first", null);
+        }
+        if (earlyBytes > MOST_EARLY_BYTES && !warnedFull) {
+            warnedFull = true;
+            Log.warn("rank " + rank + " holds " + (MOST_EARLY_BYTES >> 20) + " MiB of messages that it has not received; senders now wait");
+        }
+    }
+
+    /** Files a message that has come whole. A receive or a probe may have been posted while it was coming. */
+    private void keep(Transfer message) {
+        early.add(message);
+        for (int i = 0; i < posted.size(); i++) {
+            if (posted.get(i).wants(message.peer, message.tag)) {
+                takeEarly(posted.remove(i));
+                return;
+            }
+        }
+    }
+
+    private @Nullable Transfer takePosted(int source, int tag) {
+        for (int i = 0; i < posted.size(); i++) {
+            if (posted.get(i).wants(source, tag) && !posted.get(i).isProbe()) {
+                return posted.remove(i);
+            }
+        }
+        return null;
+    }
+
+    private boolean takeEarly(Transfer receive) {
+        for (Iterator<Transfer> messages = early.iterator(); messages.hasNext(); ) {
+            Transfer message = messages.next();
+            if (!receive.wants(message.peer, message.tag)) {
+                continue;
+            }
+            match(receive, message.peer, message.tag, message.type, message.bytes);
+            if (receive.isProbe()) {
+                receive.finished = true;
+                return true;
+            }
+            messages.remove();
+            earlyBytes -= EARLY_OVERHEAD_BYTES + message.buffer.byteSize();
+            if (message.frame == Transfer.Frame.EAGER) {
+                message.buffer.copyTo(0, receive.buffer, 0, message.bytes);
+                receive.finished = true;
+            } else {
+                accept(receive, message.offer);
+            }
+            return true;
+        }
+        return false;
+    }
+
+    private void match(Transfer receive, int source, int tag, DataType type, long bytes) {
+        long count = bytes / type.byteSize();
+        if (!receive.isProbe() && (type != receive.type || bytes > receive.bytes)) {
+            throw new CollectiveException(Reason.MISMATCH, List.of(rank, source),
+                    "a message does not fit its receive: rank " + source + " is in send(" + type + " x " + count + ", tag " + tag
+                            + "), rank " + rank + " in receive(" + receive.type + " x " + receive.buffer.count() + ")", null);
+        }
+        requireNonNull(receive.call).matched(source, tag, type, count);
+        receive.peer = source;
+        receive.bytes = bytes;
+        receive.moved = true;
+    }
+
+    private void accept(Transfer receive, long offer) {
+        Correspondent peer = correspondent(receive.peer);
+        receive.offer = offer;
+        peer.outbox.add(receive, Transfer.Frame.ACCEPT);
+        peer.accepted.add(receive);
+    }
+}

@@ -1,0 +1,64 @@
+package dev.ringway.internal.engine;
+
+/** The frames that wait to go to one peer, and the long messages that wait for its answer. Owned by the mailbox. */
+final class Outbox {
+    private final ArrayDeque<Transfer> queue = new ArrayDeque<>();
+    private final List<Transfer> offered = new ArrayList<>();
+    private final HostBuffer length = HostBuffer.wrap(MemorySegment.ofArray(new long[1]), DataType.INT64);
+    private long offers;
+
+    void add(Transfer transfer, Transfer.Frame frame) {
+        transfer.frame = frame;
+        transfer.handedOver = false;
+        transfer.doneBytes = 0;
+        if (frame == Transfer.Frame.OFFER) {
+            transfer.offer = offers++;
+            offered.add(transfer);
+        }
+        queue.add(transfer);
+    }
+
+    /** Queues the data of an offer that the peer has accepted. */
+    void accepted(long offer) {
+        for (int i = 0; i < offered.size(); i++) {
+            if (offered.get(i).offer == offer) {
+                add(offered.remove(i), Transfer.Frame.DATA);
+                return;
+            }
+        }
+        throw new IllegalStateException("offer " + offer + " was accepted but never made");
+    }
+
+    boolean isEmpty() {
+        return queue.isEmpty();
+    }
+
+    /** Sends one frame if there is room, and returns whether anything moved. */
+    boolean push(Lane lane) {
+        Transfer head = queue.peek();
+        if (head == null) {
+            return false;
+        }
+        boolean carriesData = head.frame == Transfer.Frame.EAGER || head.frame == Transfer.Frame.DATA;
+        boolean moved = false;
+        if (!head.handedOver) {
+            length.segment().set(JAVA_LONG, 0, head.bytes);
+            long sent = carriesData
+                    ? lane.send(head.stamp(), head.buffer, head.doneBytes, head.bytes - head.doneBytes, head.frame == Transfer.Frame.DATA)
+                    : lane.send(head.stamp(), length, 0, head.frame == Transfer.Frame.OFFER ? Long.BYTES : 0, false);
+            if (sent == Lane.FULL) {
+                return false;
+            }
+            head.doneBytes += carriesData ? sent : 0;
+            head.handedOver = !carriesData || head.doneBytes == head.bytes;
+            head.moved = true;
+            moved = true;
+        }
+        if (head.handedOver && lane.flush()) {
+            queue.remove();
+            head.finished = carriesData;
+            return true;
+        }
+        return moved;
+    }
+}

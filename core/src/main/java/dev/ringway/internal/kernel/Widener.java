@@ -1,0 +1,72 @@
+package dev.ringway.internal.kernel;
+
+/** Converts narrow floats to float32 and back. Owned by whoever drives the engine. */
+public final class Widener {
+    private final Window window = new Window();
+    private final MemorySegment wide = window.of(DataType.FLOAT32);
+
+    /** Returns whether a type accumulates in float32. */
+    public static boolean isNarrow(DataType type) {
+        return type == DataType.FLOAT16 || type == DataType.BFLOAT16 || type == DataType.FLOAT8_E4M3 || type == DataType.FLOAT8_E5M2;
+    }
+
+    public void widen(DataType type, HostBuffer from, long fromAt, HostBuffer to, long toAt, long count) {
+        MemorySegment narrow = window.of(type);
+        for (long done = 0; done < count; done += Window.ELEMENTS) {
+            int length = (int) Math.min(Window.ELEMENTS, count - done);
+            from.copyTo(fromAt + done * type.byteSize(), narrow, 0, (long) length * type.byteSize());
+            widen(type, window.bytes, window.shorts, window.floats, length);
+            to.copyFrom(toAt + done * Float.BYTES, wide, 0, (long) length * Float.BYTES);
+        }
+    }
+
+    public void narrow(DataType type, HostBuffer from, long fromAt, HostBuffer to, long toAt, long count) {
+        MemorySegment narrow = window.of(type);
+        for (long done = 0; done < count; done += Window.ELEMENTS) {
+            int length = (int) Math.min(Window.ELEMENTS, count - done);
+            from.copyTo(fromAt + done * Float.BYTES, wide, 0, (long) length * Float.BYTES);
+            narrow(type, window.floats, window.bytes, window.shorts, length);
+            to.copyFrom(toAt + done * type.byteSize(), narrow, 0, (long) length * type.byteSize());
+        }
+    }
+
+    private static void widen(DataType type, byte[] bytes, short[] shorts, float[] floats, int length) {
+        switch (type) {
+            case FLOAT16 -> {
+                for (int i = 0; i < length; i++) {
+                    floats[i] = Float.float16ToFloat(shorts[i]);
+                }
+            }
+            case BFLOAT16 -> {
+                for (int i = 0; i < length; i++) {
+                    floats[i] = SmallFloats.fromBfloat16(shorts[i]);
+                }
+            }
+            default -> {
+                for (int i = 0; i < length; i++) {
+                    floats[i] = type == DataType.FLOAT8_E4M3 ? SmallFloats.fromE4m3(bytes[i]) : SmallFloats.fromE5m2(bytes[i]);
+                }
+            }
+        }
+    }
+
+    private static void narrow(DataType type, float[] floats, byte[] bytes, short[] shorts, int length) {
+        switch (type) {
+            case FLOAT16 -> {
+                for (int i = 0; i < length; i++) {
+                    shorts[i] = Float.floatToFloat16(floats[i]);
+                }
+            }
+            case BFLOAT16 -> {
+                for (int i = 0; i < length; i++) {
+                    shorts[i] = SmallFloats.toBfloat16(floats[i]);
+                }
+            }
+            default -> {
+                for (int i = 0; i < length; i++) {
+                    bytes[i] = type == DataType.FLOAT8_E4M3 ? SmallFloats.toE4m3(floats[i]) : SmallFloats.toE5m2(floats[i]);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package dev.ringway.internal.memory;
+
+/**
+ * Shared memory without a name. The file is unlinked as it is opened, so a crash leaves nothing behind, and another
+ * process of the same user reaches it through {@code /proc/PID/fd}. Any thread may use one.
+ *
+ * <pre>
+ *    0  nonce     proves to whoever opens the descriptor that this is the file it was told of
+ *    8  retired   set once the owner has no more use for the body
+ * 4096  body
+ * </pre>
+ */
+public final class SharedFile implements AutoCloseable {
+    /** What another process needs to map the file. */
+    public record Handle(long pid, int descriptor, long nonce, long bodyBytes) {}
+
+    private static final int HEADER_BYTES = 4096;
+    private static final long RETIRED_AT = 8;
+    private static final Path OWN_PROCESS = Path.of("/proc/self");
+
+    private final Handle handle;
+    private final Arena arena;
+    private final MemorySegment header;
+    private final MemorySegment body;
+    private final FileChannel channel;
+
+    private SharedFile(Handle handle, FileChannel channel) throws IOException {
+        this.handle = handle;
+        this.channel = channel;
+        this.arena = Arena.ofShared();
+        MemorySegment whole = channel.map(FileChannel.MapMode.READ_WRITE, 0, HEADER_BYTES + handle.bodyBytes(), arena);
+        this.header = whole.asSlice(0, HEADER_BYTES);
+        this.body = whole.asSlice(HEADER_BYTES);
+    }
+
+    /** Makes a zeroed file whose pages are all reserved, so that touching them cannot fault when the folder fills. */
+    public static SharedFile create(Path folder, long bodyBytes) throws IOException {
+        long nonce = new SecureRandom().nextLong();
+        String name = "ringway-" + HexFormat.of().toHexDigits(nonce);
+        FileChannel channel = FileChannel.open(
+                folder.resolve(name),
+                Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE),
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        try {
+            reserve(channel, HEADER_BYTES + bodyBytes);
+            SharedFile file = new SharedFile(new Handle(ProcessHandle.current().pid(), descriptorOf(name), nonce, bodyBytes), channel);
+            file.header.set(JAVA_LONG, 0, nonce);
+            return file;
+        } catch (IOException | RuntimeException e) {
+            channel.close();
+            throw e;
+        }
+    }
+
+    /** Maps another process's file, and fails unless it is the one that the handle describes. */
+    public static SharedFile open(Handle handle) throws IOException {
+        Path process = Path.of("/proc", Long.toString(handle.pid()));
+        Path descriptor = process.resolve("fd").resolve(Integer.toString(handle.descriptor()));
+        if (!Files.getOwner(process).equals(Files.getOwner(OWN_PROCESS))) {
+            throw new IOException("process " + handle.pid() + " belongs to another user");
+        }
+        if (!Files.readSymbolicLink(descriptor).toString().contains(HexFormat.of().toHexDigits(handle.nonce()))) {
+            throw new IOException(descriptor + " is another file");
+        }
+        try (FileChannel channel = FileChannel.open(descriptor, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            ByteBuffer nonce = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.nativeOrder());
+            channel.read(nonce, 0);
+            if (nonce.getLong(0) != handle.nonce() || channel.size() != HEADER_BYTES + handle.bodyBytes()) {
+                throw new IOException(descriptor + " is another file");
+            }
+            return new SharedFile(handle, channel);
+        }
+    }
+
+    private static void reserve(FileChannel channel, long bytes) throws IOException {
+        ByteBuffer zeros = ByteBuffer.allocate((int) Math.min(bytes, 256 << 10));
+        for (long at = 0; at < bytes; ) {
+            at += channel.write(zeros.clear().limit((int) Math.min(bytes - at, zeros.capacity())), at);
+        }
+    }
+
+    private static int descriptorOf(String name) throws IOException {
+        try (DirectoryStream<Path> descriptors = Files.newDirectoryStream(OWN_PROCESS.resolve("fd"))) {
+            for (Path descriptor : descriptors) {
+                if (targetOf(descriptor).contains(name)) {
+                    return Integer.parseInt(descriptor.getFileName().toString());
+                }
+            }
+        }
+        throw new IOException("/proc/self/fd does not list " + name);
+    }
+
+    private static String targetOf(Path descriptor) {
+        try {
+            return Files.readSymbolicLink(descriptor).toString();
+        } catch (IOException closedMeanwhile) {
+            return "";
+        }
+    }
+
+    public Handle handle() {
+        return handle;
+    }
+
+    public MemorySegment body() {
+        return body;
+    }
+
+    /** Returns whether the owner has finished with the file, so that a mapping of it may be dropped. */
+    public boolean isRetired() {
+        return header.get(JAVA_LONG, RETIRED_AT) != 0;
+    }
+
+    /** Gives up the descriptor: the mapping stays, but the handle no longer works. */
+    public void seal() {
+        try {
+            channel.close();
+        } catch (IOException e) {
+            Log.debug("closing a shared file", e);
+        }
+    }
+
+    /** Closes the owner's file and frees its pages even if others have them mapped. Nobody may be reading them. */
+    void retire() {
+        header.set(JAVA_LONG, RETIRED_AT, 1);
+        arena.close();
+        try {
+            channel.truncate(HEADER_BYTES);
+        } catch (IOException e) {
+            Log.debug("the pages stay until the last rank unmaps them", e);
+        }
+        seal();
+    }
+
+    @Override
+    public void close() {
+        arena.close();
+        seal();
+    }
+}

@@ -1,0 +1,66 @@
+package dev.ringway.internal.transport;
+
+/** The lane from a rank to itself, which holds one frame. One thread at a time uses it. */
+public final class LoopbackLane implements Lane {
+    private final MemorySegment frame;
+    private long stamp;
+    private long position;
+    private long length = -1;
+
+    public LoopbackLane(Arena arena) {
+        frame = arena.allocate(32 << 10, 64);
+    }
+
+    @Override
+    public long send(long frameStamp, HostBuffer from, long at, long bytes, boolean lend) {
+        if (poll()) {
+            return FULL;
+        }
+        stamp = frameStamp;
+        position = 0;
+        length = Math.min(bytes, frame.byteSize());
+        from.copyTo(at, frame, 0, length);
+        return length;
+    }
+
+    @Override
+    public boolean flush() {
+        return true;
+    }
+
+    @Override
+    public boolean poll() {
+        return length >= 0;
+    }
+
+    @Override
+    public long stamp() {
+        return stamp;
+    }
+
+    @Override
+    public MemorySegment window() {
+        return frame;
+    }
+
+    @Override
+    public long position() {
+        return position;
+    }
+
+    @Override
+    public long available() {
+        return length - position;
+    }
+
+    @Override
+    public void consume(long bytes) {
+        position += bytes;
+        if (position == length) {
+            length = -1;
+        }
+    }
+
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,81 @@
+package dev.ringway.internal.transport.shm;
+
+/** Offers each pair of ranks on a host a {@link SharedFile} of its own, as large as the free space allows. */
+public final class ShmTransport implements Transport {
+    private static final long MOST_BULK_BYTES = 256 << 10;
+    private static final long LEAST_BULK_BYTES = 8 << 10;
+
+    private final SharedFolder folder;
+
+    public ShmTransport(SharedFolder folder) {
+        this.folder = folder;
+    }
+
+    @Override
+    public String name() {
+        return "shm";
+    }
+
+    @Override
+    public @Nullable Proposal offer(Peer peer) {
+        if (!peer.sameHost()) {
+            return null;
+        }
+        // Leave room for the other pairs, of which the usual algorithms connect about n log n.
+        long pairs = (long) peer.localRanks() * (Integer.SIZE - Integer.numberOfLeadingZeros(peer.localRanks()));
+        long share = folder.freeBytes() / pairs;
+        long bulk = Math.clamp(Long.highestOneBit(share / 2), LEAST_BULK_BYTES, MOST_BULK_BYTES);
+        SharedFile file = folder.create(fileBytes(bulk), "some ranks on this host cannot use shm");
+        if (file != null && bulk < MOST_BULK_BYTES) {
+            folder.complain(pairs * fileBytes(MOST_BULK_BYTES), "too little room", "ranks use smaller rings");
+        }
+        return file == null ? null : new End(file, true, peer.rank());
+    }
+
+    private static long fileBytes(long bulk) {
+        return 2 * (RingLayout.BULK_AT + bulk);
+    }
+
+    @Override
+    public @Nullable Proposal accept(Peer peer, byte[] terms) {
+        try {
+            SharedFile.Handle handle = decode(terms);
+            long bulk = handle.bodyBytes() / 2 - RingLayout.BULK_AT;
+            if (Long.bitCount(bulk) != 1 || bulk < LEAST_BULK_BYTES) {
+                throw new ProtocolException("a ring of " + bulk + " bytes");
+            }
+            return new End(SharedFile.open(handle), false, peer.rank());
+        } catch (IOException e) {
+            Log.debug("rank " + peer.rank() + " is on this host, but its shared memory is out of reach", e);
+            return null;
+        }
+    }
+
+    private static SharedFile.Handle decode(byte[] terms) throws IOException {
+        DataInputStream in = new DataInputStream(new ByteArrayInputStream(terms));
+        return new SharedFile.Handle(in.readLong(), in.readInt(), in.readLong(), in.readLong());
+    }
+
+    private record End(SharedFile file, boolean lower, int peer) implements Proposal {
+        @Override
+        public byte[] terms() {
+            return ByteBuffer.allocate(28)
+                    .putLong(ProcessHandle.current().pid())
+                    .putInt(file.handle().descriptor())
+                    .putLong(file.handle().nonce())
+                    .putLong(file.handle().bodyBytes())
+                    .array();
+        }
+
+        @Override
+        public Lane settle(byte[] otherTerms, Supplier<SocketChannel> socket) throws IOException {
+            file.seal();
+            return new ShmLane(file, lower, peer, decode(otherTerms).pid());
+        }
+
+        @Override
+        public void withdraw() {
+            file.close();
+        }
+    }
+}

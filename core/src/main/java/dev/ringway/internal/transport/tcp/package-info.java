@@ -1,0 +1,5 @@
+/** Lanes over TCP. */
+@NullMarked
+package dev.ringway.internal.transport.tcp;
+
+import org.jspecify.annotations.NullMarked;

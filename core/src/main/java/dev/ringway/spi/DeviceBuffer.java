@@ -1,0 +1,7 @@
+package dev.ringway.spi;
+
+/** A buffer in GPU memory. */
+public non-sealed interface DeviceBuffer extends Buffer {
+    /** {@return the device address of the first element} */
+    long address();
+}
