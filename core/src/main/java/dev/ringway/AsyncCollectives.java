@@ -1,5 +1,7 @@
 package dev.ringway;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A group's calls in a form that checks the arguments and returns at once. They progress without being polled.
  *

@@ -1,5 +1,9 @@
 package dev.ringway;
 
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Cuts a buffer into one block for each rank, in units of elements. Immutable. */
 public final class Blocks {
     private final long[] counts;

@@ -1,5 +1,11 @@
 package dev.ringway;
 
+import dev.ringway.internal.memory.HostBuffer;
+import dev.ringway.spi.DeviceBuffer;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
 /**
  * A run of elements of one {@link DataType}. Wrapping memory copies nothing, and a buffer may be used for any number of
  * calls and groups.

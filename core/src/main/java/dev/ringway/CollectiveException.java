@@ -1,5 +1,12 @@
 package dev.ringway;
 
+import static java.util.Objects.requireNonNull;
+
+import java.io.Serial;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** A failure of a group. It reaches every member, and every later call on the group throws it again. */
 public final class CollectiveException extends RuntimeException {
     @Serial

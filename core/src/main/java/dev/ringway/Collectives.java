@@ -1,5 +1,7 @@
 package dev.ringway;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * The calls that every rank of a group makes together, in the same order and with the same type, count, root and
  * operator.

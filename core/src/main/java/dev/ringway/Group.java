@@ -1,5 +1,12 @@
 package dev.ringway;
 
+import dev.ringway.internal.group.Founder;
+import dev.ringway.internal.group.LiveGroup;
+import dev.ringway.internal.group.LocalRanks;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One rank's membership of a group of ranks that communicate.
  *

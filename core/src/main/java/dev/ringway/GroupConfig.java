@@ -1,5 +1,16 @@
 package dev.ringway;
 
+import static java.util.Objects.requireNonNull;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The settings of a group: the environment's variables, overridden by their {@code with} twins. Immutable. Values are
  * checked by {@link Group#join(GroupConfig)}.

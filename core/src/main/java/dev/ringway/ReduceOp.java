@@ -1,5 +1,10 @@
 package dev.ringway;
 
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How a reduction combines the ranks' elements.
  *

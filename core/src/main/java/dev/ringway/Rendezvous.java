@@ -1,5 +1,9 @@
 package dev.ringway;
 
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+
 /**
  * A way for rank 0 to hand a small invitation to the other ranks, for programs that already have a channel between
  * them. The invitation holds the job's secret, so the channel must be private to the job.

@@ -1,5 +1,8 @@
 package dev.ringway;
 
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
 /**
  * A call that runs in the background. Leave its buffers alone until it is done. Any thread may use a request.
  */

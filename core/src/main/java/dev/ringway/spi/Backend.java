@@ -6,6 +6,17 @@ package dev.ringway.spi;
  */
 public interface Backend extends AutoCloseable {
     /**
+     * {@return whether this back end does a call; the engine does the others} The answer must be the same on all ranks,
+     * so it may rest only on the operation, the type, the count, the operator's kind and whether the call is uneven. For
+     * point-to-point calls it must be the same for every call.
+     *
+     * @param call the call
+     */
+    default boolean supports(Call call) {
+        return true;
+    }
+
+    /**
      * Starts a call without waiting.
      *
      * @param call the call

@@ -1,5 +1,11 @@
 package dev.ringway.spi;
 
+import dev.ringway.Blocks;
+import dev.ringway.Buffer;
+import dev.ringway.DataType;
+import dev.ringway.ReduceOp;
+import org.jspecify.annotations.Nullable;
+
 /** A call whose arguments have been checked. It is valid until its {@link Work} ends, and then reused. */
 public interface Call {
     /** {@return what the call does} */

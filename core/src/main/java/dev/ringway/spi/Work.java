@@ -1,5 +1,8 @@
 package dev.ringway.spi;
 
+import dev.ringway.CollectiveException;
+import java.util.List;
+
 /** A call that a {@link Backend} has started. The group polls it, and owns all waiting and every deadline. */
 public interface Work {
     /** What one poll achieved. */

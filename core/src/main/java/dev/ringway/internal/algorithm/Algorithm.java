@@ -1,5 +1,13 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.Plan;
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Shape;
+import dev.ringway.internal.plan.Span;
+import dev.ringway.internal.plan.Topology;
+import dev.ringway.spi.Operation;
+import java.util.EnumSet;
+
 /** A way to do one or more collectives: a pure function from a shape, a topology and a rank to a plan. */
 public interface Algorithm {
     /** Returns the name by which {@code RINGWAY_ALGORITHM} asks for it. */

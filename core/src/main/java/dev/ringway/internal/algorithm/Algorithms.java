@@ -1,5 +1,10 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.spi.Operation;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
 /** The catalogue. A new algorithm needs only an entry here to be chosen, verified and put through conformance. */
 public final class Algorithms {
     private static final Map<Operation, List<Algorithm>> ALL = new EnumMap<>(Map.ofEntries(

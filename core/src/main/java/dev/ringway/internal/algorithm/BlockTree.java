@@ -1,5 +1,8 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Span;
+
 /**
  * The tree of a gather or a scatter, whose subtrees are runs of ranks and so of blocks.
  *

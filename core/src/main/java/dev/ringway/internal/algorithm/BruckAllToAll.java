@@ -1,5 +1,9 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Span;
+import dev.ringway.internal.plan.Topology;
+
 /**
  * All-to-all in log n rounds of m / 2 bytes, for short blocks. Slot i of scratch memory holds the block that travels i
  * ranks ahead, and in each round the slots whose number has a certain bit move ahead by that bit.

@@ -1,5 +1,10 @@
 package dev.ringway.internal.algorithm;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ringway.spi.Operation;
+import java.util.List;
+
 /** Chooses an algorithm from facts that are equal on all ranks. Immutable. */
 public record Chooser(Costs costs, Overrides overrides) {
     /**

@@ -1,5 +1,7 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.Topology;
+
 /**
  * The cost model: what a round takes, in microseconds. It rests only on facts that are equal on all ranks. The
  * constants are rounded from two-rank timings, and matter only through the sizes at which the choice changes.

@@ -1,5 +1,9 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Span;
+import dev.ringway.internal.plan.Topology;
+
 /**
  * Reduce-scatter and allgather, each in one round of n - 1 messages and m (n - 1) / n bytes: every block goes straight
  * to where it is needed. A block's owner sees all its terms, so it can add them in rank order.

@@ -1,5 +1,9 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Span;
+import dev.ringway.internal.plan.Topology;
+
 /** Allreduce in one round of n - 1 messages and (n - 1) m bytes: every rank gets all terms and adds them in order. */
 record DirectAllReduce() implements Algorithm {
     @Override

@@ -1,5 +1,9 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Span;
+import dev.ringway.internal.plan.Topology;
+
 /** Reduce in one round of (n - 1) m bytes into the root, which adds the terms in rank order, and one round of signals. */
 record DirectReduce() implements Algorithm {
     @Override

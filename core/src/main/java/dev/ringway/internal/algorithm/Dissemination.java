@@ -1,5 +1,9 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Step;
+import dev.ringway.internal.plan.Topology;
+
 /** A barrier in log n rounds of one signal, each to a rank twice as far ahead as the last. */
 record Dissemination() implements Algorithm {
     @Override

@@ -1,5 +1,9 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Span;
+import dev.ringway.internal.plan.Topology;
+
 /**
  * Gather, with m bytes into the root: in one round of n - 1 messages, or in log n rounds up a binomial tree. A wave of
  * signals follows.

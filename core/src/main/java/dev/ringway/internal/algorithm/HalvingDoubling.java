@@ -1,5 +1,9 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Span;
+import dev.ringway.internal.plan.Topology;
+
 /**
  * Reduce-scatter and allgather, each in log n rounds and m (n - 1) / n bytes, for any n.
  *

@@ -1,5 +1,10 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Span;
+import dev.ringway.internal.plan.Topology;
+import java.util.List;
+
 /**
  * Allreduce that crosses the network only between <i>leaders</i>, the lowest rank of each host: a binomial reduce within
  * the host, an allreduce among the leaders, and a binomial broadcast. Hosts may have any numbers of ranks.

@@ -1,5 +1,16 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.text.Words;
+import dev.ringway.spi.Operation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The rules of {@code RINGWAY_ALGORITHM}, such as {@code allReduce=ring@64K,broadcast=chain}. A rule holds from its size
  * up, a later rule beats an earlier one, and a rule without a collective holds for all that have the algorithm.

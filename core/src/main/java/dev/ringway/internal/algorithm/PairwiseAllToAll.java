@@ -1,5 +1,11 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Span;
+import dev.ringway.internal.plan.Step;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /**
  * All-to-all in n - 1 messages and m (n - 1) / n bytes. In turn k, rank r swaps blocks with rank k - r; as each swap is
  * mutual, it works in place.

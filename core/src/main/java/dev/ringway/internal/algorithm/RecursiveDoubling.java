@@ -1,5 +1,9 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Span;
+import dev.ringway.internal.plan.Topology;
+
 /**
  * Allreduce in log n rounds of m bytes: ranks swap and add their sums with partners ever farther away. It has the fewest
  * rounds. Past a power of two, the surplus ranks hand their data to a neighbour first and get the result last.

@@ -1,5 +1,9 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Span;
+import dev.ringway.internal.plan.Topology;
+
 /**
  * Reduce-scatter and allgather, each in n - 1 rounds and m (n - 1) / n bytes. Blocks travel round a ring that visits one
  * host after another, so each host's network link carries one stream in and one out however many ranks it has.

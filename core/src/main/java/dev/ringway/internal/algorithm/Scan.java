@@ -1,5 +1,11 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Span;
+import dev.ringway.internal.plan.Step;
+import dev.ringway.internal.plan.Topology;
+import dev.ringway.spi.Operation;
+
 /**
  * Inclusive and exclusive scan, after a barrier: in log n rounds of m bytes, each rank adding the sum of a run twice as
  * long as before; or along a pipelined chain with m bytes on each link. An exclusive scan first moves every input up one

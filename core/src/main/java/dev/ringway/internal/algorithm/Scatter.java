@@ -1,5 +1,10 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Span;
+import dev.ringway.internal.plan.Step;
+import dev.ringway.internal.plan.Topology;
+
 /**
  * Scatter, with m bytes out of the root: in one round of n - 1 messages, or in log n rounds down a binomial tree. A wave
  * of signals comes first.

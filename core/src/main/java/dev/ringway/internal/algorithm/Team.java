@@ -1,5 +1,9 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /**
  * Some ranks in a circle, seen from one of them.
  *

@@ -1,5 +1,11 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Span;
+import dev.ringway.internal.plan.Step;
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * One rank's place in a tree, and the ways in which data and signals flow through one.
  *

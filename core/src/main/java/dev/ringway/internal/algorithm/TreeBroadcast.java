@@ -1,5 +1,9 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Span;
+import dev.ringway.internal.plan.Topology;
+
 /** Broadcast down a tree, after a wave of signals up it. {@link TreeKind} gives the costs. */
 record TreeBroadcast(TreeKind kind) implements Algorithm {
     @Override

@@ -1,5 +1,11 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+
 /** The trees that rooted collectives use. */
 enum TreeKind {
     /** The root is everyone's parent: one round of n - 1 messages. */

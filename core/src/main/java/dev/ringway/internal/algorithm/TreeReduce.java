@@ -1,5 +1,9 @@
 package dev.ringway.internal.algorithm;
 
+import dev.ringway.internal.plan.PlanBuilder;
+import dev.ringway.internal.plan.Span;
+import dev.ringway.internal.plan.Topology;
+
 /** Reduce up a tree, and then a wave of signals down it. {@link TreeKind} gives the costs. */
 record TreeReduce(TreeKind kind) implements Algorithm {
     @Override

@@ -1,5 +1,8 @@
 package dev.ringway.internal.engine;
 
+import dev.ringway.internal.plan.Span;
+import dev.ringway.internal.plan.Step;
+
 /**
  * How far one step has got. It walks the step's operands together, in <i>runs</i> of blocks that are contiguous in all of
  * them. Owned by whoever drives the group.

@@ -1,5 +1,12 @@
 package dev.ringway.internal.engine;
 
+import dev.ringway.internal.algorithm.Chooser;
+import dev.ringway.internal.transport.Lanes;
+import dev.ringway.spi.Backend;
+import dev.ringway.spi.Call;
+import dev.ringway.spi.Work;
+import java.lang.foreign.Arena;
+
 /** The built-in back end of one rank. Owned by whoever drives the group. */
 public final class Engine implements Backend {
     /** The largest {@code eagerLimit}. */

@@ -1,5 +1,25 @@
 package dev.ringway.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ringway.CollectiveException;
+import dev.ringway.CollectiveException.Reason;
+import dev.ringway.DataType;
+import dev.ringway.ReduceOp;
+import dev.ringway.internal.kernel.Reducer;
+import dev.ringway.internal.memory.HostBuffer;
+import dev.ringway.internal.plan.Plan;
+import dev.ringway.internal.plan.Step;
+import dev.ringway.internal.transport.Lane;
+import dev.ringway.internal.transport.Lanes;
+import dev.ringway.spi.Call;
+import dev.ringway.spi.Work;
+import java.lang.foreign.Arena;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Runs a plan, one tile after another, without ever waiting. It serves one collective at a time and is reused for the
  * next. Owned by whoever drives the group.
@@ -66,7 +86,8 @@ final class Executor implements Work {
         boolean moved = false;
         while (unfinished > 0 || round < running.rounds()) {
             if (unfinished == 0) {
-                moved |= beginRound(running.round(round++));
+                beginRound(running.round(round++));
+                moved = true;
             } else {
                 moved |= continueRound();
             }
@@ -86,7 +107,7 @@ final class Executor implements Work {
     }
 
     /** Takes each step as far as it goes straight after opening it, so that the first send leaves at once. */
-    private boolean beginRound(Step[] next) {
+    private void beginRound(Step[] next) {
         steps = next;
         unfinished = next.length;
         for (int i = 0; i < next.length; i++) {
@@ -98,7 +119,6 @@ final class Executor implements Work {
                 take(step, cursors[i]);
             }
         }
-        return true;
     }
 
     private boolean continueRound() {
@@ -194,7 +214,7 @@ final class Executor implements Work {
         String what = sentBytes >>> 48 == 0
                 ? "in " + mine.operation().methodName() + ", rank " + peer + " sends " + sentBytes / size
                         + " elements to rank " + rank + ", which expects " + expectedBytes / size
-                : "rank " + rank + " is in " + mine.operation().methodName() + ", and rank " + peer + " in another call";
+                : "rank " + rank + " is in " + mine + ", and rank " + peer + " in another call";
         return new CollectiveException(Reason.MISMATCH, List.of(rank, peer), what, null);
     }
 

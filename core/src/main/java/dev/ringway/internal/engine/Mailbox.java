@@ -1,5 +1,28 @@
 package dev.ringway.internal.engine;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.util.Objects.requireNonNull;
+
+import dev.ringway.Buffer;
+import dev.ringway.CollectiveException;
+import dev.ringway.CollectiveException.Reason;
+import dev.ringway.DataType;
+import dev.ringway.internal.memory.HostBuffer;
+import dev.ringway.internal.text.Log;
+import dev.ringway.internal.transport.Lane;
+import dev.ringway.internal.transport.Lanes;
+import dev.ringway.internal.transport.LoopbackLane;
+import dev.ringway.spi.Call;
+import dev.ringway.spi.Operation;
+import dev.ringway.spi.Work;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Point-to-point messages. It matches them to receives in the order of sending and of posting, and keeps those that come
  * early. Owned by whoever drives the group.

@@ -1,5 +1,15 @@
 package dev.ringway.internal.engine;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.ringway.DataType;
+import dev.ringway.internal.memory.HostBuffer;
+import dev.ringway.internal.transport.Lane;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+
 /** The frames that wait to go to one peer, and the long messages that wait for its answer. Owned by the mailbox. */
 final class Outbox {
     private final ArrayDeque<Transfer> queue = new ArrayDeque<>();

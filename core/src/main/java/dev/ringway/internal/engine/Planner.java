@@ -1,5 +1,18 @@
 package dev.ringway.internal.engine;
 
+import dev.ringway.ReduceOp;
+import dev.ringway.internal.algorithm.Algorithm;
+import dev.ringway.internal.algorithm.Chooser;
+import dev.ringway.internal.plan.Plan;
+import dev.ringway.internal.plan.Shape;
+import dev.ringway.internal.plan.Topology;
+import dev.ringway.spi.Call;
+import dev.ringway.spi.Operation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Finds the algorithm for a call, and keeps its plans. Owned by whoever drives the group. */
 final class Planner {
     /** The most scratch memory that a plan may use, and likewise each of the two staging buffers. */

@@ -1,5 +1,8 @@
 package dev.ringway.internal.engine;
 
+import dev.ringway.internal.memory.HostBuffer;
+import java.lang.foreign.Arena;
+
 /** Native memory that grows on demand. The planner bounds what is asked of it. Owned by whoever drives the group. */
 final class Scratch {
     private final Arena arena;

@@ -1,5 +1,17 @@
 package dev.ringway.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ringway.DataType;
+import dev.ringway.ReduceOp;
+import dev.ringway.internal.kernel.Identity;
+import dev.ringway.internal.kernel.Scaler;
+import dev.ringway.internal.kernel.Widener;
+import dev.ringway.internal.memory.HostBuffer;
+import dev.ringway.spi.Call;
+import dev.ringway.spi.Operation;
+import java.lang.foreign.Arena;
+
 /**
  * The arithmetic before and after a plan runs on a tile. Narrow floats are widened into one stage and rounded, once, out
  * of another; a scaled sum is scaled into a stage; an average is divided. Owned by whoever drives the group.

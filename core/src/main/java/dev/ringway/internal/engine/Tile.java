@@ -1,5 +1,16 @@
 package dev.ringway.internal.engine;
 
+import dev.ringway.Blocks;
+import dev.ringway.Buffer;
+import dev.ringway.DataType;
+import dev.ringway.internal.memory.HostBuffer;
+import dev.ringway.internal.plan.Plan;
+import dev.ringway.internal.plan.Span;
+import dev.ringway.spi.Call;
+import dev.ringway.spi.Operation;
+import java.lang.foreign.Arena;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Maps a plan's blocks to bytes. A long call is worked through in tiles, so that data stays in cache from one round to
  * the next and scratch memory is bounded. Owned by whoever drives the group.

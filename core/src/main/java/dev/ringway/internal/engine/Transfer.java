@@ -1,5 +1,15 @@
 package dev.ringway.internal.engine;
 
+import dev.ringway.DataType;
+import dev.ringway.Group;
+import dev.ringway.internal.memory.HostBuffer;
+import dev.ringway.spi.Call;
+import dev.ringway.spi.Operation;
+import dev.ringway.spi.Work;
+import java.util.ArrayDeque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** One end of a point-to-point message: a send, a receive, a probe, or a message that came early. Pooled. */
 final class Transfer implements Work {
     /**

@@ -1,5 +1,12 @@
 package dev.ringway.internal.kernel;
 
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+
 /** The kernels that multiply complex numbers. Like the generated ones, they produce only one NaN. */
 final class ComplexProduct {
     private ComplexProduct() {}

@@ -1,5 +1,15 @@
 package dev.ringway.internal.kernel;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+
+import dev.ringway.DataType;
+import dev.ringway.ReduceOp;
+import dev.ringway.internal.memory.HostBuffer;
+import java.lang.foreign.MemorySegment;
+
 /** Writes an operator's identity, which rank 0 gets from an exclusive scan. Owned by whoever drives the engine. */
 public final class Identity {
     private final MemorySegment pattern = MemorySegment.ofArray(new long[64]);

@@ -1,5 +1,7 @@
 package dev.ringway.internal.kernel;
 
+import java.lang.foreign.MemorySegment;
+
 /**
  * One operator's loop over one primitive and one kind of memory.
  *

@@ -1,5 +1,9 @@
 package dev.ringway.internal.kernel;
 
+import dev.ringway.DataType;
+import dev.ringway.ReduceOp;
+import dev.ringway.internal.memory.HostBuffer;
+
 /** Picks the loop for a type and an operator: the vector one if the JVM has the Vector API, else its scalar twin. */
 public final class Kernels {
     private Kernels() {}

@@ -1,5 +1,14 @@
 package dev.ringway.internal.kernel;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ringway.DataType;
+import dev.ringway.ReduceOp;
+import dev.ringway.internal.memory.HostBuffer;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
 /** Applies the operator of the current call to any mixture of memory. Owned by whoever drives the engine. */
 public final class Reducer {
     private static final int BOUNCE_BYTES = 16 << 10;

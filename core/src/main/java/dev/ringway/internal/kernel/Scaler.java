@@ -1,5 +1,9 @@
 package dev.ringway.internal.kernel;
 
+import dev.ringway.DataType;
+import dev.ringway.internal.memory.HostBuffer;
+import java.lang.foreign.MemorySegment;
+
 /** The multiplication before a scaled sum and the division after an average. Owned by whoever drives the engine. */
 public final class Scaler {
     private final Window window = new Window();

@@ -1,5 +1,9 @@
 package dev.ringway.internal.kernel;
 
+import dev.ringway.DataType;
+import dev.ringway.internal.memory.HostBuffer;
+import java.lang.foreign.MemorySegment;
+
 /** Converts narrow floats to float32 and back. Owned by whoever drives the engine. */
 public final class Widener {
     private final Window window = new Window();

@@ -1,5 +1,12 @@
 package dev.ringway.internal.kernel;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ringway.DataType;
+import dev.ringway.internal.memory.HostBuffer;
+import java.lang.foreign.MemorySegment;
+import java.util.Map;
+
 /**
  * Small heap arrays through which a buffer is passed a piece at a time. Plain loops over them are vectorised by the JIT
  * compiler with no flag, whatever memory the buffer has. Owned by whoever drives the engine.

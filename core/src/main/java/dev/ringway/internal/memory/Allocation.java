@@ -1,5 +1,13 @@
 package dev.ringway.internal.memory;
 
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** The memory behind a buffer from {@code Group.allocate}. Any thread may use one. */
 public final class Allocation {
     private final MemorySegment segment;

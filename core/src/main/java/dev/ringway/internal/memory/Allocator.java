@@ -1,5 +1,11 @@
 package dev.ringway.internal.memory;
 
+import dev.ringway.DataType;
+import dev.ringway.internal.text.Log;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
 /** Serves {@code Group.allocate} for all groups that descend from one join. Any thread may use one. */
 public final class Allocator implements AutoCloseable {
     /** The least that is worth lending: below it, a copy is faster than waiting for the reader. */

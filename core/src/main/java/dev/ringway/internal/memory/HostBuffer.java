@@ -1,5 +1,13 @@
 package dev.ringway.internal.memory;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import dev.ringway.Buffer;
+import dev.ringway.DataType;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
 /** A buffer in host memory. Immutable. Offsets and lengths are in bytes, except in the methods of {@link Buffer}. */
 public final class HostBuffer implements Buffer {
     private static final Thread STRANGER = Thread.ofVirtual().unstarted(() -> {});

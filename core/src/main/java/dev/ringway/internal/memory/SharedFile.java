@@ -1,5 +1,25 @@
 package dev.ringway.internal.memory;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.ringway.internal.text.Log;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+
 /**
  * Shared memory without a name. The file is unlinked as it is opened, so a crash leaves nothing behind, and another
  * process of the same user reaches it through {@code /proc/PID/fd}. Any thread may use one.
@@ -81,7 +101,10 @@ public final class SharedFile implements AutoCloseable {
 
     private static int descriptorOf(String name) throws IOException {
         try (DirectoryStream<Path> descriptors = Files.newDirectoryStream(OWN_PROCESS.resolve("fd"))) {
-            for (Path descriptor : descriptors) {
+            List<Path> listed = new ArrayList<>();
+            descriptors.forEach(listed::add);
+            // A new descriptor is usually among the highest.
+            for (Path descriptor : listed.reversed()) {
                 if (targetOf(descriptor).contains(name)) {
                     return Integer.parseInt(descriptor.getFileName().toString());
                 }

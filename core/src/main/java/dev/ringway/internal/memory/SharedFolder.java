@@ -1,5 +1,12 @@
 package dev.ringway.internal.memory;
 
+import dev.ringway.internal.text.Log;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
 /** The folder in which shared memory is made, and what to say when it has no room. Any thread may use one. */
 public final class SharedFolder {
     private final Path path;

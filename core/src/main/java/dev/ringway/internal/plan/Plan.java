@@ -1,5 +1,7 @@
 package dev.ringway.internal.plan;
 
+import java.util.Arrays;
+
 /**
  * One rank's part in a collective. Immutable.
  *

@@ -1,5 +1,10 @@
 package dev.ringway.internal.plan;
 
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
 /**
  * Records the steps of one rank. An algorithm writes as if input and output were apart, and this class works out what
  * that means in place. Owned by one thread.

@@ -1,5 +1,7 @@
 package dev.ringway.internal.plan;
 
+import dev.ringway.spi.Operation;
+
 /**
  * What a plan depends on, beside the rank and the topology.
  *

@@ -1,5 +1,10 @@
 package dev.ringway.internal.plan;
 
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
 /** Which ranks share a host. Immutable, and equal on all ranks. */
 public final class Topology {
     private final int[] hostOf;

@@ -1,5 +1,7 @@
 package dev.ringway.internal.text;
 
+import java.lang.System.Logger.Level;
+
 /** The library's log: the {@link System.Logger} named {@code dev.ringway}. */
 public final class Log {
     private Log() {}

@@ -1,5 +1,12 @@
 package dev.ringway.internal.text;
 
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Locale;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** Phrases for messages, and the parsers of the same phrases in settings. */
 public final class Words {
     private static final int MOST_RANGES = 24;

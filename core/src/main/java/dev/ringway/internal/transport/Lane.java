@@ -1,5 +1,9 @@
 package dev.ringway.internal.transport;
 
+import dev.ringway.CollectiveException;
+import dev.ringway.internal.memory.HostBuffer;
+import java.lang.foreign.MemorySegment;
+
 /**
  * An ordered, two-way stream of frames between two ranks. No method waits. One thread at a time uses a lane.
  *

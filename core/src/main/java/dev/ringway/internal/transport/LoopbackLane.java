@@ -1,5 +1,9 @@
 package dev.ringway.internal.transport;
 
+import dev.ringway.internal.memory.HostBuffer;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
 /** The lane from a rank to itself, which holds one frame. One thread at a time uses it. */
 public final class LoopbackLane implements Lane {
     private final MemorySegment frame;

@@ -1,5 +1,10 @@
 package dev.ringway.internal.transport;
 
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Makes lanes. Two ranks first open an authenticated connection, over which the lower one offers each of its transports
  * in turn until the other accepts. Owned by the control thread.

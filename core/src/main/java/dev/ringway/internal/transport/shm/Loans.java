@@ -1,5 +1,13 @@
 package dev.ringway.internal.transport.shm;
 
+import dev.ringway.CollectiveException;
+import dev.ringway.CollectiveException.Reason;
+import dev.ringway.internal.memory.SharedFile;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+
 /** The allocations of one peer that this rank has mapped, in order to read them in place. Owned by the lane's user. */
 final class Loans implements AutoCloseable {
     private static final int MOST_MAPPINGS = 1024;

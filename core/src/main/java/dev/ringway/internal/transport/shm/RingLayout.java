@@ -1,5 +1,10 @@
 package dev.ringway.internal.transport.shm;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+
 /**
  * The memory of one direction of a lane. The writer fills a slot and then stores its header with release order; the
  * reader polls the header with acquire order. A short message is thus one cache line out and one in.

@@ -2,6 +2,17 @@ package dev.ringway.internal.transport.shm;
 
 import static dev.ringway.internal.transport.shm.RingLayout.NATIVE;
 import static dev.ringway.internal.transport.shm.RingLayout.WORD;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.ringway.internal.memory.Allocation;
+import dev.ringway.internal.memory.Allocator;
+import dev.ringway.internal.memory.HostBuffer;
+import dev.ringway.internal.memory.SharedFile;
+import dev.ringway.internal.transport.Lane;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /** The sending end of a {@link RingLayout}. Owned by the lane's user. */
 final class RingWriter {

@@ -2,6 +2,19 @@ package dev.ringway.internal.transport.shm;
 
 import static dev.ringway.internal.transport.shm.RingLayout.NATIVE;
 import static dev.ringway.internal.transport.shm.RingLayout.WORD;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
+
+import dev.ringway.CollectiveException;
+import dev.ringway.CollectiveException.Reason;
+import dev.ringway.internal.memory.HostBuffer;
+import dev.ringway.internal.memory.SharedFile;
+import dev.ringway.internal.transport.Lane;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A lane over two {@link RingLayout}s: the reading end of one, and a {@link RingWriter} for the other. */
 final class ShmLane implements Lane {

@@ -1,5 +1,19 @@
 package dev.ringway.internal.transport.shm;
 
+import dev.ringway.internal.memory.SharedFile;
+import dev.ringway.internal.memory.SharedFolder;
+import dev.ringway.internal.text.Log;
+import dev.ringway.internal.transport.Lane;
+import dev.ringway.internal.transport.Transport;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Offers each pair of ranks on a host a {@link SharedFile} of its own, as large as the free space allows. */
 public final class ShmTransport implements Transport {
     private static final long MOST_BULK_BYTES = 256 << 10;

@@ -1,5 +1,20 @@
 package dev.ringway.internal.transport.tcp;
 
+import dev.ringway.CollectiveException;
+import dev.ringway.CollectiveException.Reason;
+import dev.ringway.internal.memory.HostBuffer;
+import dev.ringway.internal.text.Log;
+import dev.ringway.internal.transport.Lane;
+import java.io.EOFException;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.SocketChannel;
+import java.util.List;
+
 /**
  * A lane over a non-blocking socket. A frame is its stamp, its length (64 bits each, little-endian) and its bytes, and
  * leaves in one system call. One thread at a time uses it.

@@ -1,5 +1,10 @@
 package dev.ringway.internal.transport.tcp;
 
+import dev.ringway.internal.transport.Lane;
+import dev.ringway.internal.transport.Transport;
+import java.nio.channels.SocketChannel;
+import java.util.function.Supplier;
+
 /** Makes a lane of the very connection on which the two ranks agreed to have one. */
 public final class TcpTransport implements Transport {
     @Override

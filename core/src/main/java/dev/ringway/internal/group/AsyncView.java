@@ -1,0 +1,133 @@
+package dev.ringway.internal.group;
+
+import dev.ringway.AsyncCollectives;
+import dev.ringway.Blocks;
+import dev.ringway.Buffer;
+import dev.ringway.ReceiveRequest;
+import dev.ringway.ReduceOp;
+import dev.ringway.Request;
+import dev.ringway.spi.Operation;
+import org.jspecify.annotations.Nullable;
+
+/** The async form of a group's calls. */
+final class AsyncView implements AsyncCollectives {
+    private final Dispatcher dispatcher;
+
+    AsyncView(Dispatcher dispatcher) {
+        this.dispatcher = dispatcher;
+    }
+
+    private Request collective(Operation operation, @Nullable Buffer in, @Nullable Blocks inBlocks, @Nullable Buffer out, @Nullable Blocks outBlocks, boolean uneven, @Nullable ReduceOp op, int root) {
+        Task task = newTask();
+        dispatcher.arguments.collective(task.call, operation, in, inBlocks, out, outBlocks, uneven, op, root);
+        return dispatcher.submit(task);
+    }
+
+    private ReceiveRequest message(Operation operation, Buffer data, int peer, int tag) {
+        Task task = newTask();
+        dispatcher.arguments.message(task.call, operation, data, peer, tag);
+        return dispatcher.submit(task);
+    }
+
+    private Task newTask() {
+        dispatcher.turnstile.requireOpen();
+        return new Task();
+    }
+
+    @Override
+    public Request allReduce(Buffer in, Buffer out, ReduceOp op) {
+        return collective(Operation.ALL_REDUCE, in, null, out, null, false, op, 0);
+    }
+
+    @Override
+    public Request reduce(Buffer in, @Nullable Buffer out, ReduceOp op, int root) {
+        return collective(Operation.REDUCE, in, null, out, null, false, op, root);
+    }
+
+    @Override
+    public Request broadcast(Buffer data, int root) {
+        return collective(Operation.BROADCAST, null, null, data, null, false, null, root);
+    }
+
+    @Override
+    public Request allGather(Buffer in, Buffer out) {
+        return collective(Operation.ALL_GATHER, in, null, out, null, false, null, 0);
+    }
+
+    @Override
+    public Request allGather(Buffer in, Buffer out, Blocks outBlocks) {
+        return collective(Operation.ALL_GATHER, in, null, out, outBlocks, true, null, 0);
+    }
+
+    @Override
+    public Request gather(Buffer in, @Nullable Buffer out, int root) {
+        return collective(Operation.GATHER, in, null, out, null, false, null, root);
+    }
+
+    @Override
+    public Request gather(Buffer in, @Nullable Buffer out, @Nullable Blocks outBlocks, int root) {
+        return collective(Operation.GATHER, in, null, out, outBlocks, true, null, root);
+    }
+
+    @Override
+    public Request scatter(@Nullable Buffer in, Buffer out, int root) {
+        return collective(Operation.SCATTER, in, null, out, null, false, null, root);
+    }
+
+    @Override
+    public Request scatter(@Nullable Buffer in, @Nullable Blocks inBlocks, Buffer out, int root) {
+        return collective(Operation.SCATTER, in, inBlocks, out, null, true, null, root);
+    }
+
+    @Override
+    public Request reduceScatter(Buffer in, Buffer out, ReduceOp op) {
+        return collective(Operation.REDUCE_SCATTER, in, null, out, null, false, op, 0);
+    }
+
+    @Override
+    public Request reduceScatter(Buffer in, Blocks inBlocks, Buffer out, ReduceOp op) {
+        return collective(Operation.REDUCE_SCATTER, in, inBlocks, out, null, true, op, 0);
+    }
+
+    @Override
+    public Request allToAll(Buffer in, Buffer out) {
+        return collective(Operation.ALL_TO_ALL, in, null, out, null, false, null, 0);
+    }
+
+    @Override
+    public Request allToAll(Buffer in, Blocks inBlocks, Buffer out, Blocks outBlocks) {
+        return collective(Operation.ALL_TO_ALL, in, inBlocks, out, outBlocks, true, null, 0);
+    }
+
+    @Override
+    public Request scan(Buffer in, Buffer out, ReduceOp op) {
+        return collective(Operation.SCAN, in, null, out, null, false, op, 0);
+    }
+
+    @Override
+    public Request exclusiveScan(Buffer in, Buffer out, ReduceOp op) {
+        return collective(Operation.EXCLUSIVE_SCAN, in, null, out, null, false, op, 0);
+    }
+
+    @Override
+    public Request barrier() {
+        return collective(Operation.BARRIER, null, null, null, null, false, null, 0);
+    }
+
+    @Override
+    public Request send(Buffer data, int peer, int tag) {
+        return message(Operation.SEND, data, peer, tag);
+    }
+
+    @Override
+    public ReceiveRequest receive(Buffer data, int peer, int tag) {
+        return message(Operation.RECEIVE, data, peer, tag);
+    }
+
+    @Override
+    public ReceiveRequest sendReceive(Buffer in, int destination, int sendTag, Buffer out, int source, int receiveTag) {
+        Task task = newTask();
+        dispatcher.arguments.exchange(task, in, destination, sendTag, out, source, receiveTag);
+        return dispatcher.submit(task);
+    }
+}

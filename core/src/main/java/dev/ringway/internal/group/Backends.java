@@ -1,0 +1,28 @@
+package dev.ringway.internal.group;
+
+import dev.ringway.spi.BackendProvider;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds back ends by name. */
+public final class Backends {
+    private Backends() {}
+
+    /** Returns the back ends on the class path or the module path, beside the engine. */
+    public static List<BackendProvider> installed() {
+        return ServiceLoader.load(BackendProvider.class).stream().map(ServiceLoader.Provider::get).toList();
+    }
+
+    /** Returns the provider of {@code RINGWAY_BACKEND}, or null for the engine. */
+    static @Nullable BackendProvider find(String name) {
+        if (name.equals("auto") || name.equals("engine")) {
+            return null;
+        }
+        List<BackendProvider> installed = installed();
+        return installed.stream().filter(provider -> provider.name().equals(name)).findFirst().orElseThrow(() -> new IllegalArgumentException(
+                "RINGWAY_BACKEND=" + name + " names no back end on the class path; add its jar, or choose from "
+                        + Stream.concat(Stream.of("auto", "engine"), installed.stream().map(BackendProvider::name)).toList()));
+    }
+}

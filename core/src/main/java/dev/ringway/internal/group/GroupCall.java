@@ -1,0 +1,140 @@
+package dev.ringway.internal.group;
+
+import dev.ringway.Blocks;
+import dev.ringway.Buffer;
+import dev.ringway.DataType;
+import dev.ringway.ReduceOp;
+import dev.ringway.Status;
+import dev.ringway.spi.Call;
+import dev.ringway.spi.DeviceBuffer;
+import dev.ringway.spi.Operation;
+import org.jspecify.annotations.Nullable;
+
+/** The arguments of one call. Blocking calls reuse one. Owned by the caller, and then by whoever drives the call. */
+final class GroupCall implements Call {
+    Operation operation = Operation.BARRIER;
+    Purpose purpose = Purpose.DIRECT;
+    DataType type = DataType.INT8;
+    long count;
+    @Nullable Buffer in;
+    @Nullable Buffer out;
+    @Nullable Blocks inBlocks;
+    @Nullable Blocks outBlocks;
+    boolean uneven;
+    boolean inPlace;
+    @Nullable ReduceOp op;
+    int peer;
+    int tag;
+
+    /** Its place among the group's collectives, from 1; 0 for a point-to-point call. */
+    long number;
+
+    long signature;
+
+    private int matchedSource;
+    private int matchedTag;
+    private DataType matchedType = DataType.INT8;
+    private long matchedCount;
+
+    long shape() {
+        return CallShape.of(this, purpose, in instanceof DeviceBuffer || out instanceof DeviceBuffer);
+    }
+
+    /** Returns the name of a user-defined operator, or null. */
+    @Nullable String operatorName() {
+        return op != null && op.combiner() != null ? op.toString() : null;
+    }
+
+    /** Returns the uneven blocks whose counts are equal on all ranks, or null. */
+    @Nullable Blocks sharedBlocks() {
+        return operation == Operation.ALL_GATHER ? outBlocks : operation == Operation.REDUCE_SCATTER ? inBlocks : null;
+    }
+
+    /** Lets go of the caller's memory. */
+    void release() {
+        in = null;
+        out = null;
+    }
+
+    Status status() {
+        return new Status(matchedSource, matchedTag, matchedType, matchedCount);
+    }
+
+    @Override
+    public void matched(int source, int messageTag, DataType messageType, long messageCount) {
+        matchedSource = source;
+        matchedTag = messageTag;
+        matchedType = messageType;
+        matchedCount = messageCount;
+    }
+
+    @Override
+    public Operation operation() {
+        return operation;
+    }
+
+    @Override
+    public DataType type() {
+        return type;
+    }
+
+    @Override
+    public long count() {
+        return count;
+    }
+
+    @Override
+    public @Nullable Buffer in() {
+        return in;
+    }
+
+    @Override
+    public @Nullable Buffer out() {
+        return out;
+    }
+
+    @Override
+    public @Nullable Blocks inBlocks() {
+        return inBlocks;
+    }
+
+    @Override
+    public @Nullable Blocks outBlocks() {
+        return outBlocks;
+    }
+
+    @Override
+    public boolean isUneven() {
+        return uneven;
+    }
+
+    @Override
+    public boolean isInPlace() {
+        return inPlace;
+    }
+
+    @Override
+    public @Nullable ReduceOp op() {
+        return op;
+    }
+
+    @Override
+    public int peer() {
+        return peer;
+    }
+
+    @Override
+    public int tag() {
+        return tag;
+    }
+
+    @Override
+    public long signature() {
+        return signature;
+    }
+
+    @Override
+    public String toString() {
+        return CallShape.describe(shape(), count, tag, operatorName(), sharedBlocks());
+    }
+}

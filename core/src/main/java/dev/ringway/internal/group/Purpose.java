@@ -1,0 +1,16 @@
+package dev.ringway.internal.group;
+
+/** The method of {@code Group} that a collective is made for, where that is not the collective itself. */
+enum Purpose {
+    DIRECT(""),
+    SPLIT("split"),
+    DUPLICATE("duplicate"),
+    BROADCAST_BYTES("broadcastBytes"),
+    ALL_GATHER_BYTES("allGatherBytes");
+
+    final String methodName;
+
+    Purpose(String methodName) {
+        this.methodName = methodName;
+    }
+}

@@ -1,0 +1,17 @@
+package dev.ringway.internal.watch;
+
+/**
+ * How the connection to a rank ended.
+ *
+ * @param certain whether the rank is known to have ended, as opposed to being cut off and perhaps at work elsewhere
+ * @param text what happened to it, such as "died"
+ */
+public record Loss(Kind kind, boolean certain, String text) {
+    /** What is known. */
+    public enum Kind {
+        /** It died or fell silent, which fails its groups. */
+        LOST,
+        /** It said farewell, or could never be reached and so may have. That fails only a call that needs it. */
+        ABSENT
+    }
+}

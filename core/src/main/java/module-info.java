@@ -1,0 +1,25 @@
+/** Collective communication for the JVM. Start at {@link dev.ringway.Group}. */
+module dev.ringway {
+    requires static jdk.incubator.vector;
+    requires static jdk.jfr;
+    requires static transitive org.jspecify;
+
+    exports dev.ringway;
+    exports dev.ringway.spi;
+
+    // Shared among Ringway's own modules, which are released together. No promise covers these.
+    exports dev.ringway.internal.kernel to
+            dev.ringway.cli;
+    exports dev.ringway.internal.launch to
+            dev.ringway.cli;
+    exports dev.ringway.internal.net to
+            dev.ringway.cli;
+    exports dev.ringway.internal.rendezvous to
+            dev.ringway.cli;
+    exports dev.ringway.internal.store to
+            dev.ringway.cli;
+    exports dev.ringway.internal.text to
+            dev.ringway.cli;
+
+    uses dev.ringway.spi.BackendProvider;
+}
