@@ -12,6 +12,8 @@ module dev.ringway {
             dev.ringway.cli;
     exports dev.ringway.internal.launch to
             dev.ringway.cli;
+    exports dev.ringway.internal.memory to
+            dev.ringway.cli;
     exports dev.ringway.internal.net to
             dev.ringway.cli;
     exports dev.ringway.internal.rendezvous to

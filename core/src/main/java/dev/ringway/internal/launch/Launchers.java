@@ -13,7 +13,8 @@ import java.util.stream.Stream;
  * which is the order from the innermost launcher outwards when they are nested.
  */
 public final class Launchers {
-    private static final int DEFAULT_PORT = 29500;
+    /** PyTorch's default {@code MASTER_PORT}. */
+    public static final int DEFAULT_PORT = 29500;
 
     /** A launcher's names for the rank, the size, and the ranks on this host. */
     private enum Launcher {

@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -83,8 +84,8 @@ public final class Inspector {
                 .collect(Collectors.toMap(entry -> entry[0], entry -> entry[1], (first, _) -> first));
     }
 
-    /** Asks a rank on this host, with the token that its environment leads to. */
-    public static Report ask(Sighting rank) throws IOException {
+    /** Asks a rank on this host, with the token that its environment leads to, if its job is wanted. */
+    public static Optional<Report> ask(Sighting rank, LongPredicate wanted) throws IOException {
         Settings settings = Settings.of(rank.environment());
         Variables variables = settings.variables();
         String token = variables.parse("TORCHELASTIC_USE_AGENT_STORE", "false", Variables::flag)
@@ -93,7 +94,8 @@ public final class Inspector {
         Deadline deadline = Deadline.after(PATIENCE);
         List<InetAddress> addresses = Stream.concat(Stream.of(InetAddress.getLoopbackAddress()), Stream.ofNullable(settings.address())).toList();
         try (BlockingConnection connection = BlockingConnection.dial(addresses, rank.port(), deadline)) {
-            return new Report(Handshake.run(connection, new Credentials(Credentials.ANY_JOB, token), deadline), report(connection));
+            long job = Handshake.run(connection, new Credentials(Credentials.ANY_JOB, token), deadline);
+            return wanted.test(job) ? Optional.of(new Report(job, report(connection))) : Optional.empty();
         }
     }
 

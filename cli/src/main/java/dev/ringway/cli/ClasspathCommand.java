@@ -1,0 +1,14 @@
+package dev.ringway.cli;
+
+import dev.ringway.cli.launch.Installation;
+import java.io.File;
+import picocli.CommandLine.Command;
+
+/** {@code ringway classpath}. */
+@Command(name = "classpath", description = "Prints the class path to compile and run against.")
+final class ClasspathCommand implements Runnable {
+    @Override
+    public void run() {
+        System.out.println(String.join(File.pathSeparator, Installation.libraries()));
+    }
+}

@@ -1,0 +1,42 @@
+package dev.ringway.cli;
+
+import dev.ringway.cli.launch.Installation;
+import dev.ringway.internal.kernel.Kernels;
+import dev.ringway.internal.launch.Component;
+import dev.ringway.internal.launch.Settings;
+import dev.ringway.internal.memory.SharedFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ServiceLoader;
+import picocli.CommandLine.Command;
+
+/** {@code ringway info}. */
+@Command(name = "info", description = "Shows what is usable here, and for the rest why not and how to get it.")
+final class InfoCommand implements Runnable {
+    @Override
+    public void run() {
+        Settings settings = Settings.of(System.getenv());
+        System.out.println(new Main.Version().getVersion()[0]);
+        row("java", Runtime.version() + " in " + System.getProperty("java.home") + ", " + Runtime.getRuntime().availableProcessors() + " CPUs");
+        row("kernels", Kernels.hasVectors() ? "Vector API" : "scalar: this JVM was started without the flags below");
+        row("flags", String.join(" ", Installation.FLAGS) + "\n`ringway run` sets them; they make a JVM that you start yourself faster");
+        row("engine", "usable: pure Java");
+        row("shm", sharedMemory(settings.shmFolder()));
+        row("tcp", "usable");
+        for (Component component : ServiceLoader.load(Component.class)) {
+            component.describe(settings.variables()).forEach(InfoCommand::row);
+        }
+    }
+
+    private static String sharedMemory(Path folder) {
+        try (SharedFile _ = SharedFile.create(folder, 4096)) {
+            return "usable: " + folder + " has " + (folder.toFile().getUsableSpace() >> 20) + " MiB free";
+        } catch (IOException | UnsupportedOperationException e) {
+            return "not usable: " + e + "\nset RINGWAY_SHM_DIR to a tmpfs; until then ranks use TCP";
+        }
+    }
+
+    private static void row(String name, String text) {
+        System.out.printf("%-10s%s%n", name, text.replace("\n", "\n" + " ".repeat(10)));
+    }
+}

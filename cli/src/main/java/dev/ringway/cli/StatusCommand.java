@@ -1,0 +1,53 @@
+package dev.ringway.cli;
+
+import dev.ringway.internal.launch.Settings;
+import dev.ringway.internal.net.Handshake;
+import dev.ringway.internal.rendezvous.Inspector;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code ringway status}. */
+@Command(name = "status", description = "Shows where each rank of your jobs on this host is, or of the job at --master.")
+final class StatusCommand implements Callable<Integer> {
+    @Option(names = "--master", paramLabel = "HOST:PORT", description = "The job's MASTER_ADDR and MASTER_PORT. It needs the job's token too.")
+    private @Nullable String master;
+
+    @Override
+    public Integer call() throws IOException {
+        if (master != null) {
+            try {
+                show(Inspector.ask(JobOptions.parseMaster(master), Settings.of(System.getenv())), master);
+            } catch (IOException e) {
+                throw new IOException("cannot ask the job at " + master + ": " + e.getMessage(), e);
+            }
+            return 0;
+        }
+        Set<Long> shown = new HashSet<>();
+        List<Inspector.Sighting> ranks = Inspector.ranksOnThisHost();
+        for (Inspector.Sighting rank : ranks) {
+            try {
+                Inspector.ask(rank, job -> !shown.contains(job)).ifPresent(report -> {
+                    shown.add(report.job());
+                    show(report, "pid " + rank.pid());
+                });
+            } catch (IOException | IllegalArgumentException e) {
+                System.out.println("pid " + rank.pid() + " cannot be asked: " + (e instanceof Handshake.Rejection ? "its token is known only to its program" : e.getMessage()));
+            }
+        }
+        if (ranks.isEmpty()) {
+            System.out.println("No job of yours is running on this host. For one elsewhere, give --master HOST:PORT.");
+        }
+        return shown.isEmpty() ? 1 : 0;
+    }
+
+    private static void show(Inspector.Report report, String source) {
+        System.out.println("job " + Long.toHexString(report.job()) + ", as seen from " + source);
+        System.out.println(report.text());
+    }
+}

@@ -1,0 +1,125 @@
+package dev.ringway.cli.bench;
+
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+
+import dev.ringway.Buffer;
+import dev.ringway.DataType;
+import dev.ringway.Group;
+import dev.ringway.ReduceOp;
+import dev.ringway.internal.text.Words;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * One rank of a benchmark. Buffers are out of place. A figure is the median of 9 batches of about 20 ms, and a batch is the
+ * slowest rank's mean time for a call. For ping-pong it is half a round trip.
+ */
+public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, Format format) {
+    private static final int BATCHES = 9;
+    private static final double BATCH_NANOS = 20e6;
+    private static final double WARM_UP_NANOS = 400e6;
+
+    /**
+     * Runs one rank.
+     *
+     * @param arguments those of {@link #arguments}
+     */
+    public static void main(String[] arguments) {
+        List<Long> sizes = Stream.of(arguments).skip(3).map(Long::valueOf).toList();
+        System.exit(new Benchmark(Workload.valueOf(arguments[0]), sizes, MemoryKind.valueOf(arguments[1]), Format.valueOf(arguments[2])).run());
+    }
+
+    public List<String> arguments() {
+        return Stream.concat(Stream.of(workload.name(), memory.name(), format.name()), sizes.stream().map(String::valueOf)).toList();
+    }
+
+    public static long parseSize(String text) {
+        try {
+            return Words.parseBytes(text);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("--sizes has " + text + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** Joins the job, and returns 0 if every result was right. */
+    public int run() {
+        try (Group group = Group.join()) {
+            if (workload == Workload.PINGPONG && group.size() < 2) {
+                throw new IllegalArgumentException("pingpong needs 2 ranks");
+            }
+            warmOtherVariants(group);
+            print(group, format.header(workload + ", float32, " + group.size() + " ranks, " + memory + " memory, back end " + group.backend()));
+            List<Long> measured = workload == Workload.BARRIER ? List.of(0L) : sizes;
+            long wrong = 0;
+            for (int i = 0; i < measured.size(); i++) {
+                Row row = measure(group, workload.count(measured.get(i), group.size()), i == 0 ? 4 * WARM_UP_NANOS : WARM_UP_NANOS);
+                print(group, format.row(row, i == measured.size() - 1));
+                wrong += row.wrong();
+            }
+            if (wrong > 0) {
+                System.err.println(wrong + " elements were wrong");
+            }
+            return wrong == 0 ? 0 : 1;
+        }
+    }
+
+    private static void print(Group group, String text) {
+        if (group.rank() == 0) {
+            System.out.print(text);
+        }
+    }
+
+    /** A real program uses more than one type and kind of memory, and the JIT compiler must have seen that. */
+    private static void warmOtherVariants(Group group) {
+        for (MemoryKind kind : List.of(MemoryKind.HEAP, MemoryKind.NATIVE, MemoryKind.ALLOCATED)) {
+            for (DataType type : List.of(DataType.FLOAT64, DataType.INT32, DataType.FLOAT16, DataType.FLOAT32)) {
+                try (MemoryKind.Owned in = kind.allocate(group, type, 2048);
+                        MemoryKind.Owned out = kind.allocate(group, type, 2048)) {
+                    for (int call = 0; call < 2000 / group.size(); call++) {
+                        long count = 2L << call % 11;
+                        group.allReduce(in.buffer().slice(0, count), out.buffer().slice(0, count), call % 2 == 0 ? ReduceOp.SUM : ReduceOp.MAX);
+                    }
+                }
+            }
+        }
+    }
+
+    private Row measure(Group group, long count, double warmUpNanos) {
+        try (MemoryKind.Owned ownedIn = memory.allocate(group, DataType.FLOAT32, workload.inCount(count, group.size()));
+                MemoryKind.Owned ownedOut = memory.allocate(group, DataType.FLOAT32, workload.outCount(count, group.size()))) {
+            Buffer in = ownedIn.buffer();
+            Buffer out = ownedOut.buffer();
+            for (long i = 0; i < in.count(); i++) {
+                in.segment().setAtIndex(JAVA_FLOAT, i, Workload.input(group.rank(), i));
+            }
+            long calls = 1;
+            for (double spent = 0; spent < warmUpNanos; ) {
+                double nanos = time(group, in, out, calls);
+                spent += nanos * calls;
+                calls = Math.clamp((long) (BATCH_NANOS / nanos), Math.min(calls + 1, 3), 8 * calls);
+            }
+            out.segment().fill((byte) 0);
+            double[] batches = new double[BATCHES];
+            for (int batch = 0; batch < BATCHES; batch++) {
+                batches[batch] = time(group, in, out, calls);
+            }
+            Arrays.sort(batches);
+            double nanos = batches[BATCHES / 2] / (workload == Workload.PINGPONG ? 2 : 1);
+            long wrong = LongStream.range(0, out.count()).filter(i -> out.segment().getAtIndex(JAVA_FLOAT, i) != workload.expected(group.rank(), group.size(), count, i)).count();
+            double bandwidth = count * Float.BYTES / nanos;
+            return new Row(count * Float.BYTES, count, nanos / 1000, bandwidth, bandwidth * workload.busFactor(group.size()), group.allReduce(wrong, ReduceOp.SUM));
+        }
+    }
+
+    /** Returns the slowest rank's mean nanoseconds for a call. */
+    private double time(Group group, Buffer in, Buffer out, long calls) {
+        group.barrier();
+        long start = System.nanoTime();
+        for (long call = 0; call < calls; call++) {
+            workload.call(group, in, out);
+        }
+        return group.allReduce((double) (System.nanoTime() - start) / calls, ReduceOp.MAX);
+    }
+}

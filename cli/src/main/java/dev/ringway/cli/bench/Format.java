@@ -1,0 +1,34 @@
+package dev.ringway.cli.bench;
+
+import java.util.Locale;
+
+/** How results are printed. Each row goes out as soon as it is measured. */
+public enum Format {
+    TABLE("%12d %12d %12.3f %12.3f %12.3f %8d%n"),
+    CSV("%d,%d,%.3f,%.3f,%.3f,%d%n"),
+    JSON("  {\"bytes\": %d, \"count\": %d, \"microseconds\": %.3f, \"algbw\": %.3f, \"busbw\": %.3f, \"wrong\": %d}");
+
+    private final String pattern;
+
+    Format(String pattern) {
+        this.pattern = pattern;
+    }
+
+    String header(String title) {
+        return switch (this) {
+            case TABLE -> "# %s%n#%11s %12s %12s %12s %12s %8s%n".formatted(title, "size (B)", "count", "time (us)", "algbw (GB/s)", "busbw (GB/s)", "#wrong");
+            case CSV -> "bytes,count,microseconds,algbw,busbw,wrong%n".formatted();
+            case JSON -> "[%n".formatted();
+        };
+    }
+
+    String row(Row row, boolean last) {
+        String text = String.format(Locale.ROOT, pattern, row.bytes(), row.count(), row.microseconds(), row.algorithmBandwidth(), row.busBandwidth(), row.wrong());
+        return this == JSON ? text + (last ? "%n]%n".formatted() : ",%n".formatted()) : text;
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,146 @@
+package dev.ringway.cli.launch;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ringway.internal.launch.Settings;
+import dev.ringway.internal.net.Credentials;
+import dev.ringway.internal.net.Deadline;
+import dev.ringway.internal.store.StoreServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+
+/** Runs the ranks of one host, and reports how they ended. */
+public final class Launcher {
+    /** How long ranks get to notice a failure and say so themselves, before they are stopped. */
+    private static final Duration GRACE = Duration.ofSeconds(2);
+
+    private record Rank(int number, Process process, Relay out, Relay err) {
+        /** Returns whether it failed only because another did. */
+        boolean isVictim() {
+            return err.tail().stream().anyMatch(line -> line.matches(".*CollectiveException: (PEER_LOST|ABORTED).*"));
+        }
+
+        String fate() {
+            int status = process.exitValue();
+            return "rank " + number + " (pid " + process.pid() + ") " + (status > 128 && status < 160 ? "ended with status " + status + " (signal " + (status - 128) + ")" : "exited with status " + status);
+        }
+    }
+
+    private final Layout layout;
+    private final boolean keepGoing;
+    private final boolean tagsOutput;
+    private final Reaper reaper = new Reaper();
+    private final List<Rank> ranks = new ArrayList<>();
+    private final BlockingQueue<Rank> ended = new LinkedBlockingQueue<>();
+    private volatile boolean stopping;
+
+    /**
+     * Makes a launcher.
+     *
+     * @param tagsOutput whether lines of standard output get their rank's number, as those of standard error always do
+     */
+    public Launcher(Layout layout, boolean keepGoing, boolean tagsOutput) {
+        this.layout = layout;
+        this.keepGoing = keepGoing;
+        this.tagsOutput = tagsOutput;
+    }
+
+    /** Runs a program, and returns the status to exit with. */
+    public int run(Program given) throws IOException, InterruptedException {
+        Settings settings = Settings.of(System.getenv());
+        String token = requireNonNullElse(settings.variables().get("RINGWAY_TOKEN"), Credentials.newToken());
+        // The launcher holds a local job's port from the start, so no other job can take it.
+        try (Janitor janitor = new Janitor();
+                StoreServer store = layout.master() == null ? new StoreServer(InetAddress.getLoopbackAddress(), 0, token, settings.openStore()) : null) {
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                stopping = true;
+                reaper.reap();
+                janitor.close();
+            }));
+            Program program = given.isSource() ? SourceCompiler.compile(given, ownerOnly(janitor.folder)) : given;
+            InetSocketAddress master = store == null ? requireNonNull(layout.master()) : store.address();
+            Map<String, String> job = new HashMap<>(Map.of(
+                    "WORLD_SIZE", Integer.toString(layout.size()),
+                    "LOCAL_WORLD_SIZE", Integer.toString(layout.localRanks()),
+                    "MASTER_ADDR", store == null ? master.getHostString() : master.getAddress().getHostAddress(),
+                    "MASTER_PORT", Integer.toString(master.getPort())));
+            if (store != null) {
+                job.put("RINGWAY_TOKEN", token);
+            }
+            for (int local = 0; local < layout.localRanks() && !stopping; local++) {
+                janitor.watch(start(program, local, job));
+            }
+            return supervise();
+        }
+    }
+
+    private static Path ownerOnly(Path folder) throws IOException {
+        return Files.createDirectory(folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    }
+
+    private Process start(Program program, int local, Map<String, String> job) throws IOException {
+        int number = layout.firstRank() + local;
+        ProcessBuilder builder = new ProcessBuilder(program.commandLine()).redirectInput(number == 0 ? ProcessBuilder.Redirect.INHERIT : ProcessBuilder.Redirect.PIPE);
+        builder.environment().putAll(job);
+        builder.environment().putAll(Map.of("RANK", Integer.toString(number), "LOCAL_RANK", Integer.toString(local)));
+        builder.environment().remove("TORCHELASTIC_USE_AGENT_STORE");
+        Process process = builder.start();
+        reaper.add(process.toHandle());
+        process.getOutputStream().close();
+        String tag = "[" + number + "] ";
+        Rank rank = new Rank(number, process, new Relay(process.getInputStream(), tagsOutput ? tag : "", System.out), new Relay(process.getErrorStream(), tag, System.err));
+        ranks.add(rank);
+        var _ = process.onExit().thenRun(() -> ended.add(rank));
+        return process;
+    }
+
+    private int supervise() throws InterruptedException {
+        List<Rank> failed = new ArrayList<>();
+        Deadline grace = null;
+        for (int running = ranks.size(); running > 0 && (grace == null || !grace.hasPassed()); ) {
+            Rank rank = ended.poll(grace == null ? 2000 : grace.left().toMillis(), TimeUnit.MILLISECONDS);
+            if (rank == null) {
+                reaper.survey();
+                continue;
+            }
+            running--;
+            if (rank.process.exitValue() != 0 && !stopping) {
+                failed.add(rank);
+                if (keepGoing) {
+                    System.err.println("ringway: " + rank.fate() + (running > 0 ? "; the others keep going" : ""));
+                } else if (grace == null) {
+                    grace = Deadline.after(GRACE);
+                }
+            }
+        }
+        reaper.reap();
+        for (Rank rank : ranks) {
+            rank.out.drain();
+            rank.err.drain();
+        }
+        if (failed.isEmpty() || (keepGoing && failed.size() < ranks.size())) {
+            return stopping ? 130 : 0;
+        }
+        return report(failed.stream().filter(rank -> !rank.isVictim()).findFirst().orElse(failed.getFirst()));
+    }
+
+    private static int report(Rank first) {
+        List<String> tail = first.err.tail();
+        System.err.println("ringway: the first failure: " + first.fate() + (tail.isEmpty() ? "" : ", after writing:"));
+        tail.forEach(line -> System.err.println("[" + first.number + "] " + line));
+        return first.process.exitValue();
+    }
+}

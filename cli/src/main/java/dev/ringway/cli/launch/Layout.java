@@ -1,0 +1,11 @@
+package dev.ringway.cli.launch;
+
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ranks that one launcher starts.
+ *
+ * @param master where the job meets, or null for a job on this host alone
+ */
+public record Layout(int localRanks, int firstRank, int size, @Nullable InetSocketAddress master) {}

@@ -1,0 +1,11 @@
+/** The {@code ringway} command. It exports nothing. */
+module dev.ringway.cli {
+    requires dev.ringway;
+    requires info.picocli;
+    requires jdk.compiler;
+
+    opens dev.ringway.cli to
+            info.picocli;
+
+    uses dev.ringway.internal.launch.Component;
+}

@@ -1,0 +1,6 @@
+/** The conformance suite for back ends and transports. */
+module dev.ringway.testkit {
+    requires transitive dev.ringway;
+
+    exports dev.ringway.testkit;
+}
