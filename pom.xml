@@ -12,7 +12,16 @@
 
   <modules>
     <module>core</module>
+    <module>harness</module>
     <module>testkit</module>
+    <module>native</module>
+    <module>gpu</module>
+    <module>ucc</module>
+    <module>mpi</module>
+    <module>ofi</module>
+    <module>nccl-net</module>
+    <module>arrays</module>
+    <module>spark</module>
     <module>cli</module>
   </modules>
 
@@ -20,9 +29,10 @@
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <junit.version>6.1.3</junit.version>
     <!-- The flags that `ringway run` gives to every rank. -->
     <ringway.flags>--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED</ringway.flags>
-    <errorprone.options>-XepDisableWarningsInGeneratedCode -Xep:EnumOrdinal:OFF</errorprone.options>
+    <errorprone.options>-XepDisableWarningsInGeneratedCode -Xep:EnumOrdinal:OFF -Xep:OperatorPrecedence:OFF</errorprone.options>
   </properties>
 
   <dependencyManagement>
@@ -35,6 +45,46 @@
       <dependency>
         <groupId>dev.ringway</groupId>
         <artifactId>ringway-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ringway</groupId>
+        <artifactId>ringway-harness</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ringway</groupId>
+        <artifactId>ringway-native</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ringway</groupId>
+        <artifactId>ringway-gpu</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ringway</groupId>
+        <artifactId>ringway-ucc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ringway</groupId>
+        <artifactId>ringway-mpi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ringway</groupId>
+        <artifactId>ringway-ofi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ringway</groupId>
+        <artifactId>ringway-nccl-net</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ringway</groupId>
+        <artifactId>ringway-arrays</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -60,7 +110,7 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
-      <version>6.1.3</version>
+      <version>${junit.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -160,6 +210,9 @@
     <!-- The formatter, the linter and the null checker. Off in a plain build, which users wait for. -->
     <profile>
       <id>checks</id>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -190,7 +243,6 @@
                 </path>
               </annotationProcessorPaths>
               <compilerArgs combine.children="append">
-                <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>

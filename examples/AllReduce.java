@@ -9,7 +9,8 @@ public class AllReduce {
         try (Group world = Group.join()) {
             float[] values = {1, world.rank(), world.rank() * world.rank()};
             world.allReduce(Buffer.of(values), ReduceOp.SUM);
-            System.out.println("rank " + world.rank() + " of " + world.size() + " has the sums " + Arrays.toString(values));
+            System.out.println(
+                    "rank " + world.rank() + " of " + world.size() + " has the sums " + Arrays.toString(values));
         }
     }
 }

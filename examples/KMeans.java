@@ -30,7 +30,8 @@ public class KMeans {
         try (Group world = Group.join()) {
             try {
                 if (arguments.length != 2 || !arguments[1].matches("[1-9][0-9]{0,8}")) {
-                    throw new IllegalArgumentException("usage: KMeans.java FILE K, where K is a whole number from 1 up");
+                    throw new IllegalArgumentException(
+                            "usage: KMeans.java FILE K, where K is a whole number from 1 up");
                 }
                 cluster(world, Table.read(arguments[0], Integer.parseInt(arguments[1]), world));
             } catch (IOException | IllegalArgumentException e) {
@@ -103,7 +104,8 @@ public class KMeans {
     /** What one rank keeps of the file. Every rank checks every line, so all agree on what is wrong with it. */
     private record Table(List<double[]> firstRows, List<double[]> ownRows) {
         private static final Pattern NUMBER = Pattern.compile("[+-]?([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][+-]?[0-9]+)?");
-        private static final Pattern NOT_A_NAME = Pattern.compile("[-+.0-9eE;\\s]*[0-9][-+.0-9eE;\\s]*|(?i)[+-]?(nan|inf|infinity)");
+        private static final Pattern NOT_A_NAME =
+                Pattern.compile("[-+.0-9eE;\\s]*[0-9][-+.0-9eE;\\s]*|(?i)[+-]?(nan|inf|infinity)");
         private static final Pattern COMMA = Pattern.compile(",(?=(?:[^\"]*+\"[^\"]*+\")*+[^\"]*+$)");
 
         static Table read(String file, int k, Group world) throws IOException {
@@ -119,7 +121,9 @@ public class KMeans {
                     }
                     String[] cells = cellsOf(text);
                     // A first line with any number in it is data, so that a slip in it cannot drop a row unseen.
-                    boolean header = columns == 0 && Arrays.stream(cells).noneMatch(NOT_A_NAME.asMatchPredicate()) && !String.join("", cells).isEmpty();
+                    boolean header = columns == 0
+                            && Arrays.stream(cells).noneMatch(NOT_A_NAME.asMatchPredicate())
+                            && !String.join("", cells).isEmpty();
                     columns = columns == 0 ? cells.length : columns;
                     if (header) {
                         continue;
@@ -150,20 +154,25 @@ public class KMeans {
         private static String[] cellsOf(String line) {
             return Arrays.stream(line.contains("\"") ? COMMA.split(line, -1) : line.split(",", -1))
                     .map(String::strip)
-                    .map(cell -> cell.length() > 1 && cell.startsWith("\"") && cell.endsWith("\"") ? cell.substring(1, cell.length() - 1).strip() : cell)
+                    .map(cell -> cell.length() > 1 && cell.startsWith("\"") && cell.endsWith("\"")
+                            ? cell.substring(1, cell.length() - 1).strip()
+                            : cell)
                     .toArray(String[]::new);
         }
 
         private static double[] parse(String[] cells, int columns, String where) {
             if (cells.length != columns) {
-                throw new IllegalArgumentException(where + ": it has " + cells.length + " columns, but the first line has " + columns);
+                throw new IllegalArgumentException(
+                        where + ": it has " + cells.length + " columns, but the first line has " + columns);
             }
             double[] row = new double[columns];
             for (int i = 0; i < columns; i++) {
                 row[i] = NUMBER.matcher(cells[i]).matches() ? Double.parseDouble(cells[i]) : Double.NaN;
                 // Past this size a squared distance would overflow.
                 if (!(Math.abs(row[i]) < 1e140)) {
-                    throw new IllegalArgumentException(where + ", column " + (i + 1) + ": \"%.40s\" is not a number below 1e140; columns are separated by commas".formatted(cells[i]));
+                    throw new IllegalArgumentException(where + ", column " + (i + 1)
+                            + ": \"%.40s\" is not a number below 1e140; columns are separated by commas"
+                                    .formatted(cells[i]));
                 }
             }
             return row;

@@ -36,7 +36,8 @@ public class Survive {
                     }
                     group = failed.shrink();
                 }
-                System.out.println("lost " + e.ranks() + " in slice " + slice + "; going on as rank " + group.rank() + " of " + group.size());
+                System.out.println("lost " + e.ranks() + " in slice " + slice + "; going on as rank " + group.rank()
+                        + " of " + group.size());
             }
         }
     }

@@ -18,5 +18,10 @@
       <groupId>dev.ringway</groupId>
       <artifactId>ringway</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.ringway</groupId>
+      <artifactId>ringway-harness</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -27,8 +27,10 @@ final class GenerateKernels {
             new Operator("And", "a & b", "a.and(b)"),
             new Operator("Or", "a | b", "a.or(b)"),
             new Operator("Xor", "a ^ b", "a.lanewise(VectorOperators.XOR, b)"),
-            new Operator("UnsignedMin", "Long.compareUnsigned(a, b) < 0 ? a : b", "a.lanewise(VectorOperators.UMIN, b)"),
-            new Operator("UnsignedMax", "Long.compareUnsigned(a, b) > 0 ? a : b", "a.lanewise(VectorOperators.UMAX, b)"));
+            new Operator(
+                    "UnsignedMin", "Long.compareUnsigned(a, b) < 0 ? a : b", "a.lanewise(VectorOperators.UMIN, b)"),
+            new Operator(
+                    "UnsignedMax", "Long.compareUnsigned(a, b) > 0 ? a : b", "a.lanewise(VectorOperators.UMAX, b)"));
 
     private static final List<Operator> LOGICAL = List.of(
             logical("LogicalAnd", "&", "and"), logical("LogicalOr", "|", "or"), logical("LogicalXor", "^", "xor"));
@@ -103,12 +105,16 @@ final class GenerateKernels {
         words.put("Box", box);
         words.put("Vector", primitive + "Vector");
         words.put("layout", "JAVA_" + type.toUpperCase(Locale.ROOT) + (type.equals("byte") ? "" : "_UNALIGNED"));
-        words.put("ownSegment", memory.equals("Native") ? "MemorySegment.NULL" : "MemorySegment.ofArray(new " + type + "[0])");
+        words.put(
+                "ownSegment",
+                memory.equals("Native") ? "MemorySegment.NULL" : "MemorySegment.ofArray(new " + type + "[0])");
         words.put("scalar", operator.scalar());
         words.put("vector", operator.vector());
         // Which operand's payload a NaN keeps is up to the hardware. With one NaN, every operator commutes bit for bit.
         words.put("scalarResult", isFloat(primitive) ? "r == r ? r : " + box + ".NaN" : "r");
-        words.put("vectorResult", isFloat(primitive) ? "r.blend(" + box + ".NaN, r.compare(VectorOperators.NE, r))" : "r");
+        words.put(
+                "vectorResult",
+                isFloat(primitive) ? "r.blend(" + box + ".NaN, r.compare(VectorOperators.NE, r))" : "r");
         return words;
     }
 
@@ -116,7 +122,8 @@ final class GenerateKernels {
         return new Operator(
                 name,
                 "(a != 0) " + symbol + " (b != 0) ? 1 : 0",
-                "ByteVector.zero(SPECIES).blend(1, a.compare(VectorOperators.NE, 0)." + method + "(b.compare(VectorOperators.NE, 0)))");
+                "ByteVector.zero(SPECIES).blend(1, a.compare(VectorOperators.NE, 0)." + method
+                        + "(b.compare(VectorOperators.NE, 0)))");
     }
 
     private static boolean isFloat(String primitive) {

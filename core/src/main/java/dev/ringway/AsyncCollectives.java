@@ -193,8 +193,8 @@ public interface AsyncCollectives {
      * Starts {@link Group#receive(Buffer, int, int)}.
      *
      * @param data where the elements go; a shorter message leaves the rest alone
-     * @param peer the sender, or {@link #ANY_SOURCE}
-     * @param tag the tag, or {@link #ANY_TAG}
+     * @param peer the sender, or {@link Group#ANY_SOURCE}
+     * @param tag the tag, or {@link Group#ANY_TAG}
      * @return the running call
      */
     ReceiveRequest receive(Buffer data, int peer, int tag);
@@ -206,8 +206,8 @@ public interface AsyncCollectives {
      * @param destination the rank to send to
      * @param sendTag the tag to send with
      * @param out where received elements go, apart from {@code in}
-     * @param source the rank to receive from, or {@link #ANY_SOURCE}
-     * @param receiveTag the tag to receive, or {@link #ANY_TAG}
+     * @param source the rank to receive from, or {@link Group#ANY_SOURCE}
+     * @param receiveTag the tag to receive, or {@link Group#ANY_TAG}
      * @return the running call
      */
     ReceiveRequest sendReceive(Buffer in, int destination, int sendTag, Buffer out, int source, int receiveTag);

@@ -59,9 +59,13 @@ public final class Blocks {
     }
 
     private static boolean overlap(long[] counts, long[] offsets) {
-        int[] used = IntStream.range(0, counts.length).filter(i -> counts[i] > 0).toArray();
+        int[] used =
+                IntStream.range(0, counts.length).filter(i -> counts[i] > 0).toArray();
         long[] starts = Arrays.stream(used).mapToLong(i -> offsets[i]).sorted().toArray();
-        long[] ends = Arrays.stream(used).mapToLong(i -> offsets[i] + counts[i]).sorted().toArray();
+        long[] ends = Arrays.stream(used)
+                .mapToLong(i -> offsets[i] + counts[i])
+                .sorted()
+                .toArray();
         return IntStream.range(1, used.length).anyMatch(i -> starts[i] < ends[i - 1]);
     }
 

@@ -40,7 +40,8 @@ public final class CollectiveException extends RuntimeException {
     public CollectiveException(Reason reason, List<Integer> ranks, String message, @Nullable Throwable cause) {
         super(message, cause);
         this.reason = requireNonNull(reason, "reason");
-        this.ranks = ranks.stream().mapToInt(Integer::intValue).distinct().sorted().toArray();
+        this.ranks =
+                ranks.stream().mapToInt(Integer::intValue).distinct().sorted().toArray();
     }
 
     /** {@return why the group failed} */
@@ -53,6 +54,8 @@ public final class CollectiveException extends RuntimeException {
         return Arrays.stream(ranks).boxed().toList();
     }
 
+    // A stack trace should show the reason, which the message alone does not repeat.
+    @SuppressWarnings("OverrideThrowableToString")
     @Override
     public String toString() {
         return getClass().getName() + ": " + reason + ": " + getMessage();

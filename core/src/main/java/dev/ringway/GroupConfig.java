@@ -140,7 +140,9 @@ public final class GroupConfig {
      * @param folders searched first for native libraries
      */
     public GroupConfig withLibraryPath(List<Path> folders) {
-        return with("RINGWAY_LIBRARY_PATH", folders.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)));
+        return with(
+                "RINGWAY_LIBRARY_PATH",
+                folders.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)));
     }
 
     /**
@@ -166,7 +168,8 @@ public final class GroupConfig {
         return settings;
     }
 
-    @Nullable Rendezvous rendezvous() {
+    @Nullable
+    Rendezvous rendezvous() {
         return rendezvous;
     }
 }

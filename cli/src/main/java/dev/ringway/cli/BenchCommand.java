@@ -17,7 +17,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code ringway bench}. */
-@Command(name = "bench", description = "Times a collective on float32 and checks its results. Without -n, under a launcher, it is one rank of that job.")
+@Command(
+        name = "bench",
+        description =
+                "Times a collective on float32 and checks its results. Without -n, under a launcher, it is one rank of that job.")
 final class BenchCommand implements Callable<Integer> {
     @Mixin
     private JobOptions job = new JobOptions();
@@ -25,7 +28,11 @@ final class BenchCommand implements Callable<Integer> {
     @Parameters(paramLabel = "COLLECTIVE", description = "One of: ${COMPLETION-CANDIDATES}.")
     private Workload workload = Workload.ALLREDUCE;
 
-    @Option(names = "--sizes", paramLabel = "BYTES", split = ",", description = "Sizes of the larger buffer; default 8,256,4K,64K,1M,16M,64M.")
+    @Option(
+            names = "--sizes",
+            paramLabel = "BYTES",
+            split = ",",
+            description = "Sizes of the larger buffer; default 8,256,4K,64K,1M,16M,64M.")
     private List<String> sizes = List.of("8", "256", "4K", "64K", "1M", "16M", "64M");
 
     @Option(names = "--memory", description = "One of: ${COMPLETION-CANDIDATES}; default native.")
@@ -36,8 +43,11 @@ final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Benchmark benchmark = new Benchmark(workload, sizes.stream().map(Benchmark::parseSize).toList(), memory, format);
-        if (job.ranks == null && job.nodes == 1 && Launchers.place(new Variables(System.getenv()), false).size() > 1) {
+        Benchmark benchmark =
+                new Benchmark(workload, sizes.stream().map(Benchmark::parseSize).toList(), memory, format);
+        if (job.ranks == null
+                && job.nodes == 1
+                && Launchers.place(new Variables(System.getenv()), false).size() > 1) {
             return benchmark.run();
         }
         return new Launcher(job.layout(2), false, false).run(Program.ofClass(Benchmark.class, benchmark.arguments()));

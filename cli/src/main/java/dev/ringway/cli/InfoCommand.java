@@ -17,9 +17,15 @@ final class InfoCommand implements Runnable {
     public void run() {
         Settings settings = Settings.of(System.getenv());
         System.out.println(new Main.Version().getVersion()[0]);
-        row("java", Runtime.version() + " in " + System.getProperty("java.home") + ", " + Runtime.getRuntime().availableProcessors() + " CPUs");
+        row(
+                "java",
+                Runtime.version() + " in " + System.getProperty("java.home") + ", "
+                        + Runtime.getRuntime().availableProcessors() + " CPUs");
         row("kernels", Kernels.hasVectors() ? "Vector API" : "scalar: this JVM was started without the flags below");
-        row("flags", String.join(" ", Installation.FLAGS) + "\n`ringway run` sets them; they make a JVM that you start yourself faster");
+        row(
+                "flags",
+                String.join(" ", Installation.FLAGS)
+                        + "\n`ringway run` sets them; they make a JVM that you start yourself faster");
         row("engine", "usable: pure Java");
         row("shm", sharedMemory(settings.shmFolder()));
         row("tcp", "usable");

@@ -11,16 +11,28 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 /** The entry point of the {@code ringway} command. */
-@Command(name = "ringway", mixinStandardHelpOptions = true, scope = CommandLine.ScopeType.INHERIT, versionProvider = Main.Version.class,
+@Command(
+        name = "ringway",
+        mixinStandardHelpOptions = true,
+        scope = CommandLine.ScopeType.INHERIT,
+        versionProvider = Main.Version.class,
         description = "Collective communication for the JVM.",
-        subcommands = {RunCommand.class, BenchCommand.class, InfoCommand.class, StatusCommand.class, ClasspathCommand.class})
+        subcommands = {
+            RunCommand.class,
+            BenchCommand.class,
+            InfoCommand.class,
+            StatusCommand.class,
+            ClasspathCommand.class
+        })
 public final class Main {
     private Main() {}
 
     static final class Version implements CommandLine.IVersionProvider {
         @Override
         public String[] getVersion() {
-            return new String[] {"Ringway " + requireNonNullElse(Group.class.getPackage().getImplementationVersion(), "(unreleased)")};
+            return new String[] {
+                "Ringway " + requireNonNullElse(Group.class.getPackage().getImplementationVersion(), "(unreleased)")
+            };
         }
     }
 
@@ -35,15 +47,22 @@ public final class Main {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler(Main::report);
         // What `run` does not know is for the JVM, and what follows the program is the program's.
-        requireNonNull(command.getSubcommands().get("run")).setStopAtPositional(true).setUnmatchedArgumentsAllowed(true).setPosixClusteredShortOptionsAllowed(false);
+        requireNonNull(command.getSubcommands().get("run"))
+                .setStopAtPositional(true)
+                .setUnmatchedArgumentsAllowed(true)
+                .setPosixClusteredShortOptionsAllowed(false);
         System.exit(command.execute(arguments));
     }
 
     private static int report(Exception failure, CommandLine command, CommandLine.ParseResult parsed) throws Exception {
-        if (!(failure instanceof IllegalArgumentException || failure instanceof IOException || failure instanceof CollectiveException)) {
+        if (!(failure instanceof IllegalArgumentException
+                || failure instanceof IOException
+                || failure instanceof CollectiveException)) {
             throw failure;
         }
-        command.getErr().println("ringway " + command.getCommandName() + ": " + (failure instanceof FileSystemException ? failure : failure.getMessage()));
+        command.getErr()
+                .println("ringway " + command.getCommandName() + ": "
+                        + (failure instanceof FileSystemException ? failure : failure.getMessage()));
         return failure instanceof IllegalArgumentException ? CommandLine.ExitCode.USAGE : CommandLine.ExitCode.SOFTWARE;
     }
 }

@@ -14,13 +14,17 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code ringway run}. */
-@Command(name = "run", description = "Starts a program as the ranks of a job.",
+@Command(
+        name = "run",
+        description = "Starts a program as the ranks of a job.",
         customSynopsis = "ringway run -n N [OPTIONS] [JVM options] (File.java | -cp PATH Main | -jar app.jar) [args]")
 final class RunCommand implements Callable<Integer> {
     @Mixin
     private JobOptions job = new JobOptions();
 
-    @Option(names = "--keep-going", description = "Let the other ranks run on when one fails. Succeed if any of them does.")
+    @Option(
+            names = "--keep-going",
+            description = "Let the other ranks run on when one fails. Succeed if any of them does.")
     private boolean keepGoing;
 
     @CommandLine.Unmatched
@@ -31,7 +35,8 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Program program = Program.parse(Stream.concat(jvmOptions.stream(), rest.stream()).toList());
+        Program program =
+                Program.parse(Stream.concat(jvmOptions.stream(), rest.stream()).toList());
         return new Launcher(job.layout(1), keepGoing, true).run(program);
     }
 }

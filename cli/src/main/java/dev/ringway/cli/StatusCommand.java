@@ -13,9 +13,14 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** {@code ringway status}. */
-@Command(name = "status", description = "Shows where each rank of your jobs on this host is, or of the job at --master.")
+@Command(
+        name = "status",
+        description = "Shows where each rank of your jobs on this host is, or of the job at --master.")
 final class StatusCommand implements Callable<Integer> {
-    @Option(names = "--master", paramLabel = "HOST:PORT", description = "The job's MASTER_ADDR and MASTER_PORT. It needs the job's token too.")
+    @Option(
+            names = "--master",
+            paramLabel = "HOST:PORT",
+            description = "The job's MASTER_ADDR and MASTER_PORT. It needs the job's token too.")
     private @Nullable String master;
 
     @Override
@@ -37,7 +42,10 @@ final class StatusCommand implements Callable<Integer> {
                     show(report, "pid " + rank.pid());
                 });
             } catch (IOException | IllegalArgumentException e) {
-                System.out.println("pid " + rank.pid() + " cannot be asked: " + (e instanceof Handshake.Rejection ? "its token is known only to its program" : e.getMessage()));
+                System.out.println("pid " + rank.pid() + " cannot be asked: "
+                        + (e instanceof Handshake.Rejection
+                                ? "its token is known only to its program"
+                                : e.getMessage()));
             }
         }
         if (ranks.isEmpty()) {

@@ -23,7 +23,8 @@ public interface BackendContext {
      *
      * @param variable a name such as {@code RINGWAY_LIBRARY_PATH}
      */
-    @Nullable String setting(String variable);
+    @Nullable
+    String setting(String variable);
 
     /**
      * {@return every rank's bytes in rank order, carried by the engine} It serves set-up, and only during

@@ -21,16 +21,20 @@ public interface Call {
     long count();
 
     /** {@return the buffer that is read, or null if this rank has none} A broadcast has only an output. */
-    @Nullable Buffer in();
+    @Nullable
+    Buffer in();
 
     /** {@return the buffer that is written, or null if this rank has none} The root of a broadcast only reads it. */
-    @Nullable Buffer out();
+    @Nullable
+    Buffer out();
 
     /** {@return the input's uneven blocks, or null if this rank has none} */
-    @Nullable Blocks inBlocks();
+    @Nullable
+    Blocks inBlocks();
 
     /** {@return the output's uneven blocks, or null if this rank has none} */
-    @Nullable Blocks outBlocks();
+    @Nullable
+    Blocks outBlocks();
 
     /** {@return whether this is an uneven form} */
     boolean isUneven();
@@ -39,7 +43,8 @@ public interface Call {
     boolean isInPlace();
 
     /** {@return the operator of a reduction, or null for another call} */
-    @Nullable ReduceOp op();
+    @Nullable
+    ReduceOp op();
 
     /** {@return the root of a rooted collective, the other rank of a point-to-point call, and otherwise 0} */
     int peer();

@@ -36,7 +36,8 @@ record Case(Operation operation, DataType type, ReduceOp.@Nullable Kind kind, in
         return !uneven || seed % 2 == 0;
     }
 
-    @Nullable ReduceOp op(int rank) {
+    @Nullable
+    ReduceOp op(int rank) {
         return kind == null ? null : op(kind, rank);
     }
 

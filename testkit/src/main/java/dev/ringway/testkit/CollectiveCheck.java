@@ -38,9 +38,13 @@ final class CollectiveCheck {
      * @param ordered a form of the blocking calls to use in their place, or null
      */
     void run(List<Memory> memories, @Nullable Collectives ordered) {
-        boolean gives = operation != Operation.SCATTER && operation != Operation.BROADCAST ? operation != Operation.BARRIER : rank == root;
-        boolean gets = operation != Operation.BARRIER && (rank == root || (operation != Operation.GATHER && operation != Operation.REDUCE));
-        boolean inPlace = operation == Operation.BROADCAST || (gives && gets && call.isSymmetric() && choices.nextBoolean());
+        boolean gives = operation != Operation.SCATTER && operation != Operation.BROADCAST
+                ? operation != Operation.BARRIER
+                : rank == root;
+        boolean gets = operation != Operation.BARRIER
+                && (rank == root || (operation != Operation.GATHER && operation != Operation.REDUCE));
+        boolean inPlace =
+                operation == Operation.BROADCAST || (gives && gets && call.isSymmetric() && choices.nextBoolean());
         boolean scattered = call.uneven() && choices.nextBoolean();
         Image in = image(operation.cutsInput(), to -> call.count(rank, to), scattered);
         Image out = image(operation.cutsOutput(), from -> call.count(from, rank), scattered);
@@ -53,24 +57,31 @@ final class CollectiveCheck {
         for (int to = 0; gives && to < (operation.cutsInput() ? size : 1); to++) {
             in.give(inIsBlock ? rank : to, data(rank, to));
         }
-        boolean untouched = operation == Operation.EXCLUSIVE_SCAN && rank == 0 && call.kind() == ReduceOp.Kind.USER_DEFINED;
+        boolean untouched =
+                operation == Operation.EXCLUSIVE_SCAN && rank == 0 && call.kind() == ReduceOp.Kind.USER_DEFINED;
         for (int from = 0; gets && !untouched && from < (operation.cutsOutput() ? size : 1); from++) {
             out.expect(outIsBlock ? rank : from, result(from));
         }
         Memory inMemory = memories.get(choices.nextInt(memories.size()));
-        Memory outMemory = inPlace || choices.nextInt(3) > 0 ? inMemory : memories.get(choices.nextInt(memories.size()));
+        Memory outMemory =
+                inPlace || choices.nextInt(3) > 0 ? inMemory : memories.get(choices.nextInt(memories.size()));
         try (Memory.Held heldIn = in.hold(inMemory, group);
                 Memory.Held heldOut = inPlace ? heldIn : out.hold(outMemory, group)) {
             Forms.Arguments arguments = new Forms.Arguments(
-                    inIsBlock ? in.block(heldIn, rank) : in.whole(heldIn), in.blocks,
-                    outIsBlock ? out.block(heldOut, rank) : out.whole(heldOut), out.blocks, call.op(rank), root);
+                    inIsBlock ? in.block(heldIn, rank) : in.whole(heldIn),
+                    in.blocks,
+                    outIsBlock ? out.block(heldOut, rank) : out.whole(heldOut),
+                    out.blocks,
+                    call.op(rank),
+                    root);
             boolean async = choices.nextInt(4) == 0 && ordered == null;
             if (async) {
                 Forms.start(group.async(), operation, call.uneven(), arguments).await();
             } else {
                 Forms.call(requireNonNullElse(ordered, group), operation, call.uneven(), arguments);
             }
-            String context = " on rank " + rank + " of " + size + " in " + call + ", root " + root + (inPlace ? ", in place" : "") + (async ? ", async" : "") + ", " + inMemory + " to " + outMemory;
+            String context = " on rank " + rank + " of " + size + " in " + call + ", root " + root
+                    + (inPlace ? ", in place" : "") + (async ? ", async" : "") + ", " + inMemory + " to " + outMemory;
             verify(out, heldOut, "the output is wrong" + context);
             verify(in, heldIn, "the input was changed" + context);
         }
@@ -78,14 +89,22 @@ final class CollectiveCheck {
 
     private void verify(Image image, Memory.Held held, String complaint) {
         // A native library may divide each term rather than the sum.
-        String difference = image.difference(held, call.kind() != null && call.kind() != ReduceOp.Kind.USER_DEFINED, call.kind() == ReduceOp.Kind.AVERAGE ? 2 : 0);
+        String difference = image.difference(
+                held,
+                call.kind() != null && call.kind() != ReduceOp.Kind.USER_DEFINED,
+                call.kind() == ReduceOp.Kind.AVERAGE ? 2 : 0);
         if (difference != null) {
             throw new AssertionError(complaint + ": " + difference);
         }
     }
 
     private Image image(boolean cut, IntToLongFunction countWith, boolean scattered) {
-        return new Image(call.type(), cut ? IntStream.range(0, size).mapToLong(countWith).toArray() : new long[] {countWith.applyAsLong(rank)}, cut && scattered);
+        return new Image(
+                call.type(),
+                cut
+                        ? IntStream.range(0, size).mapToLong(countWith).toArray()
+                        : new long[] {countWith.applyAsLong(rank)},
+                cut && scattered);
     }
 
     private Numbers data(int from, int to) {
@@ -99,6 +118,10 @@ final class CollectiveCheck {
             return data(operation.cutsOutput() ? from : root, rank);
         }
         int terms = operation == Operation.SCAN ? rank + 1 : operation == Operation.EXCLUSIVE_SCAN ? rank : size;
-        return Oracle.fold(call.type(), kind, IntStream.range(0, terms).mapToObj(term -> data(term, rank)).toList(), call.count(rank, rank));
+        return Oracle.fold(
+                call.type(),
+                kind,
+                IntStream.range(0, terms).mapToObj(term -> data(term, rank)).toList(),
+                call.count(rank, rank));
     }
 }

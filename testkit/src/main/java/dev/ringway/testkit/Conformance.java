@@ -34,9 +34,13 @@ public final class Conformance {
     private final List<Memory> memories;
     private final Set<Operation> operations;
     private final BiPredicate<DataType, ReduceOp> reductions;
-    private final Function<Group, @Nullable Collectives> form;
+    private final @Nullable Function<Group, Collectives> form;
 
-    private Conformance(List<Memory> memories, Set<Operation> operations, BiPredicate<DataType, ReduceOp> reductions, Function<Group, @Nullable Collectives> form) {
+    private Conformance(
+            List<Memory> memories,
+            Set<Operation> operations,
+            BiPredicate<DataType, ReduceOp> reductions,
+            @Nullable Function<Group, Collectives> form) {
         this.memories = List.copyOf(memories);
         this.operations = Set.copyOf(operations);
         this.reductions = reductions;
@@ -45,7 +49,7 @@ public final class Conformance {
 
     /** {@return the whole suite, on every kind of host memory} */
     public static Conformance standard() {
-        return new Conformance(Memory.host(), EnumSet.allOf(Operation.class), (_, _) -> true, _ -> null);
+        return new Conformance(Memory.host(), EnumSet.allOf(Operation.class), (_, _) -> true, null);
     }
 
     /**
@@ -56,7 +60,8 @@ public final class Conformance {
     public static void main(String[] arguments) {
         try (Group world = Group.join()) {
             int calls = standard().check(world);
-            System.out.println("rank " + world.rank() + " of " + world.size() + " passed " + calls + " cases on " + world.backend());
+            System.out.println("rank " + world.rank() + " of " + world.size() + " passed " + calls + " cases on "
+                    + world.backend());
         }
     }
 
@@ -93,7 +98,7 @@ public final class Conformance {
      * @param view gives that form for a group; the memory's {@code read} must wait for its calls
      */
     public Conformance through(Function<Group, Collectives> view) {
-        return new Conformance(memories, operations, reductions, view::apply);
+        return new Conformance(memories, operations, reductions, view);
     }
 
     /**
@@ -106,19 +111,23 @@ public final class Conformance {
     public int check(Group group) {
         try {
             List<Case> cases = cases(group.size());
-            cases.forEach(call -> new CollectiveCheck(group, call).run(memories, form.apply(group)));
+            cases.forEach(call -> new CollectiveCheck(group, call).run(memories, formOf(group)));
             if (operations.contains(Operation.SEND)) {
                 new MessageChecks(group, memories).run();
             }
             if (operations.contains(Operation.BARRIER)) {
                 Case sum = new Case(Operation.ALL_REDUCE, DataType.FLOAT32, ReduceOp.Kind.SUM, 1021, false, 1);
-                GroupChecks.run(group, part -> new CollectiveCheck(part, sum).run(memories, form.apply(part)));
+                GroupChecks.run(group, part -> new CollectiveCheck(part, sum).run(memories, formOf(part)));
             }
             return cases.size();
         } catch (AssertionError e) {
             group.abort(e);
             throw e;
         }
+    }
+
+    private @Nullable Collectives formOf(Group group) {
+        return form == null ? null : form.apply(group);
     }
 
     private List<Case> cases(int size) {
@@ -130,14 +139,25 @@ public final class Conformance {
             }
             boolean cut = operation.cutsInput() || operation.cutsOutput();
             List<Case> kinds = kindsOf(operation);
-            ObjIntConsumer<Case> add = (kind, count) -> cases.add(new Case(operation, kind.type(), kind.kind(), count, cut && cases.size() % 2 == 0, random.nextLong(1L << 40)));
+            ObjIntConsumer<Case> add = (kind, count) -> cases.add(new Case(
+                    operation,
+                    kind.type(),
+                    kind.kind(),
+                    count,
+                    cut && cases.size() % 2 == 0,
+                    random.nextLong(1L << 40)));
             kinds.forEach(kind -> add.accept(kind, 17 + random.nextInt(150)));
             for (int count : operation == Operation.BARRIER ? new int[0] : AWKWARD_COUNTS) {
                 add.accept(kinds.get(random.nextInt(kinds.size())), count);
                 add.accept(kinds.get(random.nextInt(kinds.size())), count);
             }
-            for (DataType type : operation == Operation.BARRIER ? List.<DataType>of() : List.of(DataType.FLOAT32, DataType.BFLOAT16)) {
-                kinds.stream().filter(kind -> kind.type() == type).findFirst().ifPresent(kind -> add.accept(kind, LONG_COUNT / Math.max(size, 2)));
+            for (DataType type : operation == Operation.BARRIER
+                    ? List.<DataType>of()
+                    : List.of(DataType.FLOAT32, DataType.BFLOAT16)) {
+                kinds.stream()
+                        .filter(kind -> kind.type() == type)
+                        .findFirst()
+                        .ifPresent(kind -> add.accept(kind, LONG_COUNT / Math.max(size, 2)));
             }
         }
         return cases;
@@ -154,7 +174,9 @@ public final class Conformance {
             for (ReduceOp.Kind kind : ReduceOp.Kind.values()) {
                 ReduceOp op = Case.op(kind, 0);
                 // The user-defined operator makes bytes that a boolean[] cannot hold.
-                if (op.supports(type) && reductions.test(type, op) && !(type == DataType.BOOL && op.combiner() != null)) {
+                if (op.supports(type)
+                        && reductions.test(type, op)
+                        && !(type == DataType.BOOL && op.combiner() != null)) {
                     kinds.add(new Case(operation, type, kind, 0, false, 0));
                 }
             }

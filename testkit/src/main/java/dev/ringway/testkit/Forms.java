@@ -14,7 +14,13 @@ import org.jspecify.annotations.Nullable;
 /** Calls a collective by its operation. */
 final class Forms {
     /** Everything that any collective takes. */
-    record Arguments(Buffer in, Blocks inBlocks, Buffer out, Blocks outBlocks, @Nullable ReduceOp operator, int root) {
+    record Arguments(
+            Buffer in,
+            Blocks inBlocks,
+            Buffer out,
+            Blocks outBlocks,
+            @Nullable ReduceOp operator,
+            int root) {
         ReduceOp op() {
             return requireNonNull(operator);
         }
@@ -55,9 +61,14 @@ final class Forms {
             case BROADCAST -> group.broadcast(a.out, a.root);
             case ALL_GATHER -> uneven ? group.allGather(a.in, a.out, a.outBlocks) : group.allGather(a.in, a.out);
             case GATHER -> uneven ? group.gather(a.in, a.out, a.outBlocks, a.root) : group.gather(a.in, a.out, a.root);
-            case SCATTER -> uneven ? group.scatter(a.in, a.inBlocks, a.out, a.root) : group.scatter(a.in, a.out, a.root);
-            case REDUCE_SCATTER -> uneven ? group.reduceScatter(a.in, a.inBlocks, a.out, a.op()) : group.reduceScatter(a.in, a.out, a.op());
-            case ALL_TO_ALL -> uneven ? group.allToAll(a.in, a.inBlocks, a.out, a.outBlocks) : group.allToAll(a.in, a.out);
+            case SCATTER ->
+                uneven ? group.scatter(a.in, a.inBlocks, a.out, a.root) : group.scatter(a.in, a.out, a.root);
+            case REDUCE_SCATTER ->
+                uneven
+                        ? group.reduceScatter(a.in, a.inBlocks, a.out, a.op())
+                        : group.reduceScatter(a.in, a.out, a.op());
+            case ALL_TO_ALL ->
+                uneven ? group.allToAll(a.in, a.inBlocks, a.out, a.outBlocks) : group.allToAll(a.in, a.out);
             case SCAN -> group.scan(a.in, a.out, a.op());
             case EXCLUSIVE_SCAN -> group.exclusiveScan(a.in, a.out, a.op());
             default -> group.barrier();

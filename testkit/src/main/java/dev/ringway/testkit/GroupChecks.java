@@ -26,7 +26,9 @@ final class GroupChecks {
         Conformance.require(name(size - 1), new String(last, UTF_8), "the broadcast bytes");
         Conformance.require(
                 IntStream.range(0, size).mapToObj(GroupChecks::name).toList(),
-                group.allGatherBytes(name(rank).getBytes(UTF_8)).stream().map(bytes -> new String(bytes, UTF_8)).toList(),
+                group.allGatherBytes(name(rank).getBytes(UTF_8)).stream()
+                        .map(bytes -> new String(bytes, UTF_8))
+                        .toList(),
                 "the gathered bytes");
         Group half;
         try (Group twin = group.duplicate()) {

@@ -69,7 +69,12 @@ enum HostMemory implements Memory {
             case NATIVE -> Buffer.of(Arena.ofAuto().allocate(content.length, 16), type);
             case ALLOCATED -> group.allocate(type, count);
             case BYTES -> Buffer.of(new byte[content.length], type);
-            case MISALIGNED_BYTE_BUFFER -> Buffer.of(ByteBuffer.allocateDirect(content.length + 1).order(ByteOrder.nativeOrder()).position(1), type);
+            case MISALIGNED_BYTE_BUFFER ->
+                Buffer.of(
+                        ByteBuffer.allocateDirect(content.length + 1)
+                                .order(ByteOrder.nativeOrder())
+                                .position(1),
+                        type);
         };
         buffer.segment().copyFrom(MemorySegment.ofArray(content));
         return new OfSegment(buffer);

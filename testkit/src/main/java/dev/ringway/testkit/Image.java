@@ -67,7 +67,8 @@ final class Image {
      *
      * @param ulps by how many units in the last place of the largest term a float may be off; 0 still lets -0 equal 0
      */
-    @Nullable String difference(Memory.Held held, boolean numeric, double ulps) {
+    @Nullable
+    String difference(Memory.Held held, boolean numeric, double ulps) {
         Numbers actual = new Numbers(type, held.read());
         Numbers expected = new Numbers(type, after);
         if (Arrays.equals(actual.bytes, after)) {
@@ -75,8 +76,10 @@ final class Image {
         }
         double slack = ulps * actual.epsilon() * (actual.epsilon() < 1e-6 ? 1000 : 1);
         for (int i = 0; i < actual.size(); i++) {
-            if (actual.bits(i) != expected.bits(i) && !(numeric && actual.isFloat() && Math.abs(actual.real(i) - expected.real(i)) <= slack)) {
-                return "element " + (i / (type.isComplex() ? 2 : 1) - GUARD) + " is " + actual.text(i) + ", not " + expected.text(i);
+            if (actual.bits(i) != expected.bits(i)
+                    && !(numeric && actual.isFloat() && Math.abs(actual.real(i) - expected.real(i)) <= slack)) {
+                return "element " + (i / (type.isComplex() ? 2 : 1) - GUARD) + " is " + actual.text(i) + ", not "
+                        + expected.text(i);
             }
         }
         return null;

@@ -30,7 +30,13 @@ final class MessageChecks {
         // Either side of the inline and eager limits, and past every ring.
         for (int count : new int[] {0, 1, 12, 13, 16_383, 16_384, 16_385, 400_001}) {
             exchange(count, 0, 7, (in, out) -> group.sendReceive(in, next, 7, out, previous, 7));
-            exchange(count, 5, 8, (in, out) -> group.async().sendReceive(in, next, 8, out, Group.ANY_SOURCE, 8).status());
+            exchange(
+                    count,
+                    5,
+                    8,
+                    (in, out) -> group.async()
+                            .sendReceive(in, next, 8, out, Group.ANY_SOURCE, 8)
+                            .status());
             exchange(count, 0, Integer.MAX_VALUE, (in, out) -> {
                 ReceiveRequest receive = group.async().receive(out, previous, Group.ANY_TAG);
                 group.send(in, next, Integer.MAX_VALUE);
@@ -39,7 +45,8 @@ final class MessageChecks {
             exchange(count, 0, 0, (in, out) -> {
                 Request send = group.async().send(in, next, 0);
                 Status probed = group.probe(Group.ANY_SOURCE, 0);
-                Conformance.require(probed, group.receive(out, probed.source(), probed.tag()), "what was received after a probe");
+                Conformance.require(
+                        probed, group.receive(out, probed.source(), probed.tag()), "what was received after a probe");
                 send.await();
                 return probed;
             });
@@ -49,7 +56,10 @@ final class MessageChecks {
 
     /** Receives a message by its tag ahead of two earlier ones, which must then come in their order. */
     private Status overtake(Buffer in, Buffer out) {
-        List<Request> sends = List.of(group.async().send(in, next, 1), group.async().send(in.slice(0, 0), next, 1), group.async().send(in, next, 2));
+        List<Request> sends = List.of(
+                group.async().send(in, next, 1),
+                group.async().send(in.slice(0, 0), next, 1),
+                group.async().send(in, next, 2));
         Status status = group.receive(out, previous, 2);
         Conformance.require(in.count(), group.receive(out, previous, 1).count(), "the first of two messages");
         Conformance.require(0L, group.receive(out, previous, 1).count(), "the second of two messages");
@@ -67,7 +77,10 @@ final class MessageChecks {
         try (Memory.Held heldIn = in.hold(memory, group);
                 Memory.Held heldOut = out.hold(memory, group)) {
             String what = "message " + round + " of " + count + " elements in " + memory + " on rank " + group.rank();
-            Conformance.require(new Status(previous, tag, TYPE, count), calls.apply(in.whole(heldIn), out.whole(heldOut)), "the status of " + what);
+            Conformance.require(
+                    new Status(previous, tag, TYPE, count),
+                    calls.apply(in.whole(heldIn), out.whole(heldOut)),
+                    "the status of " + what);
             Conformance.require(null, out.difference(heldOut, false, 0), "the difference in " + what);
         }
     }

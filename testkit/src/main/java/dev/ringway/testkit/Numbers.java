@@ -60,32 +60,39 @@ final class Numbers {
     }
 
     void setReal(int index, double value) {
-        setBits(index, switch (type) {
-            case FLOAT8_E4M3, FLOAT8_E5M2 -> nearestByte(value);
-            case FLOAT16 -> Float.floatToFloat16((float) value);
-            case BFLOAT16 -> (Float.floatToIntBits((float) value) + 0x7FFF) >> 16;
-            case FLOAT32, COMPLEX64 -> Float.floatToIntBits((float) value);
-            default -> Double.doubleToLongBits(value);
-        });
+        setBits(
+                index,
+                switch (type) {
+                    case FLOAT8_E4M3, FLOAT8_E5M2 -> nearestByte(value);
+                    case FLOAT16 -> Float.floatToFloat16((float) value);
+                    case BFLOAT16 -> (Float.floatToIntBits((float) value) + 0x7FFF) >> 16;
+                    case FLOAT32, COMPLEX64 -> Float.floatToIntBits((float) value);
+                    default -> Double.doubleToLongBits(value);
+                });
     }
 
     /** Returns the distance from 1 to the next float. */
     double epsilon() {
-        return Math.scalb(1.0, switch (type) {
-            case FLOAT8_E5M2 -> -2;
-            case FLOAT8_E4M3 -> -3;
-            case BFLOAT16 -> -7;
-            case FLOAT16 -> -10;
-            case FLOAT32, COMPLEX64 -> -23;
-            default -> -52;
-        });
+        return Math.scalb(
+                1.0,
+                switch (type) {
+                    case FLOAT8_E5M2 -> -2;
+                    case FLOAT8_E4M3 -> -3;
+                    case BFLOAT16 -> -7;
+                    case FLOAT16 -> -10;
+                    case FLOAT32, COMPLEX64 -> -23;
+                    default -> -52;
+                });
     }
 
     private double decode(long bits) {
         return switch (type) {
             case FLOAT8_E5M2 -> Float.float16ToFloat((short) (bits << 8));
             // With its fields moved to those of a float16, only the bias differs.
-            case FLOAT8_E4M3 -> (bits & 0x7F) == 0x7F ? Double.NaN : 256.0 * Float.float16ToFloat((short) ((bits & 0x80) << 8 | (bits & 0x7F) << 7));
+            case FLOAT8_E4M3 ->
+                (bits & 0x7F) == 0x7F
+                        ? Double.NaN
+                        : 256.0 * Float.float16ToFloat((short) ((bits & 0x80) << 8 | (bits & 0x7F) << 7));
             case FLOAT16 -> Float.float16ToFloat((short) bits);
             case BFLOAT16 -> Float.intBitsToFloat((int) bits << 16);
             case FLOAT32, COMPLEX64 -> Float.intBitsToFloat((int) bits);

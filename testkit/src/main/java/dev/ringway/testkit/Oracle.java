@@ -43,11 +43,19 @@ final class Oracle {
             } else if (kind == null || kind == ReduceOp.Kind.USER_DEFINED || !numbers.isFloat()) {
                 numbers.setBits(i, kind == ReduceOp.Kind.PRODUCT ? bits | 1 : bits);
             } else if (kind == ReduceOp.Kind.PRODUCT) {
-                numbers.setReal(i, type.isComplex() && turn > 3 ? 1 - i % 2 : ((bits & 1) * 2 - 1) * (turn < 4 && (bits & 2) == 0 ? 2 : 1));
+                numbers.setReal(
+                        i,
+                        type.isComplex() && turn > 3
+                                ? 1 - i % 2
+                                : ((bits & 1) == 0 ? -1 : 1) * (turn < 4 && (bits & 2) == 0 ? 2 : 1));
             } else if (kind == ReduceOp.Kind.MIN || kind == ReduceOp.Kind.MAX) {
                 numbers.setReal(i, Math.floorMod(bits, 15) - 7);
             } else {
-                numbers.setReal(i, numbers.epsilon() < 1e-6 ? Math.floorMod(bits, 2001) - 1000 : turn < 4 ? Math.floorMod(bits, 3) - 1 : 0);
+                numbers.setReal(
+                        i,
+                        numbers.epsilon() < 1e-6
+                                ? Math.floorMod(bits, 2001) - 1000
+                                : turn < 4 ? Math.floorMod(bits, 3) - 1 : 0);
             }
         }
         return numbers;
@@ -59,7 +67,8 @@ final class Oracle {
         if (kind == ReduceOp.Kind.USER_DEFINED) {
             for (int rank = 0; rank < terms.size(); rank++) {
                 for (int i = 0; i < result.bytes.length; i++) {
-                    result.bytes[i] = rank == 0 ? terms.getFirst().bytes[i] : skew(result.bytes[i], terms.get(rank).bytes[i]);
+                    result.bytes[i] =
+                            rank == 0 ? terms.getFirst().bytes[i] : skew(result.bytes[i], terms.get(rank).bytes[i]);
                 }
             }
         } else if (type.isComplex() && kind == ReduceOp.Kind.PRODUCT) {

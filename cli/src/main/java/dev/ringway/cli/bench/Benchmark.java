@@ -28,11 +28,19 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
      */
     public static void main(String[] arguments) {
         List<Long> sizes = Stream.of(arguments).skip(3).map(Long::valueOf).toList();
-        System.exit(new Benchmark(Workload.valueOf(arguments[0]), sizes, MemoryKind.valueOf(arguments[1]), Format.valueOf(arguments[2])).run());
+        System.exit(new Benchmark(
+                        Workload.valueOf(arguments[0]),
+                        sizes,
+                        MemoryKind.valueOf(arguments[1]),
+                        Format.valueOf(arguments[2]))
+                .run());
     }
 
     public List<String> arguments() {
-        return Stream.concat(Stream.of(workload.name(), memory.name(), format.name()), sizes.stream().map(String::valueOf)).toList();
+        return Stream.concat(
+                        Stream.of(workload.name(), memory.name(), format.name()),
+                        sizes.stream().map(String::valueOf))
+                .toList();
     }
 
     public static long parseSize(String text) {
@@ -50,11 +58,17 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
                 throw new IllegalArgumentException("pingpong needs 2 ranks");
             }
             warmOtherVariants(group);
-            print(group, format.header(workload + ", float32, " + group.size() + " ranks, " + memory + " memory, back end " + group.backend()));
+            print(
+                    group,
+                    format.header(workload + ", float32, " + group.size() + " ranks, " + memory + " memory, back end "
+                            + group.backend()));
             List<Long> measured = workload == Workload.BARRIER ? List.of(0L) : sizes;
             long wrong = 0;
             for (int i = 0; i < measured.size(); i++) {
-                Row row = measure(group, workload.count(measured.get(i), group.size()), i == 0 ? 4 * WARM_UP_NANOS : WARM_UP_NANOS);
+                Row row = measure(
+                        group,
+                        workload.count(measured.get(i), group.size()),
+                        i == 0 ? 4 * WARM_UP_NANOS : WARM_UP_NANOS);
                 print(group, format.row(row, i == measured.size() - 1));
                 wrong += row.wrong();
             }
@@ -79,7 +93,10 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
                         MemoryKind.Owned out = kind.allocate(group, type, 2048)) {
                     for (int call = 0; call < 2000 / group.size(); call++) {
                         long count = 2L << call % 11;
-                        group.allReduce(in.buffer().slice(0, count), out.buffer().slice(0, count), call % 2 == 0 ? ReduceOp.SUM : ReduceOp.MAX);
+                        group.allReduce(
+                                in.buffer().slice(0, count),
+                                out.buffer().slice(0, count),
+                                call % 2 == 0 ? ReduceOp.SUM : ReduceOp.MAX);
                     }
                 }
             }
@@ -87,8 +104,10 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
     }
 
     private Row measure(Group group, long count, double warmUpNanos) {
-        try (MemoryKind.Owned ownedIn = memory.allocate(group, DataType.FLOAT32, workload.inCount(count, group.size()));
-                MemoryKind.Owned ownedOut = memory.allocate(group, DataType.FLOAT32, workload.outCount(count, group.size()))) {
+        try (MemoryKind.Owned ownedIn =
+                        memory.allocate(group, DataType.FLOAT32, workload.inCount(count, group.size()));
+                MemoryKind.Owned ownedOut =
+                        memory.allocate(group, DataType.FLOAT32, workload.outCount(count, group.size()))) {
             Buffer in = ownedIn.buffer();
             Buffer out = ownedOut.buffer();
             for (long i = 0; i < in.count(); i++) {
@@ -107,9 +126,18 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
             }
             Arrays.sort(batches);
             double nanos = batches[BATCHES / 2] / (workload == Workload.PINGPONG ? 2 : 1);
-            long wrong = LongStream.range(0, out.count()).filter(i -> out.segment().getAtIndex(JAVA_FLOAT, i) != workload.expected(group.rank(), group.size(), count, i)).count();
+            long wrong = LongStream.range(0, out.count())
+                    .filter(i -> out.segment().getAtIndex(JAVA_FLOAT, i)
+                            != workload.expected(group.rank(), group.size(), count, i))
+                    .count();
             double bandwidth = count * Float.BYTES / nanos;
-            return new Row(count * Float.BYTES, count, nanos / 1000, bandwidth, bandwidth * workload.busFactor(group.size()), group.allReduce(wrong, ReduceOp.SUM));
+            return new Row(
+                    count * Float.BYTES,
+                    count,
+                    nanos / 1000,
+                    bandwidth,
+                    bandwidth * workload.busFactor(group.size()),
+                    group.allReduce(wrong, ReduceOp.SUM));
         }
     }
 

@@ -16,14 +16,24 @@ public enum Format {
 
     String header(String title) {
         return switch (this) {
-            case TABLE -> "# %s%n#%11s %12s %12s %12s %12s %8s%n".formatted(title, "size (B)", "count", "time (us)", "algbw (GB/s)", "busbw (GB/s)", "#wrong");
+            case TABLE ->
+                "# %s%n#%11s %12s %12s %12s %12s %8s%n"
+                        .formatted(title, "size (B)", "count", "time (us)", "algbw (GB/s)", "busbw (GB/s)", "#wrong");
             case CSV -> "bytes,count,microseconds,algbw,busbw,wrong%n".formatted();
             case JSON -> "[%n".formatted();
         };
     }
 
     String row(Row row, boolean last) {
-        String text = String.format(Locale.ROOT, pattern, row.bytes(), row.count(), row.microseconds(), row.algorithmBandwidth(), row.busBandwidth(), row.wrong());
+        String text = String.format(
+                Locale.ROOT,
+                pattern,
+                row.bytes(),
+                row.count(),
+                row.microseconds(),
+                row.algorithmBandwidth(),
+                row.busBandwidth(),
+                row.wrong());
         return this == JSON ? text + (last ? "%n]%n".formatted() : ",%n".formatted()) : text;
     }
 

@@ -23,11 +23,13 @@ public enum MemoryKind {
 
     Owned allocate(Group group, DataType type, long count) {
         Arena arena = Arena.ofShared();
-        return new Owned(switch (this) {
-            case HEAP -> array(type, count);
-            case NATIVE -> Buffer.of(arena.allocate(count * type.byteSize(), 64), type);
-            case ALLOCATED -> group.allocate(type, count);
-        }, arena);
+        return new Owned(
+                switch (this) {
+                    case HEAP -> array(type, count);
+                    case NATIVE -> Buffer.of(arena.allocate(count * type.byteSize(), 64), type);
+                    case ALLOCATED -> group.allocate(type, count);
+                },
+                arena);
     }
 
     private static Buffer array(DataType type, long count) {

@@ -13,18 +13,27 @@ import picocli.CommandLine;
 /** Where Java and Ringway's jars are. */
 public final class Installation {
     /** The flags that make Ringway fastest. */
-    public static final List<String> FLAGS = List.of("--add-modules=jdk.incubator.vector", "--enable-native-access=ALL-UNNAMED");
+    public static final List<String> FLAGS =
+            List.of("--add-modules=jdk.incubator.vector", "--enable-native-access=ALL-UNNAMED");
 
     private Installation() {}
 
     /** Returns the jars that programs use, which are all but those of the command itself. */
     public static List<String> libraries() {
-        List<Path> own = Stream.of(Installation.class, CommandLine.class).map(Installation::locationOf).toList();
-        return classPath().stream().filter(entry -> !own.contains(Path.of(entry))).toList();
+        List<Path> own = Stream.of(Installation.class, CommandLine.class)
+                .map(Installation::locationOf)
+                .toList();
+        return classPath().stream()
+                .filter(entry -> !own.contains(Path.of(entry)))
+                .toList();
     }
 
     static List<String> classPath() {
-        return Pattern.compile(File.pathSeparator).splitAsStream(System.getProperty("java.class.path")).filter(entry -> !entry.isEmpty()).map(Installation::real).toList();
+        return Pattern.compile(File.pathSeparator)
+                .splitAsStream(System.getProperty("java.class.path"))
+                .filter(entry -> !entry.isEmpty())
+                .map(Installation::real)
+                .toList();
     }
 
     /** Returns the start of a command line for a JVM that leaves no file behind if it is killed. */
@@ -33,7 +42,8 @@ public final class Installation {
     }
 
     private static Path locationOf(Class<?> type) {
-        return Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
+        return Path.of(URI.create(
+                type.getProtectionDomain().getCodeSource().getLocation().toString()));
     }
 
     private static String real(String entry) {

@@ -25,14 +25,24 @@ import java.util.stream.Stream;
  */
 public final class Janitor implements AutoCloseable {
     /** A folder that is deleted afterwards, if it has been made. */
-    final Path folder = Path.of(System.getProperty("java.io.tmpdir"), "ringway-" + Long.toHexString(new SecureRandom().nextLong()));
+    final Path folder =
+            Path.of(System.getProperty("java.io.tmpdir"), "ringway-" + Long.toHexString(new SecureRandom().nextLong()));
 
     private final Process process;
 
     Janitor() throws IOException {
         List<String> command = new ArrayList<>(Installation.java());
-        command.addAll(List.of("-Xmx32m", "-XX:+UseSerialGC", "-Xint", "-cp", System.getProperty("java.class.path"), Janitor.class.getName(), folder.toString()));
-        ProcessBuilder builder = new ProcessBuilder(command).redirectOutput(ProcessBuilder.Redirect.DISCARD).redirectError(ProcessBuilder.Redirect.INHERIT);
+        command.addAll(List.of(
+                "-Xmx32m",
+                "-XX:+UseSerialGC",
+                "-Xint",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Janitor.class.getName(),
+                folder.toString()));
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .redirectError(ProcessBuilder.Redirect.INHERIT);
         builder.environment().keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
         process = builder.start();
     }
@@ -72,7 +82,8 @@ public final class Janitor implements AutoCloseable {
 
     private static void delete(Path folder) {
         try (Stream<Path> paths = Files.walk(folder)) {
-            paths.sorted(Comparator.reverseOrder()).forEach(path -> path.toFile().delete());
+            paths.sorted(Comparator.reverseOrder())
+                    .forEach(path -> path.toFile().delete());
         } catch (IOException | UncheckedIOException gone) {
             Log.debug("nothing to delete in " + folder);
         }

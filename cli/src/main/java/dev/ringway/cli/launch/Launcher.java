@@ -35,7 +35,10 @@ public final class Launcher {
 
         String fate() {
             int status = process.exitValue();
-            return "rank " + number + " (pid " + process.pid() + ") " + (status > 128 && status < 160 ? "ended with status " + status + " (signal " + (status - 128) + ")" : "exited with status " + status);
+            return "rank " + number + " (pid " + process.pid() + ") "
+                    + (status > 128 && status < 160
+                            ? "ended with status " + status + " (signal " + (status - 128) + ")"
+                            : "exited with status " + status);
         }
     }
 
@@ -64,7 +67,9 @@ public final class Launcher {
         String token = requireNonNullElse(settings.variables().get("RINGWAY_TOKEN"), Credentials.newToken());
         // The launcher holds a local job's port from the start, so no other job can take it.
         try (Janitor janitor = new Janitor();
-                StoreServer store = layout.master() == null ? new StoreServer(InetAddress.getLoopbackAddress(), 0, token, settings.openStore()) : null) {
+                StoreServer store = layout.master() == null
+                        ? new StoreServer(InetAddress.getLoopbackAddress(), 0, token, settings.openStore())
+                        : null) {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> {
                 stopping = true;
                 reaper.reap();
@@ -75,7 +80,10 @@ public final class Launcher {
             Map<String, String> job = new HashMap<>(Map.of(
                     "WORLD_SIZE", Integer.toString(layout.size()),
                     "LOCAL_WORLD_SIZE", Integer.toString(layout.localRanks()),
-                    "MASTER_ADDR", store == null ? master.getHostString() : master.getAddress().getHostAddress(),
+                    "MASTER_ADDR",
+                            store == null
+                                    ? master.getHostString()
+                                    : master.getAddress().getHostAddress(),
                     "MASTER_PORT", Integer.toString(master.getPort())));
             if (store != null) {
                 job.put("RINGWAY_TOKEN", token);
@@ -88,12 +96,14 @@ public final class Launcher {
     }
 
     private static Path ownerOnly(Path folder) throws IOException {
-        return Files.createDirectory(folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        return Files.createDirectory(
+                folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     }
 
     private Process start(Program program, int local, Map<String, String> job) throws IOException {
         int number = layout.firstRank() + local;
-        ProcessBuilder builder = new ProcessBuilder(program.commandLine()).redirectInput(number == 0 ? ProcessBuilder.Redirect.INHERIT : ProcessBuilder.Redirect.PIPE);
+        ProcessBuilder builder = new ProcessBuilder(program.commandLine())
+                .redirectInput(number == 0 ? ProcessBuilder.Redirect.INHERIT : ProcessBuilder.Redirect.PIPE);
         builder.environment().putAll(job);
         builder.environment().putAll(Map.of("RANK", Integer.toString(number), "LOCAL_RANK", Integer.toString(local)));
         builder.environment().remove("TORCHELASTIC_USE_AGENT_STORE");
@@ -101,7 +111,11 @@ public final class Launcher {
         reaper.add(process.toHandle());
         process.getOutputStream().close();
         String tag = "[" + number + "] ";
-        Rank rank = new Rank(number, process, new Relay(process.getInputStream(), tagsOutput ? tag : "", System.out), new Relay(process.getErrorStream(), tag, System.err));
+        Rank rank = new Rank(
+                number,
+                process,
+                new Relay(process.getInputStream(), tagsOutput ? tag : "", System.out),
+                new Relay(process.getErrorStream(), tag, System.err));
         ranks.add(rank);
         var _ = process.onExit().thenRun(() -> ended.add(rank));
         return process;
@@ -134,7 +148,8 @@ public final class Launcher {
         if (failed.isEmpty() || (keepGoing && failed.size() < ranks.size())) {
             return stopping ? 130 : 0;
         }
-        return report(failed.stream().filter(rank -> !rank.isVictim()).findFirst().orElse(failed.getFirst()));
+        return report(
+                failed.stream().filter(rank -> !rank.isVictim()).findFirst().orElse(failed.getFirst()));
     }
 
     private static int report(Rank first) {

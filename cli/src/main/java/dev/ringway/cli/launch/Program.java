@@ -23,7 +23,16 @@ import java.util.zip.ZipException;
 public record Program(List<String> jvmOptions, List<String> classPath, String main, List<String> arguments) {
     private static final Set<String> CLASS_PATH_OPTIONS = Set.of("-cp", "-classpath", "--class-path");
     private static final Set<String> OPTIONS_WITH_VALUE = Set.of(
-            "-p", "--module-path", "--upgrade-module-path", "--add-modules", "--add-opens", "--add-exports", "--add-reads", "--patch-module", "--limit-modules", "--enable-native-access");
+            "-p",
+            "--module-path",
+            "--upgrade-module-path",
+            "--add-modules",
+            "--add-opens",
+            "--add-exports",
+            "--add-reads",
+            "--patch-module",
+            "--limit-modules",
+            "--enable-native-access");
 
     /** Makes a program of one of the command's own classes. */
     public static Program ofClass(Class<?> main, List<String> arguments) {
@@ -60,7 +69,8 @@ public record Program(List<String> jvmOptions, List<String> classPath, String ma
     }
 
     private static List<String> withLibraries(List<String> classPath) {
-        return Stream.concat(classPath.stream(), Installation.libraries().stream()).toList();
+        return Stream.concat(classPath.stream(), Installation.libraries().stream())
+                .toList();
     }
 
     private static String valueOf(String option, Queue<String> rest) {
@@ -80,9 +90,12 @@ public record Program(List<String> jvmOptions, List<String> classPath, String ma
     private static String mainClassOf(String jar) throws IOException {
         requireFile(jar);
         try (JarFile file = new JarFile(jar)) {
-            String main = file.getManifest() == null ? null : file.getManifest().getMainAttributes().getValue("Main-Class");
+            String main = file.getManifest() == null
+                    ? null
+                    : file.getManifest().getMainAttributes().getValue("Main-Class");
             if (main == null) {
-                throw new IllegalArgumentException(jar + " has no Main-Class in its manifest; use -cp " + jar + " and name the class");
+                throw new IllegalArgumentException(
+                        jar + " has no Main-Class in its manifest; use -cp " + jar + " and name the class");
             }
             return main.strip();
         } catch (ZipException e) {
@@ -95,10 +108,21 @@ public record Program(List<String> jvmOptions, List<String> classPath, String ma
     }
 
     Program compiledTo(Path classes, String mainClass) {
-        return new Program(jvmOptions, Stream.concat(Stream.of(classes.toString()), classPath.stream()).toList(), mainClass, arguments);
+        return new Program(
+                jvmOptions,
+                Stream.concat(Stream.of(classes.toString()), classPath.stream()).toList(),
+                mainClass,
+                arguments);
     }
 
     List<String> commandLine() {
-        return Stream.of(Installation.java(), Installation.FLAGS, jvmOptions, List.of("-cp", String.join(File.pathSeparator, classPath), main), arguments).flatMap(List::stream).toList();
+        return Stream.of(
+                        Installation.java(),
+                        Installation.FLAGS,
+                        jvmOptions,
+                        List.of("-cp", String.join(File.pathSeparator, classPath), main),
+                        arguments)
+                .flatMap(List::stream)
+                .toList();
     }
 }

@@ -67,7 +67,11 @@ final class Relay {
             return;
         }
         synchronized (OUTPUT) {
-            to.writeBytes(ByteBuffer.allocate(tag.length + bytes.length + 1).put(tag).put(bytes).put((byte) '\n').array());
+            to.writeBytes(ByteBuffer.allocate(tag.length + bytes.length + 1)
+                    .put(tag)
+                    .put(bytes)
+                    .put((byte) '\n')
+                    .array());
             to.flush();
             if (text.startsWith("Exception in thread \"main\"")) {
                 tail.clear();

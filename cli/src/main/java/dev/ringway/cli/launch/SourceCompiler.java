@@ -31,22 +31,48 @@ final class SourceCompiler {
     static Program compile(Program program, Path classes) throws IOException {
         JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
         if (compiler == null) {
-            throw new IllegalArgumentException("this Java runtime has no compiler; use a JDK, or compile " + program.main() + " first");
+            throw new IllegalArgumentException(
+                    "this Java runtime has no compiler; use a JDK, or compile " + program.main() + " first");
         }
         Path source = Path.of(program.main());
         try (StandardJavaFileManager files = compiler.getStandardFileManager(null, null, UTF_8)) {
-            JavacTask parser = (JavacTask) compiler.getTask(null, files, new DiagnosticCollector<>(), List.of("-proc:none"), null, files.getJavaFileObjects(source));
+            JavacTask parser = (JavacTask) compiler.getTask(
+                    null,
+                    files,
+                    new DiagnosticCollector<>(),
+                    List.of("-proc:none"),
+                    null,
+                    files.getJavaFileObjects(source));
             CompilationUnitTree unit = parser.parse().iterator().next();
             String prefix = unit.getPackageName() == null ? "" : unit.getPackageName() + ".";
-            List<String> options = new ArrayList<>(List.of("-proc:none", "-g", "-d", classes.toString(), "-Xprefer:source",
-                    "-cp", expanded(program.classPath()), "-sourcepath", rootOf(source, prefix).toString()));
+            List<String> options = new ArrayList<>(List.of(
+                    "-proc:none",
+                    "-g",
+                    "-d",
+                    classes.toString(),
+                    "-Xprefer:source",
+                    "-cp",
+                    expanded(program.classPath()),
+                    "-sourcepath",
+                    rootOf(source, prefix).toString()));
             if (Files.readString(source, ISO_8859_1).contains("jdk.incubator.vector")) {
                 options.add("--add-modules=jdk.incubator.vector");
             }
             if (program.jvmOptions().contains("--enable-preview")) {
-                options.addAll(List.of("--enable-preview", "--release", Integer.toString(Runtime.version().feature())));
+                options.addAll(List.of(
+                        "--enable-preview",
+                        "--release",
+                        Integer.toString(Runtime.version().feature())));
             }
-            if (!compiler.getTask(null, files, null, options, null, List.of(new AnyName(files.getJavaFileObjects(source).iterator().next()))).call()) {
+            if (!compiler.getTask(
+                            null,
+                            files,
+                            null,
+                            options,
+                            null,
+                            List.of(new AnyName(
+                                    files.getJavaFileObjects(source).iterator().next())))
+                    .call()) {
                 throw new IOException(source + " does not compile");
             }
             return program.compiledTo(classes, prefix + mainClassOf(unit, source));
@@ -67,7 +93,10 @@ final class SourceCompiler {
 
     private static String mainClassOf(CompilationUnitTree unit, Path source) {
         return unit.getTypeDecls().stream()
-                .filter(type -> type instanceof ClassTree tree && tree.getMembers().stream().anyMatch(member -> member instanceof MethodTree method && method.getName().contentEquals("main")))
+                .filter(type -> type instanceof ClassTree tree
+                        && tree.getMembers().stream()
+                                .anyMatch(member -> member instanceof MethodTree method
+                                        && method.getName().contentEquals("main")))
                 .map(type -> ((ClassTree) type).getSimpleName().toString())
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException(source + " has no main method"));
@@ -77,7 +106,9 @@ final class SourceCompiler {
         Path folder = requireNonNull(source.toAbsolutePath().normalize().getParent());
         Path packageFolders = Path.of(packagePrefix.replace('.', File.separatorChar));
         boolean follows = !packagePrefix.isEmpty() && folder.endsWith(packageFolders);
-        return follows ? folder.resolve("../".repeat(packageFolders.getNameCount())).normalize() : folder;
+        return follows
+                ? folder.resolve("../".repeat(packageFolders.getNameCount())).normalize()
+                : folder;
     }
 
     /** Expands {@code folder/*}, which the commands {@code java} and {@code javac} do but the compiler's API does not. */
@@ -85,7 +116,10 @@ final class SourceCompiler {
         return classPath.stream()
                 .flatMap(Pattern.compile(File.pathSeparator)::splitAsStream)
                 .flatMap(entry -> {
-                    File[] jars = entry.endsWith("*") ? new File(entry.substring(0, entry.length() - 1) + ".").listFiles((_, name) -> name.endsWith(".jar")) : null;
+                    File[] jars = entry.endsWith("*")
+                            ? new File(entry.substring(0, entry.length() - 1) + ".")
+                                    .listFiles((_, name) -> name.endsWith(".jar"))
+                            : null;
                     return jars == null ? Stream.of(entry) : Stream.of(jars).map(File::toString);
                 })
                 .collect(Collectors.joining(File.pathSeparator));

@@ -43,7 +43,8 @@ public interface Algorithm {
         PlanBuilder plan = new PlanBuilder(shape, topology, rank, blocks(topology));
         if (topology.size() > 1) {
             record(plan);
-        } else if (!EnumSet.of(Operation.BARRIER, Operation.BROADCAST, Operation.EXCLUSIVE_SCAN).contains(shape.operation())) {
+        } else if (!EnumSet.of(Operation.BARRIER, Operation.BROADCAST, Operation.EXCLUSIVE_SCAN)
+                .contains(shape.operation())) {
             plan.copy(Span.in(0, 1), Span.out(0, 1));
         }
         return plan.build();

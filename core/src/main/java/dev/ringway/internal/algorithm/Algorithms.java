@@ -8,7 +8,8 @@ import java.util.Map;
 /** The catalogue. A new algorithm needs only an entry here to be chosen, verified and put through conformance. */
 public final class Algorithms {
     private static final Map<Operation, List<Algorithm>> ALL = new EnumMap<>(Map.ofEntries(
-            entry(Operation.ALL_REDUCE,
+            entry(
+                    Operation.ALL_REDUCE,
                     new RecursiveDoubling(),
                     new HalvingDoubling(Phases.BOTH),
                     new Ring(Phases.BOTH),
@@ -16,13 +17,26 @@ public final class Algorithms {
                     new Direct(Phases.BOTH),
                     new Hierarchical(false),
                     new Hierarchical(true)),
-            entry(Operation.REDUCE_SCATTER,
-                    new HalvingDoubling(Phases.REDUCE_SCATTER), new Ring(Phases.REDUCE_SCATTER), new Direct(Phases.REDUCE_SCATTER)),
-            entry(Operation.ALL_GATHER,
-                    new HalvingDoubling(Phases.ALL_GATHER), new Ring(Phases.ALL_GATHER), new Direct(Phases.ALL_GATHER)),
-            entry(Operation.BROADCAST,
-                    new TreeBroadcast(TreeKind.BINOMIAL), new TreeBroadcast(TreeKind.CHAIN), new TreeBroadcast(TreeKind.STAR)),
-            entry(Operation.REDUCE, new TreeReduce(TreeKind.BINOMIAL), new TreeReduce(TreeKind.CHAIN), new DirectReduce()),
+            entry(
+                    Operation.REDUCE_SCATTER,
+                    new HalvingDoubling(Phases.REDUCE_SCATTER),
+                    new Ring(Phases.REDUCE_SCATTER),
+                    new Direct(Phases.REDUCE_SCATTER)),
+            entry(
+                    Operation.ALL_GATHER,
+                    new HalvingDoubling(Phases.ALL_GATHER),
+                    new Ring(Phases.ALL_GATHER),
+                    new Direct(Phases.ALL_GATHER)),
+            entry(
+                    Operation.BROADCAST,
+                    new TreeBroadcast(TreeKind.BINOMIAL),
+                    new TreeBroadcast(TreeKind.CHAIN),
+                    new TreeBroadcast(TreeKind.STAR)),
+            entry(
+                    Operation.REDUCE,
+                    new TreeReduce(TreeKind.BINOMIAL),
+                    new TreeReduce(TreeKind.CHAIN),
+                    new DirectReduce()),
             entry(Operation.GATHER, new Gather(false), new Gather(true)),
             entry(Operation.SCATTER, new Scatter(false), new Scatter(true)),
             entry(Operation.ALL_TO_ALL, new PairwiseAllToAll(true), new PairwiseAllToAll(false), new BruckAllToAll()),

@@ -11,7 +11,8 @@ import dev.ringway.internal.plan.Span;
  */
 record BlockTree(Tree tree, boolean binomial) {
     static BlockTree grow(PlanBuilder plan, boolean binomial) {
-        Team fromRoot = Team.of(TreeKind.startingAt(plan.root(), Team.everyone(plan).ranks()), plan.rank());
+        Team fromRoot =
+                Team.of(TreeKind.startingAt(plan.root(), Team.everyone(plan).ranks()), plan.rank());
         return new BlockTree(binomial ? Tree.binomial(fromRoot) : TreeKind.STAR.grow(plan), binomial);
     }
 

@@ -26,7 +26,8 @@ record BruckAllToAll() implements Algorithm {
 
     @Override
     public double cost(Costs costs, double bytes) {
-        return Costs.log2(costs.ranks()) * (costs.global(1, bytes / 2) + costs.compute(bytes)) + costs.compute(2 * bytes);
+        return Costs.log2(costs.ranks()) * (costs.global(1, bytes / 2) + costs.compute(bytes))
+                + costs.compute(2 * bytes);
     }
 
     @Override

@@ -81,6 +81,9 @@ public final class Costs {
     double pipeline(int hops, double bytes) {
         double tile = Math.min(bytes, (double) blockBytes());
         int remoteHops = Math.min(hops, hosts() - 1);
-        return remoteHops * remote(1, tile) + (hops - remoteHops) * local(1, tile) + remote(0, bytes - tile) - remote(0, 0);
+        return remoteHops * remote(1, tile)
+                + (hops - remoteHops) * local(1, tile)
+                + remote(0, bytes - tile)
+                - remote(0, 0);
     }
 }

@@ -29,7 +29,9 @@ record DirectReduce() implements Algorithm {
     @Override
     public double cost(Costs costs, double bytes) {
         int others = costs.ranks() - 1;
-        return costs.remote(others, others * bytes) + costs.remote(others, 0) + costs.compute(2.0 * costs.ranks() * bytes);
+        return costs.remote(others, others * bytes)
+                + costs.remote(others, 0)
+                + costs.compute(2.0 * costs.ranks() * bytes);
     }
 
     @Override

@@ -56,7 +56,8 @@ record HalvingDoubling(Phases phases) implements Algorithm {
             int near = Math.ceilDiv(reach, 2);
             int far = reach - near;
             plan.send(team.ahead(near), held.part(near, far));
-            plan.receiveReduce(team.ahead(-near), held.part(0, far), near == 1 ? Span.out(team.index(), 1) : sums.part(0, far));
+            plan.receiveReduce(
+                    team.ahead(-near), held.part(0, far), near == 1 ? Span.out(team.index(), 1) : sums.part(0, far));
             if (far < near) {
                 plan.copy(held.part(far, 1), sums.part(far, 1));
             }

@@ -37,7 +37,8 @@ record Hierarchical(boolean split) implements Algorithm {
         Tree host = Tree.binomial(Team.of(plan.topology().hostOf(plan.rank()), plan.rank()));
         Span sum = host.reduceUp(plan, Span.in(0, blocks), result);
         plan.endRound();
-        List<Integer> leaders = plan.topology().hosts().stream().map(List::getFirst).toList();
+        List<Integer> leaders =
+                plan.topology().hosts().stream().map(List::getFirst).toList();
         if (host.isRoot() && leaders.size() > 1) {
             Team team = Team.of(leaders, plan.rank());
             if (split) {

@@ -23,7 +23,11 @@ public final class Overrides {
     private final List<Rule> rules = new ArrayList<>();
 
     public Overrides(String text) {
-        Pattern.compile(",").splitAsStream(text).map(String::strip).filter(rule -> !rule.isEmpty()).forEach(this::add);
+        Pattern.compile(",")
+                .splitAsStream(text)
+                .map(String::strip)
+                .filter(rule -> !rule.isEmpty())
+                .forEach(this::add);
     }
 
     private void add(String rule) {
@@ -31,9 +35,11 @@ public final class Overrides {
         if (!parts.matches()) {
             throw new IllegalArgumentException("expected rules such as allReduce=ring@64K, not " + rule);
         }
-        List<Operation> collectives = Stream.of(Operation.values()).filter(Operation::isCollective).toList();
+        List<Operation> collectives =
+                Stream.of(Operation.values()).filter(Operation::isCollective).toList();
         List<Operation> meant = collectives.stream()
-                .filter(operation -> parts.group(1) == null || operation.methodName().equalsIgnoreCase(parts.group(1)))
+                .filter(operation ->
+                        parts.group(1) == null || operation.methodName().equalsIgnoreCase(parts.group(1)))
                 .toList();
         if (meant.isEmpty()) {
             throw new IllegalArgumentException("there is no collective " + parts.group(1) + "; choose from "
@@ -55,7 +61,8 @@ public final class Overrides {
         }
     }
 
-    @Nullable Algorithm find(Operation operation, double bytes) {
+    @Nullable
+    Algorithm find(Operation operation, double bytes) {
         for (int i = rules.size() - 1; i >= 0; i--) {
             Rule rule = rules.get(i);
             if (rule.operation == operation && bytes >= rule.fromBytes) {

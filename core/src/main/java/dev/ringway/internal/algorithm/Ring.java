@@ -32,7 +32,9 @@ record Ring(Phases phases) implements Algorithm {
             Span passing = Span.in(ring.ahead(-1), 1);
             for (int behind = 2; behind <= ring.size(); behind++) {
                 int block = ring.ahead(-behind);
-                Span sum = phases.gathers() || block == plan.rank() ? Span.out(block, 1) : Span.scratch(behind % 2, block, 1);
+                Span sum = phases.gathers() || block == plan.rank()
+                        ? Span.out(block, 1)
+                        : Span.scratch(behind % 2, block, 1);
                 plan.send(ring.ahead(1), passing);
                 plan.receiveReduce(ring.ahead(-1), Span.in(block, 1), sum);
                 plan.endRound();

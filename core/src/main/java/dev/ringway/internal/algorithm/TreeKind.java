@@ -24,12 +24,14 @@ enum TreeKind {
     Tree grow(PlanBuilder plan) {
         Team line = Team.of(startingAt(plan.root(), plan.topology().byHost()), plan.rank());
         return switch (this) {
-            case STAR -> line.index() == 0
-                    ? new Tree(-1, line.ranks().subList(1, line.size()))
-                    : new Tree(plan.root(), List.of());
-            case CHAIN -> new Tree(
-                    line.index() == 0 ? -1 : line.ahead(-1),
-                    line.index() == line.size() - 1 ? List.of() : List.of(line.ahead(1)));
+            case STAR ->
+                line.index() == 0
+                        ? new Tree(-1, line.ranks().subList(1, line.size()))
+                        : new Tree(plan.root(), List.of());
+            case CHAIN ->
+                new Tree(
+                        line.index() == 0 ? -1 : line.ahead(-1),
+                        line.index() == line.size() - 1 ? List.of() : List.of(line.ahead(1)));
             case BINOMIAL -> ofHosts(plan);
         };
     }
@@ -40,8 +42,9 @@ enum TreeKind {
         return switch (this) {
             case STAR -> costs.remote(others, others * bytes);
             case CHAIN -> costs.pipeline(others, bytes);
-            case BINOMIAL -> Costs.log2(costs.hosts()) * costs.remote(1, bytes)
-                    + Costs.log2(costs.topology().largestHost()) * costs.local(1, bytes);
+            case BINOMIAL ->
+                Costs.log2(costs.hosts()) * costs.remote(1, bytes)
+                        + Costs.log2(costs.topology().largestHost()) * costs.local(1, bytes);
         };
     }
 
@@ -62,6 +65,9 @@ enum TreeKind {
                 .map(ranks -> ranks.contains(root) ? root : ranks.getFirst())
                 .toList();
         Tree above = Tree.binomial(Team.of(startingAt(root, leaders), plan.rank()));
-        return new Tree(above.parent(), Stream.concat(above.children().stream(), host.children().stream()).toList());
+        return new Tree(
+                above.parent(),
+                Stream.concat(above.children().stream(), host.children().stream())
+                        .toList());
     }
 }

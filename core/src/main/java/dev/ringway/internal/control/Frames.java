@@ -25,7 +25,8 @@ public final class Frames {
 
     /** Reads one message. */
     public static void read(Connection connection, Handler handler) {
-        connection.read(Integer.BYTES, length -> connection.read(bounded(length), body -> handler.accept(Codec.decode(body))));
+        connection.read(
+                Integer.BYTES, length -> connection.read(bounded(length), body -> handler.accept(Codec.decode(body))));
     }
 
     public static Message read(BlockingConnection connection, Deadline deadline) throws IOException {

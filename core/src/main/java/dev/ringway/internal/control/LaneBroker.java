@@ -36,7 +36,8 @@ final class LaneBroker {
         this.links = links;
         this.transports = transports;
         this.tables = IntStream.range(0, CHANNELS)
-                .mapToObj(channel -> new LaneTable(size, peer -> switchboard.reactor().execute(() -> open(channel, peer))))
+                .mapToObj(channel ->
+                        new LaneTable(size, peer -> switchboard.reactor().execute(() -> open(channel, peer))))
                 .toList();
     }
 
@@ -57,13 +58,17 @@ final class LaneBroker {
         // Ranks that share a lane share a link, over which each hears how far the other got when it leaves.
         links.whenLinked(member, () -> {
             try {
-                Connection connection = switchboard.dial(group.member(peer), proved -> offer(proved, channel, peer, transports.iterator()));
+                Connection connection = switchboard.dial(
+                        group.member(peer), proved -> offer(proved, channel, peer, transports.iterator()));
                 connection.onEnd(cause -> {
                     withdraw(connection);
                     broken(peer, cause);
                 });
             } catch (IOException e) {
-                group.fail(new Failure(Reason.BACKEND, List.of(group.rank()), "rank " + group.rank() + " cannot open a connection to rank " + peer + ": " + e.getMessage()));
+                group.fail(new Failure(
+                        Reason.BACKEND,
+                        List.of(group.rank()),
+                        "rank " + group.rank() + " cannot open a connection to rank " + peer + ": " + e.getMessage()));
             }
         });
     }
@@ -76,9 +81,12 @@ final class LaneBroker {
                 continue;
             }
             offered.put(connection, proposal);
-            connection.write(Frames.of(new Message.LaneOffer(group.id(), channel, group.rank(), transport.name(), new Message.Terms(proposal.terms()))));
+            connection.write(Frames.of(new Message.LaneOffer(
+                    group.id(), channel, group.rank(), transport.name(), new Message.Terms(proposal.terms()))));
             Frames.read(connection, reply -> {
-                if (reply instanceof Message.LaneAnswer answer && answer.accepted() && offered.remove(connection) != null) {
+                if (reply instanceof Message.LaneAnswer answer
+                        && answer.accepted()
+                        && offered.remove(connection) != null) {
                     settle(connection, channel, peer, transport, proposal, answer.terms());
                 } else {
                     withdraw(connection);
@@ -89,17 +97,29 @@ final class LaneBroker {
         }
         connection.close();
         if (!closed) {
-            group.fail(new Failure(Reason.BACKEND, List.of(group.rank(), peer), "none of the transports " + transports.stream().map(Transport::name).toList() + " connects rank "
-                    + group.rank() + " (" + group.member(group.rank()) + ") to rank " + peer + " (" + group.member(peer) + "); add tcp to RINGWAY_TRANSPORT"));
+            group.fail(new Failure(
+                    Reason.BACKEND,
+                    List.of(group.rank(), peer),
+                    "none of the transports "
+                            + transports.stream().map(Transport::name).toList() + " connects rank " + group.rank()
+                            + " (" + group.member(group.rank()) + ") to rank " + peer + " (" + group.member(peer)
+                            + "); add tcp to RINGWAY_TRANSPORT"));
         }
     }
 
     void answer(Connection connection, Message.LaneOffer offer) {
-        Transport transport = transports.stream().filter(own -> own.name().equals(offer.transport())).findFirst().orElse(null);
-        Transport.Proposal proposal = transport == null || closed ? null : transport.accept(describe(offer.rank()), offer.terms().bytes());
-        connection.write(Frames.of(new Message.LaneAnswer(proposal != null, new Message.Terms(proposal == null ? new byte[0] : proposal.terms()))));
+        Transport transport = transports.stream()
+                .filter(own -> own.name().equals(offer.transport()))
+                .findFirst()
+                .orElse(null);
+        Transport.Proposal proposal = transport == null || closed
+                ? null
+                : transport.accept(describe(offer.rank()), offer.terms().bytes());
+        connection.write(Frames.of(new Message.LaneAnswer(
+                proposal != null, new Message.Terms(proposal == null ? new byte[0] : proposal.terms()))));
         if (transport != null && proposal != null) {
-            connection.whenFlushed(() -> settle(connection, offer.channel(), offer.rank(), transport, proposal, offer.terms()));
+            connection.whenFlushed(
+                    () -> settle(connection, offer.channel(), offer.rank(), transport, proposal, offer.terms()));
             return;
         }
         Frames.read(connection, next -> {
@@ -110,7 +130,13 @@ final class LaneBroker {
         });
     }
 
-    private void settle(Connection connection, int channel, int peer, Transport transport, Transport.Proposal proposal, Message.Terms terms) {
+    private void settle(
+            Connection connection,
+            int channel,
+            int peer,
+            Transport transport,
+            Transport.Proposal proposal,
+            Message.Terms terms) {
         try {
             tables.get(channel).add(peer, proposal.settle(terms.bytes(), connection::detach));
             Log.debug("rank " + group.rank() + " reaches rank " + peer + " over " + transport.name());
@@ -122,7 +148,8 @@ final class LaneBroker {
     }
 
     private Transport.Peer describe(int peer) {
-        return new Transport.Peer(peer, group.member(peer).sharesHostWith(group.member(group.rank())), group.localRanks());
+        return new Transport.Peer(
+                peer, group.member(peer).sharesHostWith(group.member(group.rank())), group.localRanks());
     }
 
     private void withdraw(Connection connection) {
@@ -134,7 +161,14 @@ final class LaneBroker {
 
     private void broken(int peer, IOException cause) {
         if (!closed) {
-            group.monitor().suspect(new Failure(Reason.PEER_LOST, List.of(peer), "rank " + group.rank() + " cannot open a lane to rank " + peer + ": " + cause.getMessage()), 0);
+            group.monitor()
+                    .suspect(
+                            new Failure(
+                                    Reason.PEER_LOST,
+                                    List.of(peer),
+                                    "rank " + group.rank() + " cannot open a lane to rank " + peer + ": "
+                                            + cause.getMessage()),
+                            0);
         }
     }
 

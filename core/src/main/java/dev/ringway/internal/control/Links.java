@@ -83,7 +83,8 @@ final class Links {
     }
 
     /** Returns how a member was lost, or null if it has not been. */
-    @Nullable Loss lossOf(int member) {
+    @Nullable
+    Loss lossOf(int member) {
         return losses.get(member);
     }
 
@@ -109,7 +110,9 @@ final class Links {
     /** Says farewell on every link, and runs a task when all peers have hung up, which shows that they heard it. */
     void close(Runnable drained) {
         onDrained = drained;
-        peers.values().forEach(peer -> peer.proved.forEach(connection -> connection.write(Frames.of(new Message.Farewell()))));
+        peers.values()
+                .forEach(
+                        peer -> peer.proved.forEach(connection -> connection.write(Frames.of(new Message.Farewell()))));
         if (peers.isEmpty()) {
             drained.run();
         }
@@ -211,11 +214,20 @@ final class Links {
             return new Loss(Loss.Kind.ABSENT, true, "has left the job");
         }
         if (!peer.heard) {
-            return new Loss(Loss.Kind.ABSENT, here, "(" + peer.member() + ") cannot be reached at " + Addresses.text(peer.member().address()) + " ("
-                    + cause.getMessage() + "): it has ended" + (here ? "" : ", or a firewall is in the way, or RINGWAY_INTERFACE has to name another network"));
+            return new Loss(
+                    Loss.Kind.ABSENT,
+                    here,
+                    "(" + peer.member() + ") cannot be reached at "
+                            + Addresses.text(peer.member().address()) + " (" + cause.getMessage() + "): it has ended"
+                            + (here
+                                    ? ""
+                                    : ", or a firewall is in the way, or RINGWAY_INTERFACE has to name another network"));
         }
-        return new Loss(Loss.Kind.LOST, here || cause instanceof EOFException,
-                "(" + peer.member() + ") died: its connection ended without a farewell. Its own output may say why; the others can carry on with shrink()");
+        return new Loss(
+                Loss.Kind.LOST,
+                here || cause instanceof EOFException,
+                "(" + peer.member()
+                        + ") died: its connection ended without a farewell. Its own output may say why; the others can carry on with shrink()");
     }
 
     private void lose(Peer peer, Loss loss) {
@@ -238,9 +250,15 @@ final class Links {
             peer.heardAt = paused ? now : peer.heardAt;
             if (now - peer.heardAt > livenessNanos) {
                 String silence = "silent for " + Words.duration(livenessNanos);
-                peer.proved.forEach(connection -> connection.write(Frames.of(new Message.Expulsion("was given up for lost by " + roster.get(self) + " after being " + silence))));
-                lose(peer, new Loss(Loss.Kind.LOST, false, "(" + peer.member() + ") has been " + silence
-                        + ": it is stopped, cut off or in a long pause. If such pauses are normal, raise RINGWAY_LIVENESS"));
+                peer.proved.forEach(connection -> connection.write(Frames.of(new Message.Expulsion(
+                        "was given up for lost by " + roster.get(self) + " after being " + silence))));
+                lose(
+                        peer,
+                        new Loss(
+                                Loss.Kind.LOST,
+                                false,
+                                "(" + peer.member() + ") has been " + silence
+                                        + ": it is stopped, cut off or in a long pause. If such pauses are normal, raise RINGWAY_LIVENESS"));
             } else if (!peer.proved.isEmpty() && onDrained == null) {
                 peer.proved.getFirst().write(Frames.of(new Message.Heartbeat()));
             }

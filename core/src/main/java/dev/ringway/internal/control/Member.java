@@ -14,7 +14,12 @@ import java.net.InetSocketAddress;
 public record Member(InetSocketAddress address, Host host, long pid, String cpus, int processors) {
     /** Describes this process. */
     public static Member of(InetSocketAddress address, Host host) {
-        return new Member(address, host, ProcessHandle.current().pid(), Host.cpus(), Runtime.getRuntime().availableProcessors());
+        return new Member(
+                address,
+                host,
+                ProcessHandle.current().pid(),
+                Host.cpus(),
+                Runtime.getRuntime().availableProcessors());
     }
 
     public Member at(InetAddress other) {

@@ -46,7 +46,10 @@ public final class Membership {
         members.forEach(member -> rankOfMember.put(member, rankOfMember.size()));
         this.rank = rankOf(node.self);
         Member own = node.roster.get(node.self);
-        this.localRanks = (int) members.stream().map(node.roster::get).filter(own::sharesHostWith).count();
+        this.localRanks = (int) members.stream()
+                .map(node.roster::get)
+                .filter(own::sharesHostWith)
+                .count();
         this.monitor = new Monitor(rank, members.size(), new LinkPost(), calls.journal(), node.patience, electorate);
         this.broker = new LaneBroker(this, members.size(), node.switchboard, node.links, node.transports);
         this.completedCalls = calls.completed();
@@ -121,7 +124,9 @@ public final class Membership {
 
     void inspect(Consumer<String> report) {
         monitor.inspect(lines -> report.accept("group " + Long.toHexString(id) + " of " + size() + " ranks" + lines
-                + recentCalls.get().stream().map(call -> "\n    " + call).collect(Collectors.joining("", "\n  recent calls of rank " + rank + ":", ""))));
+                + recentCalls.get().stream()
+                        .map(call -> "\n    " + call)
+                        .collect(Collectors.joining("", "\n  recent calls of rank " + rank + ":", ""))));
     }
 
     private final class LinkPost implements Post {

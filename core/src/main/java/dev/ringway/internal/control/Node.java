@@ -56,7 +56,8 @@ public final class Node implements AutoCloseable {
         this.switchboard = switchboard;
         this.roster = roster;
         this.self = self;
-        this.patience = new Monitor.Patience(settings.warnAfter().toNanos(), settings.timeout().toNanos());
+        this.patience = new Monitor.Patience(
+                settings.warnAfter().toNanos(), settings.timeout().toNanos());
         this.transports = transports;
         this.links = new Links(switchboard, roster, self, settings.liveness(), new Router());
         switchboard.reactor().execute(() -> {
@@ -133,10 +134,12 @@ public final class Node implements AutoCloseable {
             reports.add(new CompletableFuture<>());
             group.inspect(reports.getLast()::complete);
         }
-        var _ = CompletableFuture.allOf(reports.toArray(CompletableFuture<?>[]::new)).thenRun(() -> {
-            connection.write(Frames.of(new Message.Report(reports.stream().map(CompletableFuture::join).collect(Collectors.joining("\n")))));
-            connection.whenFlushed(connection::close);
-        });
+        var _ = CompletableFuture.allOf(reports.toArray(CompletableFuture<?>[]::new))
+                .thenRun(() -> {
+                    connection.write(Frames.of(new Message.Report(
+                            reports.stream().map(CompletableFuture::join).collect(Collectors.joining("\n")))));
+                    connection.whenFlushed(connection::close);
+                });
     }
 
     /** Leaves every group and says farewell. As the JVM exits, this tells the others that the rank did not die. */
@@ -144,7 +147,11 @@ public final class Node implements AutoCloseable {
         switchboard.reactor().execute(() -> {
             for (Membership group : List.copyOf(groups.values())) {
                 sayBye(group);
-                group.monitor().latch(new Failure(Reason.ABORTED, List.of(group.rank()), "the JVM of rank " + group.rank() + " is exiting"));
+                group.monitor()
+                        .latch(new Failure(
+                                Reason.ABORTED,
+                                List.of(group.rank()),
+                                "the JVM of rank " + group.rank() + " is exiting"));
             }
             links.close(drained::countDown);
         });
@@ -184,7 +191,8 @@ public final class Node implements AutoCloseable {
             } else if (words == null) {
                 early.computeIfAbsent(id, _ -> new ArrayList<>()).add(() -> received(member, message));
                 forgetOldest(early);
-            } else if (!(message instanceof Message.Envelope envelope) || envelope.notice().isRequest()) {
+            } else if (!(message instanceof Message.Envelope envelope)
+                    || envelope.notice().isRequest()) {
                 words.forEach(notice -> links.send(member, new Message.Envelope(id, notice)));
             }
         }

@@ -41,7 +41,14 @@ public final class Switchboard implements AutoCloseable {
         this.listener = Gate.bind(address, 0);
         this.reactor = new Reactor(THREAD_PREFIX + port());
         this.credentials = credentials;
-        new Gate(reactor, listener, credentials, patience, connection -> Frames.read(connection, first -> route(connection, first)), (_, _) -> false).open();
+        new Gate(
+                        reactor,
+                        listener,
+                        credentials,
+                        patience,
+                        connection -> Frames.read(connection, first -> route(connection, first)),
+                        (_, _) -> false)
+                .open();
     }
 
     public int port() {

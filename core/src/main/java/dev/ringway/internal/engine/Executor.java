@@ -113,7 +113,8 @@ final class Executor implements Work {
         for (int i = 0; i < next.length; i++) {
             Step step = next[i];
             cursors[i].open(step, tile);
-            if (step.tiles() != Step.Tiles.ALL && !(step.tiles() == Step.Tiles.FIRST ? tile.isFirst() : tile.isLast())) {
+            if (step.tiles() != Step.Tiles.ALL
+                    && !(step.tiles() == Step.Tiles.FIRST ? tile.isFirst() : tile.isLast())) {
                 finish(cursors[i]);
             } else if (step.twin() < i || step.kind() == Step.Kind.SEND) {
                 take(step, cursors[i]);
@@ -144,7 +145,12 @@ final class Executor implements Work {
     private boolean send(Step step, Cursor cursor, Lane lane) {
         boolean moved = false;
         if (!cursor.exhausted) {
-            long sent = lane.send(signature + cursor.totalBytes, tile.buffer(step.source()), cursor.sourceAt, cursor.runBytes, step.twin() < 0);
+            long sent = lane.send(
+                    signature + cursor.totalBytes,
+                    tile.buffer(step.source()),
+                    cursor.sourceAt,
+                    cursor.runBytes,
+                    step.twin() < 0);
             if (sent == Lane.FULL) {
                 return false;
             }
@@ -177,7 +183,15 @@ final class Executor implements Work {
             if (step.kind() == Step.Kind.RECEIVE) {
                 target.copyFrom(cursor.targetAt, lane.window(), lane.position(), bytes);
             } else {
-                reducer.reduce(target, cursor.targetAt, tile.buffer(step.own()), cursor.ownAt, lane.window(), lane.position(), bytes, step.otherFirst());
+                reducer.reduce(
+                        target,
+                        cursor.targetAt,
+                        tile.buffer(step.own()),
+                        cursor.ownAt,
+                        lane.window(),
+                        lane.position(),
+                        bytes,
+                        step.otherFirst());
             }
         }
         lane.consume(bytes);
@@ -195,7 +209,15 @@ final class Executor implements Work {
             if (step.kind() == Step.Kind.COPY) {
                 source.copyTo(cursor.sourceAt, target, cursor.targetAt, cursor.runBytes);
             } else {
-                reducer.reduce(target, cursor.targetAt, tile.buffer(step.own()), cursor.ownAt, source.segment(), cursor.sourceAt, cursor.runBytes, step.otherFirst());
+                reducer.reduce(
+                        target,
+                        cursor.targetAt,
+                        tile.buffer(step.own()),
+                        cursor.ownAt,
+                        source.segment(),
+                        cursor.sourceAt,
+                        cursor.runBytes,
+                        step.otherFirst());
             }
             cursor.advance(step, tile, cursor.runBytes);
         }

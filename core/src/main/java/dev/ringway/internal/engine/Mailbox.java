@@ -38,9 +38,16 @@ final class Mailbox {
         final int rank;
         final Outbox outbox = new Outbox();
         final ArrayDeque<Transfer> accepted = new ArrayDeque<>();
-        @Nullable Lane lane;
-        @Nullable Transfer arriving;
-        @Nullable CollectiveException hungUp;
+
+        @Nullable
+        Lane lane;
+
+        @Nullable
+        Transfer arriving;
+
+        @Nullable
+        CollectiveException hungUp;
+
         long offers;
 
         Correspondent(int rank) {
@@ -83,7 +90,8 @@ final class Mailbox {
         if (call.operation() == Operation.SEND) {
             Correspondent peer = correspondent(call.peer());
             // Nobody else can post the receive for a rank that sends to itself.
-            boolean eager = transfer.bytes <= (peer.rank == rank ? Engine.MOST_EAGER_BYTES : eagerLimit) && eagerLimit > 0;
+            boolean eager =
+                    transfer.bytes <= (peer.rank == rank ? Engine.MOST_EAGER_BYTES : eagerLimit) && eagerLimit > 0;
             peer.outbox.add(transfer, eager ? Transfer.Frame.EAGER : Transfer.Frame.OFFER);
             push(peer);
         } else if (early.isEmpty() || !takeEarly(transfer)) {
@@ -225,13 +233,18 @@ final class Mailbox {
     private void reserve(Transfer message) {
         earlyBytes += EARLY_OVERHEAD_BYTES + message.buffer.byteSize();
         if (earlyBytes > 2 * MOST_EARLY_BYTES) {
-            throw new CollectiveException(Reason.BACKEND, List.of(rank, message.peer),
+            throw new CollectiveException(
+                    Reason.BACKEND,
+                    List.of(rank, message.peer),
                     "rank " + rank + " waits for a message from rank " + message.peer + " that is behind more than "
-                            + (2 * MOST_EARLY_BYTES >> 20) + " MiB of others, which is all that it may hold; receive those first", null);
+                            + (2 * MOST_EARLY_BYTES >> 20)
+                            + " MiB of others, which is all that it may hold; receive those first",
+                    null);
         }
         if (earlyBytes > MOST_EARLY_BYTES && !warnedFull) {
             warnedFull = true;
-            Log.warn("rank " + rank + " holds " + (MOST_EARLY_BYTES >> 20) + " MiB of messages that it has not received; senders now wait");
+            Log.warn("rank " + rank + " holds " + (MOST_EARLY_BYTES >> 20)
+                    + " MiB of messages that it has not received; senders now wait");
         }
     }
 
@@ -282,9 +295,13 @@ final class Mailbox {
     private void match(Transfer receive, int source, int tag, DataType type, long bytes) {
         long count = bytes / type.byteSize();
         if (!receive.isProbe() && (type != receive.type || bytes > receive.bytes)) {
-            throw new CollectiveException(Reason.MISMATCH, List.of(rank, source),
-                    "a message does not fit its receive: rank " + source + " is in send(" + type + " x " + count + ", tag " + tag
-                            + "), rank " + rank + " in receive(" + receive.type + " x " + receive.buffer.count() + ")", null);
+            throw new CollectiveException(
+                    Reason.MISMATCH,
+                    List.of(rank, source),
+                    "a message does not fit its receive: rank " + source + " is in send(" + type + " x " + count
+                            + ", tag " + tag + "), rank " + rank + " in receive(" + receive.type + " x "
+                            + receive.buffer.count() + ")",
+                    null);
         }
         requireNonNull(receive.call).matched(source, tag, type, count);
         receive.peer = source;

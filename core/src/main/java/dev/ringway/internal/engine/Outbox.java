@@ -54,7 +54,12 @@ final class Outbox {
         if (!head.handedOver) {
             length.segment().set(JAVA_LONG, 0, head.bytes);
             long sent = carriesData
-                    ? lane.send(head.stamp(), head.buffer, head.doneBytes, head.bytes - head.doneBytes, head.frame == Transfer.Frame.DATA)
+                    ? lane.send(
+                            head.stamp(),
+                            head.buffer,
+                            head.doneBytes,
+                            head.bytes - head.doneBytes,
+                            head.frame == Transfer.Frame.DATA)
                     : lane.send(head.stamp(), length, 0, head.frame == Transfer.Frame.OFFER ? Long.BYTES : 0, false);
             if (sent == Lane.FULL) {
                 return false;

@@ -34,7 +34,8 @@ final class Planner {
 
     Choice choose(Call call) {
         ReduceOp op = call.op();
-        boolean ordered = op != null && (op.combiner() != null || (reproducible && !call.type().isInteger()));
+        boolean ordered = op != null
+                && (op.combiner() != null || (reproducible && !call.type().isInteger()));
         long bytes = call.count() * Staging.workingType(call).byteSize();
         return slates[call.operation().ordinal()].choose(bytes, call.isUneven(), ordered);
     }
@@ -92,7 +93,10 @@ final class Planner {
         }
 
         private long blockBytesFor(int slots) {
-            return Math.clamp(Long.highestOneBit(SCRATCH_BYTES / Math.max(slots, 1)), 256, chooser.costs().blockBytes());
+            return Math.clamp(
+                    Long.highestOneBit(SCRATCH_BYTES / Math.max(slots, 1)),
+                    256,
+                    chooser.costs().blockBytes());
         }
 
         Plan plan(int root, boolean uneven, boolean inPlace) {

@@ -73,7 +73,14 @@ final class Staging {
                 from = to;
             }
             if (is(call, ReduceOp.Kind.SCALED_SUM)) {
-                scaler.multiply(working, source, from, stage, to, count * working.byteSize(), requireNonNull(call.op()).factor());
+                scaler.multiply(
+                        working,
+                        source,
+                        from,
+                        stage,
+                        to,
+                        count * working.byteSize(),
+                        requireNonNull(call.op()).factor());
             }
         }
     }
@@ -99,7 +106,8 @@ final class Staging {
                 continue;
             }
             if (op.kind() == ReduceOp.Kind.AVERAGE) {
-                scaler.divide(working, stage != null ? stage : tile.out.buffer, from, count * working.byteSize(), terms);
+                scaler.divide(
+                        working, stage != null ? stage : tile.out.buffer, from, count * working.byteSize(), terms);
             }
             if (stage != null) {
                 widener.narrow(type, stage, from, tile.out.buffer, to, count);

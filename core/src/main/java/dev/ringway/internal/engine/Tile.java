@@ -24,7 +24,8 @@ final class Tile {
         HostBuffer buffer = HostBuffer.EMPTY;
 
         /** The buffer that stands in for this tile of the caller's, or null. */
-        @Nullable HostBuffer stage;
+        @Nullable
+        HostBuffer stage;
 
         private @Nullable Blocks uneven;
         private boolean cut;
@@ -137,7 +138,9 @@ final class Tile {
 
     /** Returns the offset in {@link #buffer} of a span's k-th block. */
     long offset(Span span, int k) {
-        return span.place() == Span.Place.SCRATCH ? (span.slot() + k) * stride << shift : offset(sideOf(span), block(span, k));
+        return span.place() == Span.Place.SCRATCH
+                ? (span.slot() + k) * stride << shift
+                : offset(sideOf(span), block(span, k));
     }
 
     /** Returns the length of a span's k-th block. */

@@ -29,7 +29,9 @@ final class Transfer implements Work {
 
     private final ArrayDeque<Transfer> pool;
 
-    @Nullable Call call;
+    @Nullable
+    Call call;
+
     HostBuffer buffer = HostBuffer.EMPTY;
     int peer;
     int tag;

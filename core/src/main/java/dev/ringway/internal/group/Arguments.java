@@ -24,17 +24,37 @@ final class Arguments {
     }
 
     /** Fills in a collective. A broadcast's buffer is its output. */
-    void collective(GroupCall call, Operation operation, @Nullable Buffer in, @Nullable Blocks inBlocks, @Nullable Buffer out, @Nullable Blocks outBlocks, boolean uneven, @Nullable ReduceOp op, int root) {
+    void collective(
+            GroupCall call,
+            Operation operation,
+            @Nullable Buffer in,
+            @Nullable Blocks inBlocks,
+            @Nullable Buffer out,
+            @Nullable Blocks outBlocks,
+            boolean uneven,
+            @Nullable ReduceOp op,
+            int root) {
         call.operation = operation;
         if (root < 0 || root >= size) {
             throw refusal(call, "root " + root + " is not among the ranks 0 to " + (size - 1));
         }
-        boolean hasIn = operation != Operation.BARRIER && operation != Operation.BROADCAST && (operation != Operation.SCATTER || rank == root);
-        boolean hasOut = operation != Operation.BARRIER && ((operation != Operation.REDUCE && operation != Operation.GATHER) || rank == root);
+        boolean hasIn = operation != Operation.BARRIER
+                && operation != Operation.BROADCAST
+                && (operation != Operation.SCATTER || rank == root);
+        boolean hasOut = operation != Operation.BARRIER
+                && ((operation != Operation.REDUCE && operation != Operation.GATHER) || rank == root);
         call.in = hasIn ? usable(call, in, "the input", false) : null;
-        call.out = hasOut ? usable(call, out, hasIn ? "the output" : "the buffer", operation != Operation.BROADCAST || rank != root) : null;
-        call.inBlocks = uneven && hasIn && operation.cutsInput() ? fitting(call, inBlocks, requireNonNull(in), false) : null;
-        call.outBlocks = uneven && hasOut && operation.cutsOutput() ? fitting(call, outBlocks, requireNonNull(out), true) : null;
+        call.out = hasOut
+                ? usable(
+                        call,
+                        out,
+                        hasIn ? "the output" : "the buffer",
+                        operation != Operation.BROADCAST || rank != root)
+                : null;
+        call.inBlocks =
+                uneven && hasIn && operation.cutsInput() ? fitting(call, inBlocks, requireNonNull(in), false) : null;
+        call.outBlocks =
+                uneven && hasOut && operation.cutsOutput() ? fitting(call, outBlocks, requireNonNull(out), true) : null;
         call.uneven = uneven;
         call.op = op;
         call.peer = root;
@@ -48,7 +68,12 @@ final class Arguments {
             call.count = only == null || uneven ? 0 : only.count();
         }
         if (operation.reduces() && (op == null || !op.supports(call.type))) {
-            throw refusal(call, op == null ? "the operator is null" : op + " is not defined for " + call.type + (call.type == DataType.BOOL ? "; use AND, OR or XOR" : ""));
+            throw refusal(
+                    call,
+                    op == null
+                            ? "the operator is null"
+                            : op + " is not defined for " + call.type
+                                    + (call.type == DataType.BOOL ? "; use AND, OR or XOR" : ""));
         }
     }
 
@@ -85,8 +110,11 @@ final class Arguments {
 
     /** Refuses memory that another thread may not touch. */
     void requireShareable(GroupCall call) {
-        if ((call.in instanceof HostBuffer in && in.isConfined()) || (call.out instanceof HostBuffer out && out.isConfined())) {
-            throw refusal(call, "an async call cannot use memory of a confined arena; use Arena.ofShared(), Arena.ofAuto() or Group.allocate");
+        if ((call.in instanceof HostBuffer in && in.isConfined())
+                || (call.out instanceof HostBuffer out && out.isConfined())) {
+            throw refusal(
+                    call,
+                    "an async call cannot use memory of a confined arena; use Arena.ofShared(), Arena.ofAuto() or Group.allocate");
         }
     }
 
@@ -103,24 +131,31 @@ final class Arguments {
         long inBlock = ownCount(call, in, cutsIn, call.inBlocks);
         long outBlock = ownCount(call, out, cutsOut, call.outBlocks);
         if (inBlock != outBlock) {
-            throw refusal(call, sideOf("input", in, cutsIn, inBlock) + ", but " + sideOf("output", out, cutsOut, outBlock));
+            throw refusal(
+                    call, sideOf("input", in, cutsIn, inBlock) + ", but " + sideOf("output", out, cutsOut, outBlock));
         }
         call.count = call.uneven ? longest(call.sharedBlocks()) : inBlock;
         if (overlap(in, out)) {
             // Where only one side has blocks, in place means that the other is this rank's block of it.
-            long inStart = addressOf(in) + (cutsIn && !cutsOut ? ownOffset(call.inBlocks, inBlock) * call.type.byteSize() : 0);
-            long outStart = addressOf(out) + (cutsOut && !cutsIn ? ownOffset(call.outBlocks, outBlock) * call.type.byteSize() : 0);
+            long inStart =
+                    addressOf(in) + (cutsIn && !cutsOut ? ownOffset(call.inBlocks, inBlock) * call.type.byteSize() : 0);
+            long outStart = addressOf(out)
+                    + (cutsOut && !cutsIn ? ownOffset(call.outBlocks, outBlock) * call.type.byteSize() : 0);
             if (inStart != outStart || (cutsIn && cutsOut && !Objects.equals(call.inBlocks, call.outBlocks))) {
-                throw refusal(call, "the input and the output partly overlap; use separate memory, or " + (cutsIn == cutsOut
-                        ? "the same buffer" + (call.uneven ? " and blocks" : "") + " for both"
-                        : "make the smaller one this rank's block of the larger"));
+                throw refusal(
+                        call,
+                        "the input and the output partly overlap; use separate memory, or "
+                                + (cutsIn == cutsOut
+                                        ? "the same buffer" + (call.uneven ? " and blocks" : "") + " for both"
+                                        : "make the smaller one this rank's block of the larger"));
             }
             call.inPlace = true;
         }
     }
 
     private String sideOf(String name, Buffer buffer, boolean cut, long ownCount) {
-        return "the " + name + " has " + buffer.count() + " elements" + (cut ? ", with " + ownCount + " in this rank's block of " + size : "");
+        return "the " + name + " has " + buffer.count() + " elements"
+                + (cut ? ", with " + ownCount + " in this rank's block of " + size : "");
     }
 
     private long ownCount(GroupCall call, Buffer buffer, boolean cut, @Nullable Blocks blocks) {
@@ -129,7 +164,9 @@ final class Arguments {
         }
         long block = buffer.count() / size;
         if (block * size != buffer.count()) {
-            throw refusal(call, buffer.count() + " elements do not make " + size + " equal blocks; pass Blocks for uneven ones");
+            throw refusal(
+                    call,
+                    buffer.count() + " elements do not make " + size + " equal blocks; pass Blocks for uneven ones");
         }
         return block;
     }
@@ -148,7 +185,10 @@ final class Arguments {
 
     private Blocks fitting(GroupCall call, @Nullable Blocks blocks, Buffer buffer, boolean written) {
         if (blocks == null || blocks.size() != size) {
-            throw refusal(call, (blocks == null ? "the blocks are null" : "there are " + blocks.size() + " blocks") + " in a group of " + size + " ranks");
+            throw refusal(
+                    call,
+                    (blocks == null ? "the blocks are null" : "there are " + blocks.size() + " blocks")
+                            + " in a group of " + size + " ranks");
         }
         if (blocks.extent() > buffer.count()) {
             throw refusal(call, "the blocks reach to element " + blocks.extent() + " of a buffer of " + buffer.count());
@@ -178,8 +218,13 @@ final class Arguments {
     private static boolean overlap(Buffer a, Buffer b) {
         long aStart = addressOf(a);
         long bStart = addressOf(b);
-        return Math.max(aStart, bStart) < Math.min(aStart + a.count() * a.type().byteSize(), bStart + b.count() * b.type().byteSize())
-                && (a instanceof HostBuffer first ? b instanceof HostBuffer second && first.sharesOriginWith(second) : b instanceof DeviceBuffer);
+        return Math.max(aStart, bStart)
+                        < Math.min(
+                                aStart + a.count() * a.type().byteSize(),
+                                bStart + b.count() * b.type().byteSize())
+                && (a instanceof HostBuffer first
+                        ? b instanceof HostBuffer second && first.sharesOriginWith(second)
+                        : b instanceof DeviceBuffer);
     }
 
     private static long addressOf(Buffer buffer) {

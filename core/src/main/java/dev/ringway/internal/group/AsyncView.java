@@ -17,7 +17,15 @@ final class AsyncView implements AsyncCollectives {
         this.dispatcher = dispatcher;
     }
 
-    private Request collective(Operation operation, @Nullable Buffer in, @Nullable Blocks inBlocks, @Nullable Buffer out, @Nullable Blocks outBlocks, boolean uneven, @Nullable ReduceOp op, int root) {
+    private Request collective(
+            Operation operation,
+            @Nullable Buffer in,
+            @Nullable Blocks inBlocks,
+            @Nullable Buffer out,
+            @Nullable Blocks outBlocks,
+            boolean uneven,
+            @Nullable ReduceOp op,
+            int root) {
         Task task = newTask();
         dispatcher.arguments.collective(task.call, operation, in, inBlocks, out, outBlocks, uneven, op, root);
         return dispatcher.submit(task);

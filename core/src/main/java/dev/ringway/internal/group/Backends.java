@@ -12,7 +12,9 @@ public final class Backends {
 
     /** Returns the back ends on the class path or the module path, beside the engine. */
     public static List<BackendProvider> installed() {
-        return ServiceLoader.load(BackendProvider.class).stream().map(ServiceLoader.Provider::get).toList();
+        return ServiceLoader.load(BackendProvider.class).stream()
+                .map(ServiceLoader.Provider::get)
+                .toList();
     }
 
     /** Returns the provider of {@code RINGWAY_BACKEND}, or null for the engine. */
@@ -21,8 +23,14 @@ public final class Backends {
             return null;
         }
         List<BackendProvider> installed = installed();
-        return installed.stream().filter(provider -> provider.name().equals(name)).findFirst().orElseThrow(() -> new IllegalArgumentException(
-                "RINGWAY_BACKEND=" + name + " names no back end on the class path; add its jar, or choose from "
-                        + Stream.concat(Stream.of("auto", "engine"), installed.stream().map(BackendProvider::name)).toList()));
+        return installed.stream()
+                .filter(provider -> provider.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "RINGWAY_BACKEND=" + name + " names no back end on the class path; add its jar, or choose from "
+                                + Stream.concat(
+                                                Stream.of("auto", "engine"),
+                                                installed.stream().map(BackendProvider::name))
+                                        .toList()));
     }
 }

@@ -49,7 +49,11 @@ final class Background {
     Pending submit(Task task) {
         Pending pending = enqueue(task);
         if (thread == null) {
-            thread = Thread.ofPlatform().name("ringway-progress").daemon().inheritInheritableThreadLocals(false).start(this::serve);
+            thread = Thread.ofPlatform()
+                    .name("ringway-progress")
+                    .daemon()
+                    .inheritInheritableThreadLocals(false)
+                    .start(this::serve);
         }
         LockSupport.unpark(thread);
         return pending;

@@ -28,15 +28,23 @@ record ByteExchange(LiveGroup group) {
 
     List<byte[]> allGather(byte[] bytes) {
         long[] lengths = new long[group.size()];
-        group.collective(Purpose.ALL_GATHER_BYTES, Operation.ALL_GATHER, Buffer.of(new long[] {bytes.length}), Buffer.of(lengths), null, 0);
+        group.collective(
+                Purpose.ALL_GATHER_BYTES,
+                Operation.ALL_GATHER,
+                Buffer.of(new long[] {bytes.length}),
+                Buffer.of(lengths),
+                null,
+                0);
         Blocks blocks = Blocks.of(lengths);
         if (blocks.extent() > MOST_BYTES) {
-            throw new IllegalArgumentException("allGatherBytes would gather " + blocks.extent() + " bytes, and its limit is " + MOST_BYTES + "; use allGather with Blocks");
+            throw new IllegalArgumentException("allGatherBytes would gather " + blocks.extent()
+                    + " bytes, and its limit is " + MOST_BYTES + "; use allGather with Blocks");
         }
         byte[] all = new byte[(int) blocks.extent()];
         group.collective(Purpose.ALL_GATHER_BYTES, Operation.ALL_GATHER, Buffer.of(bytes), Buffer.of(all), blocks, 0);
         return IntStream.range(0, group.size())
-                .mapToObj(rank -> Arrays.copyOfRange(all, (int) blocks.offset(rank), (int) (blocks.offset(rank) + blocks.count(rank))))
+                .mapToObj(rank -> Arrays.copyOfRange(
+                        all, (int) blocks.offset(rank), (int) (blocks.offset(rank) + blocks.count(rank))))
                 .toList();
     }
 }

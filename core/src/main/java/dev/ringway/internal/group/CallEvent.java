@@ -15,7 +15,8 @@ final class CallEvent extends jdk.jfr.Event {
 
     /** Keeps this class, and so JFR, from being loaded until a recording has been started. */
     static final class Switch {
-        private static final boolean HAS_JFR = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+        private static final boolean HAS_JFR =
+                ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
         private Switch() {}
 

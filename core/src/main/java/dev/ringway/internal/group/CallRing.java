@@ -57,7 +57,9 @@ final class CallRing {
         String operator = operators[slot];
         Blocks shared = blocks[slot];
         VarHandle.loadLoadFence();
-        return started() - number >= CALLS - 1 ? null : new Journal.Entry(copy[2], CallShape.describe(copy[0], copy[1], (int) copy[3], operator, shared));
+        return started() - number >= CALLS - 1
+                ? null
+                : new Journal.Entry(copy[2], CallShape.describe(copy[0], copy[1], (int) copy[3], operator, shared));
     }
 
     /** Returns a text such as "call 41, barrier()". */

@@ -50,7 +50,8 @@ final class CallShape {
         StringJoiner text = new StringJoiner(", ", name + "(", ")");
         if (purpose == Purpose.DIRECT && operation != Operation.BARRIER && operation != Operation.PROBE) {
             String amount = blocks != null ? countsOf(blocks) : (shape & UNEVEN) != 0 ? "uneven" : Long.toString(count);
-            text.add(DataType.values()[(int) (shape >>> 5) & 31] + " x " + amount + ((shape & DEVICE) != 0 ? " on a GPU" : ""));
+            text.add(DataType.values()[(int) (shape >>> 5) & 31] + " x " + amount
+                    + ((shape & DEVICE) != 0 ? " on a GPU" : ""));
         }
         if (kind > 0) {
             text.add(operator != null ? operator : ReduceOp.Kind.values()[kind - 1].name());
@@ -58,7 +59,8 @@ final class CallShape {
         if (operation.isRooted()) {
             text.add("root " + peer);
         } else if (!operation.isCollective()) {
-            text.add((operation == Operation.SEND ? "to " : "from ") + (peer == Group.ANY_SOURCE ? "any rank" : "rank " + peer));
+            text.add((operation == Operation.SEND ? "to " : "from ")
+                    + (peer == Group.ANY_SOURCE ? "any rank" : "rank " + peer));
             text.add(tag == Group.ANY_TAG ? "any tag" : "tag " + tag);
         }
         return text.toString();
@@ -66,6 +68,8 @@ final class CallShape {
 
     private static String countsOf(Blocks blocks) {
         int shown = Math.min(blocks.size(), 32);
-        return IntStream.range(0, shown).mapToObj(rank -> Long.toString(blocks.count(rank))).collect(Collectors.joining(", ", "[", shown < blocks.size() ? ", ...]" : "]"));
+        return IntStream.range(0, shown)
+                .mapToObj(rank -> Long.toString(blocks.count(rank)))
+                .collect(Collectors.joining(", ", "[", shown < blocks.size() ? ", ...]" : "]"));
     }
 }

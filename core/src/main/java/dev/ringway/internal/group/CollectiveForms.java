@@ -11,7 +11,15 @@ import org.jspecify.annotations.Nullable;
 public abstract class CollectiveForms implements Collectives {
     CollectiveForms() {}
 
-    abstract void collective(Operation operation, @Nullable Buffer in, @Nullable Blocks inBlocks, @Nullable Buffer out, @Nullable Blocks outBlocks, boolean uneven, @Nullable ReduceOp op, int root);
+    abstract void collective(
+            Operation operation,
+            @Nullable Buffer in,
+            @Nullable Blocks inBlocks,
+            @Nullable Buffer out,
+            @Nullable Blocks outBlocks,
+            boolean uneven,
+            @Nullable ReduceOp op,
+            int root);
 
     @Override
     public final void allReduce(Buffer in, Buffer out, ReduceOp op) {
@@ -92,5 +100,4 @@ public abstract class CollectiveForms implements Collectives {
     public final void barrier() {
         collective(Operation.BARRIER, null, null, null, null, false, null, 0);
     }
-
 }

@@ -69,7 +69,8 @@ final class Dispatcher {
         if (!background.driveUntil(quiet, Deadline.after(grace), false)) {
             driver.abort("closed the group while a call was in progress", null);
             if (!background.driveUntil(quiet, Deadline.after(DRAIN), false)) {
-                Log.warn("rank " + driver.rank + " closes a group whose call is stuck, perhaps in a user-defined operator");
+                Log.warn("rank " + driver.rank
+                        + " closes a group whose call is stuck, perhaps in a user-defined operator");
             }
         }
         background.close();

@@ -84,7 +84,11 @@ final class Driver {
     void noteStall(Task task, long now) {
         Stall stall = task.stall(now);
         if (stall != null && now - stall.since() > timeoutNanos + BACKSTOP_NANOS) {
-            watch.fail(new Failure(Reason.TIMEOUT, stall.awaited(), "rank " + rank + " has waited " + Words.duration(now - stall.since()) + " in " + stall.description()));
+            watch.fail(new Failure(
+                    Reason.TIMEOUT,
+                    stall.awaited(),
+                    "rank " + rank + " has waited " + Words.duration(now - stall.since()) + " in "
+                            + stall.description()));
         } else if (stall != null) {
             watch.stalled(stall);
         }

@@ -33,7 +33,8 @@ public final class Founder {
         if (placement.size() == 1) {
             transports.forEach(Transport::close);
             Member alone = Member.of(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), new Host("", ""));
-            return new Job(settings, provider, List.of(alone), 0, new Allocator(null), null, () -> {}).found(1, List.of(0));
+            return new Job(settings, provider, List.of(alone), 0, new Allocator(null), null, () -> {})
+                    .found(1, List.of(0));
         }
         Meeting.Result met;
         try {
@@ -43,9 +44,17 @@ public final class Founder {
             throw e;
         }
         Member own = met.roster().get(placement.rank());
-        boolean lends = settings.transports().contains("shm") && met.roster().stream().filter(own::sharesHostWith).count() > 1;
+        boolean lends = settings.transports().contains("shm")
+                && met.roster().stream().filter(own::sharesHostWith).count() > 1;
         Node node = new Node(met.switchboard(), met.roster(), placement.rank(), settings, transports);
-        return new Job(settings, provider, met.roster(), placement.rank(), new Allocator(lends ? folder : null), node, met.venue())
+        return new Job(
+                        settings,
+                        provider,
+                        met.roster(),
+                        placement.rank(),
+                        new Allocator(lends ? folder : null),
+                        node,
+                        met.venue())
                 .found(met.job(), IntStream.range(0, placement.size()).boxed().toList());
     }
 }

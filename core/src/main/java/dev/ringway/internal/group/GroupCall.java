@@ -16,13 +16,25 @@ final class GroupCall implements Call {
     Purpose purpose = Purpose.DIRECT;
     DataType type = DataType.INT8;
     long count;
-    @Nullable Buffer in;
-    @Nullable Buffer out;
-    @Nullable Blocks inBlocks;
-    @Nullable Blocks outBlocks;
+
+    @Nullable
+    Buffer in;
+
+    @Nullable
+    Buffer out;
+
+    @Nullable
+    Blocks inBlocks;
+
+    @Nullable
+    Blocks outBlocks;
+
     boolean uneven;
     boolean inPlace;
-    @Nullable ReduceOp op;
+
+    @Nullable
+    ReduceOp op;
+
     int peer;
     int tag;
 
@@ -41,12 +53,14 @@ final class GroupCall implements Call {
     }
 
     /** Returns the name of a user-defined operator, or null. */
-    @Nullable String operatorName() {
+    @Nullable
+    String operatorName() {
         return op != null && op.combiner() != null ? op.toString() : null;
     }
 
     /** Returns the uneven blocks whose counts are equal on all ranks, or null. */
-    @Nullable Blocks sharedBlocks() {
+    @Nullable
+    Blocks sharedBlocks() {
         return operation == Operation.ALL_GATHER ? outBlocks : operation == Operation.REDUCE_SCATTER ? inBlocks : null;
     }
 

@@ -17,13 +17,20 @@ final class Hosts {
 
     Hosts(List<Member> roster) {
         this.roster = roster;
-        roster.stream().collect(Collectors.groupingBy(member -> member.host().id())).forEach((host, members) -> {
-            // Ranks that are bound to the same CPUs share them, and ranks that are bound to others have their own.
-            Map<String, Integer> shares = members.stream().collect(Collectors.toMap(Member::cpus, Member::processors, Math::max));
-            if (members.size() > shares.values().stream().mapToInt(Integer::intValue).sum()) {
-                crowded.add(host);
-            }
-        });
+        roster.stream()
+                .collect(Collectors.groupingBy(member -> member.host().id()))
+                .forEach((host, members) -> {
+                    // Ranks that are bound to the same CPUs share them, and ranks that are bound to others have their
+                    // own.
+                    Map<String, Integer> shares =
+                            members.stream().collect(Collectors.toMap(Member::cpus, Member::processors, Math::max));
+                    if (members.size()
+                            > shares.values().stream()
+                                    .mapToInt(Integer::intValue)
+                                    .sum()) {
+                        crowded.add(host);
+                    }
+                });
     }
 
     /** Returns whether a member's host has more ranks than CPUs for them. */
@@ -32,11 +39,16 @@ final class Hosts {
     }
 
     Topology topology(List<Integer> members) {
-        return new Topology(members.stream().map(member -> roster.get(member).host().id()).toList());
+        return new Topology(
+                members.stream().map(member -> roster.get(member).host().id()).toList());
     }
 
     Costs costs(List<Integer> members, Settings settings) {
-        Costs.Link within = settings.transports().getFirst().equals("shm") ? Costs.Link.SHARED_MEMORY : Costs.Link.LOOPBACK_TCP;
-        return new Costs(topology(members), members.stream().anyMatch(this::isCrowded) ? within.crowded() : within, Costs.Link.NETWORK);
+        Costs.Link within =
+                settings.transports().getFirst().equals("shm") ? Costs.Link.SHARED_MEMORY : Costs.Link.LOOPBACK_TCP;
+        return new Costs(
+                topology(members),
+                members.stream().anyMatch(this::isCrowded) ? within.crowded() : within,
+                Costs.Link.NETWORK);
     }
 }

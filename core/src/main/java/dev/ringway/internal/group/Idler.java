@@ -32,7 +32,8 @@ final class Idler {
         return false;
     }
 
-    // Yielding is no hint here but the point: it hands the CPU to a rank that is ready, which parking does only after 50 µs.
+    // Yielding is no hint here but the point: it hands the CPU to a rank that is ready, which parking does only after
+    // 50 µs.
     @SuppressWarnings("ThreadPriorityCheck")
     void rest(long now) {
         if (idle == spins) {

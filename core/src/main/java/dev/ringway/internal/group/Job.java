@@ -44,7 +44,14 @@ final class Job {
      * @param provider the back end that was asked for, or null for the engine
      * @param node null in a job of one rank
      */
-    Job(Settings settings, @Nullable BackendProvider provider, List<Member> roster, int self, Allocator allocator, @Nullable Node node, Runnable venue) {
+    Job(
+            Settings settings,
+            @Nullable BackendProvider provider,
+            List<Member> roster,
+            int self,
+            Allocator allocator,
+            @Nullable Node node,
+            Runnable venue) {
         this.settings = settings;
         this.provider = provider;
         this.hosts = new Hosts(roster);
@@ -87,11 +94,15 @@ final class Job {
         Monitor monitor = failed.monitor();
         failed.execute(monitor::shrink);
         Monitor.Survivors survivors = await(failed, monitor.survivors());
-        Seat seat = sit(parent.childId(0, survivors.ranks().hashCode()), parent.membersAt(survivors.ranks()), survivors.electorate());
+        Seat seat = sit(
+                parent.childId(0, survivors.ranks().hashCode()),
+                parent.membersAt(survivors.ranks()),
+                survivors.electorate());
         Membership membership = seat.membership();
         boolean founded = false;
         try {
-            founded = membership == null || await(membership, membership.monitor().founded());
+            founded =
+                    membership == null || await(membership, membership.monitor().founded());
             return founded ? open(seat) : shrink(seat);
         } finally {
             if (!founded) {
@@ -108,7 +119,8 @@ final class Job {
         } catch (ExecutionException e) {
             throw Failure.of((CollectiveException) requireNonNull(e.getCause())).toException(null);
         } catch (TimeoutException e) {
-            throw new CollectiveException(Reason.TIMEOUT, own, "the control thread of rank " + membership.rank() + " does not respond", e);
+            throw new CollectiveException(
+                    Reason.TIMEOUT, own, "the control thread of rank " + membership.rank() + " does not respond", e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             Failure failure = new Failure(Reason.ABORTED, own, "rank " + membership.rank() + " was interrupted");
@@ -125,29 +137,44 @@ final class Job {
         if (members.equals(IntStream.range(0, size).boxed().toList())) {
             // The launcher's word counts, as it may have given out the GPUs by it.
             localRank = settings.variables().parse("LOCAL_RANK", Integer.toString(localRank), Integer::parseInt);
-            localSize = Math.max(localRank + 1, settings.variables().parse("LOCAL_WORLD_SIZE", Integer.toString(localSize), Integer::parseInt));
+            localSize = Math.max(
+                    localRank + 1,
+                    settings.variables().parse("LOCAL_WORLD_SIZE", Integer.toString(localSize), Integer::parseInt));
         }
         Recorder recorder = new Recorder();
         seats.incrementAndGet();
-        Membership membership = members.size() == 1 ? null : requireNonNull(node).found(id, members, recorder.asCalls(), electorate);
+        Membership membership =
+                members.size() == 1 ? null : requireNonNull(node).found(id, members, recorder.asCalls(), electorate);
         return new Seat(id, members, rank, localRank, localSize, recorder, membership);
     }
 
     private Group open(Seat seat) {
         Membership membership = seat.membership();
-        Engine.Options options = new Engine.Options(new Chooser(hosts.costs(seat.members(), settings), settings.overrides()), settings.reproducible(), settings.eagerLimit());
+        Engine.Options options = new Engine.Options(
+                new Chooser(hosts.costs(seat.members(), settings), settings.overrides()),
+                settings.reproducible(),
+                settings.eagerLimit());
         Engine engine = membership == null
                 ? new Engine(0, options, Lanes.NONE, Lanes.NONE)
                 : new Engine(seat.rank(), options, membership.collectiveLanes(), membership.messageLanes());
         Watch watch = membership == null ? new Watch.Alone(settings.timeout()) : new Watch.Shared(membership);
-        Driver driver = new Driver(seat.rank(), engine, watch, seat.recorder(), settings.timeout(), hosts.isCrowded(self));
+        Driver driver =
+                new Driver(seat.rank(), engine, watch, seat.recorder(), settings.timeout(), hosts.isCrowded(self));
         LiveGroup group = new LiveGroup(this, seat, driver);
         if (provider != null) {
             try {
                 driver.use(new Router(engine, provider.open(new Context(group, settings))));
             } catch (RuntimeException | LinkageError e) {
-                driver.giveUp(null, e instanceof CollectiveException ? e : new CollectiveException(Reason.BACKEND, List.of(seat.rank()),
-                        "rank " + seat.rank() + " cannot open the back end " + provider.name() + ": " + e, e));
+                driver.giveUp(
+                        null,
+                        e instanceof CollectiveException
+                                ? e
+                                : new CollectiveException(
+                                        Reason.BACKEND,
+                                        List.of(seat.rank()),
+                                        "rank " + seat.rank() + " cannot open the back end " + provider.name() + ": "
+                                                + e,
+                                        e));
                 group.close();
                 throw driver.exception();
             }

@@ -66,7 +66,15 @@ public final class LiveGroup extends CollectiveForms implements Group {
     }
 
     @Override
-    void collective(Operation operation, @Nullable Buffer in, @Nullable Blocks inBlocks, @Nullable Buffer out, @Nullable Blocks outBlocks, boolean uneven, @Nullable ReduceOp op, int root) {
+    void collective(
+            Operation operation,
+            @Nullable Buffer in,
+            @Nullable Blocks inBlocks,
+            @Nullable Buffer out,
+            @Nullable Blocks outBlocks,
+            boolean uneven,
+            @Nullable ReduceOp op,
+            int root) {
         Task task = dispatcher.enter();
         try {
             dispatcher.arguments.collective(task.call, operation, in, inBlocks, out, outBlocks, uneven, op, root);
@@ -77,11 +85,18 @@ public final class LiveGroup extends CollectiveForms implements Group {
     }
 
     /** Runs a collective on behalf of another method, and returns its number. */
-    long collective(Purpose purpose, Operation operation, @Nullable Buffer in, @Nullable Buffer out, @Nullable Blocks outBlocks, int root) {
+    long collective(
+            Purpose purpose,
+            Operation operation,
+            @Nullable Buffer in,
+            @Nullable Buffer out,
+            @Nullable Blocks outBlocks,
+            int root) {
         Task task = dispatcher.enter();
         try {
             task.call.purpose = purpose;
-            dispatcher.arguments.collective(task.call, operation, in, null, out, outBlocks, outBlocks != null, null, root);
+            dispatcher.arguments.collective(
+                    task.call, operation, in, null, out, outBlocks, outBlocks != null, null, root);
             dispatcher.run(task);
             return task.call.number;
         } finally {
@@ -174,14 +189,20 @@ public final class LiveGroup extends CollectiveForms implements Group {
     @Override
     public Group split(int color, int key) {
         int[] all = new int[2 * size()];
-        long call = collective(Purpose.SPLIT, Operation.ALL_GATHER, Buffer.of(new int[] {color, key}), Buffer.of(all), null, 0);
-        List<Integer> ranks = IntStream.range(0, size()).filter(rank -> all[2 * rank] == color).boxed().sorted(Comparator.comparingInt(rank -> all[2 * rank + 1])).toList();
+        long call = collective(
+                Purpose.SPLIT, Operation.ALL_GATHER, Buffer.of(new int[] {color, key}), Buffer.of(all), null, 0);
+        List<Integer> ranks = IntStream.range(0, size())
+                .filter(rank -> all[2 * rank] == color)
+                .boxed()
+                .sorted(Comparator.comparingInt(rank -> all[2 * rank + 1]))
+                .toList();
         return job.found(seat.childId(call, color), seat.membersAt(ranks));
     }
 
     @Override
     public Group duplicate() {
-        return job.found(seat.childId(collective(Purpose.DUPLICATE, Operation.BARRIER, null, null, null, 0), 0), seat.members());
+        return job.found(
+                seat.childId(collective(Purpose.DUPLICATE, Operation.BARRIER, null, null, null, 0), 0), seat.members());
     }
 
     @Override
@@ -189,7 +210,8 @@ public final class LiveGroup extends CollectiveForms implements Group {
         dispatcher.turnstile.enter();
         try {
             if (shrunk) {
-                throw new IllegalStateException("this group of rank " + rank() + " has been shrunk already; shrink the group that it gave");
+                throw new IllegalStateException(
+                        "this group of rank " + rank() + " has been shrunk already; shrink the group that it gave");
             }
             shrunk = true;
             return job.shrink(seat);

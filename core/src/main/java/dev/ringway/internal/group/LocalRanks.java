@@ -47,10 +47,12 @@ public final class LocalRanks implements Rendezvous {
         }
         requireNonNull(body, "body");
         LocalRanks ranks = new LocalRanks(size);
-        GroupConfig local = config.withRendezvous(ranks).with("LOCAL_RANK", "").with("LOCAL_WORLD_SIZE", Integer.toString(size));
+        GroupConfig local =
+                config.withRendezvous(ranks).with("LOCAL_RANK", "").with("LOCAL_WORLD_SIZE", Integer.toString(size));
         for (int rank = 0; rank < size; rank++) {
             GroupConfig own = local.withRank(rank, size);
-            ranks.threads.add(Thread.ofPlatform().name("ringway-rank-" + rank).daemon().unstarted(() -> ranks.work(own, body)));
+            ranks.threads.add(
+                    Thread.ofPlatform().name("ringway-rank-" + rank).daemon().unstarted(() -> ranks.work(own, body)));
         }
         ranks.threads.forEach(Thread::start);
         ranks.await();
@@ -94,7 +96,8 @@ public final class LocalRanks implements Rendezvous {
         }
         if (!failures.isEmpty()) {
             // A rank that closes a sub-group as it unwinds can fail the others before its own exception arrives here.
-            LocalRanks.<RuntimeException>rethrow(failures.stream().filter(LocalRanks::isCause).findFirst().orElse(failures.element()));
+            LocalRanks.<RuntimeException>rethrow(
+                    failures.stream().filter(LocalRanks::isCause).findFirst().orElse(failures.element()));
         }
     }
 

@@ -54,12 +54,17 @@ final class Recorder implements Journal {
     }
 
     Membership.Calls asCalls() {
-        return new Membership.Calls(this, collectives::ended, () -> Stream.concat(recent(collectives, "call"), recent(messages, "message")).toList());
+        return new Membership.Calls(
+                this,
+                collectives::ended,
+                () -> Stream.concat(recent(collectives, "call"), recent(messages, "message"))
+                        .toList());
     }
 
     private static Stream<String> recent(CallRing ring, String noun) {
         long last = ring.started();
-        return LongStream.rangeClosed(Math.max(1, last - RECENT + 1), last).mapToObj(number -> ring.title(noun, number));
+        return LongStream.rangeClosed(Math.max(1, last - RECENT + 1), last)
+                .mapToObj(number -> ring.title(noun, number));
     }
 
     @Override
@@ -80,7 +85,8 @@ final class Recorder implements Journal {
                 : ended == 0 ? "before call 1" : "after " + collectives.title("call", ended);
         long open = messages.started() - messages.ended();
         if (open > 0) {
-            place += "; " + (open == 1 ? "one message is" : open + " messages are") + " open, and the last is " + messages.title("message", messages.started());
+            place += "; " + (open == 1 ? "one message is" : open + " messages are") + " open, and the last is "
+                    + messages.title("message", messages.started());
         }
         return place + site(requireNonNull(caller.get()));
     }
@@ -91,9 +97,13 @@ final class Recorder implements Journal {
             return "; its thread has ended";
         }
         return Stream.of(thread.getStackTrace())
-                .filter(frame -> !frame.getClassName().matches("(java|jdk|sun|dev\\.ringway\\.internal)\\..*|dev\\.ringway\\.(Group|(Async)?Collectives)"))
+                .filter(
+                        frame -> !frame.getClassName()
+                                .matches(
+                                        "(java|jdk|sun|dev\\.ringway\\.internal)\\..*|dev\\.ringway\\.(Group|(Async)?Collectives)"))
                 .findFirst()
-                .map(frame -> "; now at " + frame.getClassName() + "." + frame.getMethodName() + "(" + frame.getFileName() + ":" + frame.getLineNumber() + ")")
+                .map(frame -> "; now at " + frame.getClassName() + "." + frame.getMethodName() + "("
+                        + frame.getFileName() + ":" + frame.getLineNumber() + ")")
                 .orElse("");
     }
 }

@@ -11,7 +11,14 @@ import org.jspecify.annotations.Nullable;
  * @param members the ranks' numbers in the job's roster
  * @param membership null in a group of one
  */
-record Seat(long id, List<Integer> members, int rank, int localRank, int localSize, Recorder recorder, @Nullable Membership membership) {
+record Seat(
+        long id,
+        List<Integer> members,
+        int rank,
+        int localRank,
+        int localSize,
+        Recorder recorder,
+        @Nullable Membership membership) {
     long childId(long call, int color) {
         return Recorder.mix(Recorder.mix(id, call), color);
     }

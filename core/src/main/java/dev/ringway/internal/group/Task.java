@@ -33,7 +33,8 @@ final class Task {
     }
 
     /** Returns the send of a {@code sendReceive}, or null. */
-    @Nullable GroupCall send() {
+    @Nullable
+    GroupCall send() {
         return sends ? send : null;
     }
 
@@ -74,11 +75,14 @@ final class Task {
             }
         }
         stalled &= !moved;
-        return work == null && sendWork == null ? Work.Progress.DONE : moved ? Work.Progress.MOVED : Work.Progress.STALLED;
+        return work == null && sendWork == null
+                ? Work.Progress.DONE
+                : moved ? Work.Progress.MOVED : Work.Progress.STALLED;
     }
 
     /** Notes that nothing moves, and returns a report if one is due. */
-    @Nullable Stall stall(long now) {
+    @Nullable
+    Stall stall(long now) {
         if (!stalled) {
             stalled = true;
             stalledSince = now;

@@ -19,7 +19,9 @@ final class Transports {
         return switch (name) {
             case "shm" -> new ShmTransport(folder);
             case "tcp" -> new TcpTransport();
-            default -> throw new IllegalArgumentException("RINGWAY_TRANSPORT names the unknown transport " + name + "; choose from shm and tcp");
+            default ->
+                throw new IllegalArgumentException(
+                        "RINGWAY_TRANSPORT names the unknown transport " + name + "; choose from shm and tcp");
         };
     }
 }

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 /** What the driver of a group needs from failure detection. Any thread may use one. */
 interface Watch {
     /** Returns the group's failure, or null. */
-    @Nullable Failure failure();
+    @Nullable
+    Failure failure();
 
     /** Fails the group everywhere, unless it has failed. */
     void fail(Failure failure);
@@ -82,7 +83,11 @@ interface Watch {
         @Override
         public void stalled(Stall stall) {
             if (System.nanoTime() - stall.since() >= timeout.toNanos()) {
-                fail(new Failure(Reason.TIMEOUT, List.of(0), "the only rank has waited " + Words.duration(timeout.toNanos()) + " in " + stall.description()));
+                fail(new Failure(
+                        Reason.TIMEOUT,
+                        List.of(0),
+                        "the only rank has waited " + Words.duration(timeout.toNanos()) + " in "
+                                + stall.description()));
             }
         }
     }

@@ -11,7 +11,14 @@ import java.lang.foreign.MemorySegment;
 final class ComplexProduct {
     private ComplexProduct() {}
 
-    static void ofFloats(MemorySegment out, long outAt, MemorySegment own, long ownAt, MemorySegment other, long otherAt, long bytes) {
+    static void ofFloats(
+            MemorySegment out,
+            long outAt,
+            MemorySegment own,
+            long ownAt,
+            MemorySegment other,
+            long otherAt,
+            long bytes) {
         for (long at = 0; at < bytes; at += 8) {
             float a = own.get(JAVA_FLOAT_UNALIGNED, ownAt + at);
             float b = own.get(JAVA_FLOAT_UNALIGNED, ownAt + at + 4);
@@ -22,7 +29,14 @@ final class ComplexProduct {
         }
     }
 
-    static void ofDoubles(MemorySegment out, long outAt, MemorySegment own, long ownAt, MemorySegment other, long otherAt, long bytes) {
+    static void ofDoubles(
+            MemorySegment out,
+            long outAt,
+            MemorySegment own,
+            long ownAt,
+            MemorySegment other,
+            long otherAt,
+            long bytes) {
         for (long at = 0; at < bytes; at += 16) {
             double a = own.get(JAVA_DOUBLE_UNALIGNED, ownAt + at);
             double b = own.get(JAVA_DOUBLE_UNALIGNED, ownAt + at + 8);

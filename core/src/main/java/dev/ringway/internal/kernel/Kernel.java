@@ -10,5 +10,12 @@ import java.lang.foreign.MemorySegment;
  */
 interface Kernel {
     /** Sets {@code out = own op other}, over less than 2 GiB. {@code other} is native; {@code out} may be {@code own}. */
-    void apply(MemorySegment out, long outAt, MemorySegment own, long ownAt, MemorySegment other, long otherAt, long bytes);
+    void apply(
+            MemorySegment out,
+            long outAt,
+            MemorySegment own,
+            long ownAt,
+            MemorySegment other,
+            long otherAt,
+            long bytes);
 }

@@ -62,7 +62,15 @@ public final class Reducer {
      *
      * @param otherFirst whether {@code other} comes from lower ranks, which only a user-defined operator can tell
      */
-    public void reduce(HostBuffer out, long outAt, HostBuffer own, long ownAt, MemorySegment other, long otherAt, long bytes, boolean otherFirst) {
+    public void reduce(
+            HostBuffer out,
+            long outAt,
+            HostBuffer own,
+            long ownAt,
+            MemorySegment other,
+            long otherAt,
+            long bytes,
+            boolean otherFirst) {
         Loops builtIn = loops;
         if (builtIn != null && out.isNative() && own.isNative()) {
             builtIn.onNative.apply(out.segment(), outAt, own.segment(), ownAt, other, otherAt, bytes);

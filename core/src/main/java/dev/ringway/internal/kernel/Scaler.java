@@ -9,7 +9,8 @@ public final class Scaler {
     private final Window window = new Window();
 
     /** Sets {@code to = from * factor}. The factor is rounded to the type, which is not a narrow float. */
-    public void multiply(DataType type, HostBuffer from, long fromAt, HostBuffer to, long toAt, long bytes, double factor) {
+    public void multiply(
+            DataType type, HostBuffer from, long fromAt, HostBuffer to, long toAt, long bytes, double factor) {
         pass(type, from, fromAt, to, toAt, bytes, factor, false);
     }
 
@@ -18,7 +19,15 @@ public final class Scaler {
         pass(type, buffer, at, buffer, at, bytes, divisor, true);
     }
 
-    private void pass(DataType type, HostBuffer from, long fromAt, HostBuffer to, long toAt, long bytes, double by, boolean divide) {
+    private void pass(
+            DataType type,
+            HostBuffer from,
+            long fromAt,
+            HostBuffer to,
+            long toAt,
+            long bytes,
+            double by,
+            boolean divide) {
         MemorySegment piece = window.of(type);
         for (long done = 0; done < bytes; done += piece.byteSize()) {
             long length = Math.min(piece.byteSize(), bytes - done);

@@ -11,7 +11,10 @@ public final class Widener {
 
     /** Returns whether a type accumulates in float32. */
     public static boolean isNarrow(DataType type) {
-        return type == DataType.FLOAT16 || type == DataType.BFLOAT16 || type == DataType.FLOAT8_E4M3 || type == DataType.FLOAT8_E5M2;
+        return type == DataType.FLOAT16
+                || type == DataType.BFLOAT16
+                || type == DataType.FLOAT8_E4M3
+                || type == DataType.FLOAT8_E5M2;
     }
 
     public void widen(DataType type, HostBuffer from, long fromAt, HostBuffer to, long toAt, long count) {
@@ -48,7 +51,9 @@ public final class Widener {
             }
             default -> {
                 for (int i = 0; i < length; i++) {
-                    floats[i] = type == DataType.FLOAT8_E4M3 ? SmallFloats.fromE4m3(bytes[i]) : SmallFloats.fromE5m2(bytes[i]);
+                    floats[i] = type == DataType.FLOAT8_E4M3
+                            ? SmallFloats.fromE4m3(bytes[i])
+                            : SmallFloats.fromE5m2(bytes[i]);
                 }
             }
         }
@@ -68,7 +73,9 @@ public final class Widener {
             }
             default -> {
                 for (int i = 0; i < length; i++) {
-                    bytes[i] = type == DataType.FLOAT8_E4M3 ? SmallFloats.toE4m3(floats[i]) : SmallFloats.toE5m2(floats[i]);
+                    bytes[i] = type == DataType.FLOAT8_E4M3
+                            ? SmallFloats.toE4m3(floats[i])
+                            : SmallFloats.toE5m2(floats[i]);
                 }
             }
         }

@@ -27,8 +27,10 @@ public final class Home {
         try {
             return given != null ? given : home.token();
         } catch (IOException e) {
-            throw new IllegalArgumentException("RINGWAY_TOKEN is not set, and the token in " + home.folder + " cannot be used (" + e
-                    + "); set RINGWAY_TOKEN to the same secret on all ranks", e);
+            throw new IllegalArgumentException(
+                    "RINGWAY_TOKEN is not set, and the token in " + home.folder + " cannot be used (" + e
+                            + "); set RINGWAY_TOKEN to the same secret on all ranks",
+                    e);
         }
     }
 
@@ -46,7 +48,9 @@ public final class Home {
             }
         }
         PosixFileAttributeView posix = Files.getFileAttributeView(file, PosixFileAttributeView.class);
-        if (posix != null && !PosixFilePermissions.toString(posix.readAttributes().permissions()).endsWith("------")) {
+        if (posix != null
+                && !PosixFilePermissions.toString(posix.readAttributes().permissions())
+                        .endsWith("------")) {
             throw new IOException("other users have access to it: run chmod 600 " + file);
         }
         String token = Files.readString(file).strip();
@@ -63,7 +67,8 @@ public final class Home {
     /** Writes an owner-only file under a temporary name. */
     public Path draft(byte[] content) throws IOException {
         if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-            Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Files.createDirectories(
+                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         } else {
             Files.createDirectories(folder);
         }

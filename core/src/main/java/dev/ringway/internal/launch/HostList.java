@@ -23,7 +23,8 @@ final class HostList {
             end = entries.end();
         }
         if (end < text.length() || hosts.isEmpty()) {
-            throw new IllegalArgumentException("expected a host list such as node[01-04,07],login, but cannot read \"" + text.substring(end) + "\"");
+            throw new IllegalArgumentException("expected a host list such as node[01-04,07],login, but cannot read \""
+                    + text.substring(end) + "\"");
         }
         return hosts;
     }

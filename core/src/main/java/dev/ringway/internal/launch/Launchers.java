@@ -53,7 +53,8 @@ public final class Launchers {
     }
 
     private Placement place(boolean ownChannel) {
-        Launcher launcher = Stream.of(Launcher.values()).filter(this::isPresent).findFirst().orElse(null);
+        Launcher launcher =
+                Stream.of(Launcher.values()).filter(this::isPresent).findFirst().orElse(null);
         if (launcher == null) {
             requireNoStrays();
             return new Placement("no launcher", 0, 1, true, new Placement.Nowhere());
@@ -61,17 +62,20 @@ public final class Launchers {
         int size = variables.require(launcher.size, launcher.rank, Variables.integer(1, Placement.MOST_RANKS));
         int rank = variables.require(launcher.rank, launcher.size, Variables.integer(0, Integer.MAX_VALUE));
         if (rank >= size) {
-            throw new IllegalArgumentException(launcher.rank + "=" + rank + " is not below " + launcher.size + "=" + size + "; ranks count from 0");
+            throw new IllegalArgumentException(launcher.rank + "=" + rank + " is not below " + launcher.size + "="
+                    + size + "; ranks count from 0");
         }
         if (variables.parse("WORLD_SIZE", Integer.toString(size), Variables.integer(1, Placement.MOST_RANKS)) != size) {
-            throw new IllegalArgumentException("WORLD_SIZE=" + variables.get("WORLD_SIZE") + " contradicts " + launcher.size + "=" + size + "; unset WORLD_SIZE, or set RANK too");
+            throw new IllegalArgumentException("WORLD_SIZE=" + variables.get("WORLD_SIZE") + " contradicts "
+                    + launcher.size + "=" + size + "; unset WORLD_SIZE, or set RANK too");
         }
         variables.parse("LOCAL_RANK", "0", Variables.integer(0, Placement.MOST_RANKS));
         boolean local = size == 1
                 || Integer.toString(size).equals(variables.get(launcher.localSize))
                 || (launcher == Launcher.SLURM && slurmHosts().size() == 1);
         Placement.Venue venue = size == 1 || ownChannel ? new Placement.Nowhere() : venue(launcher, local);
-        local |= venue instanceof Placement.Store store && Addresses.namesLoopback(store.address().getHostString());
+        local |= venue instanceof Placement.Store store
+                && Addresses.namesLoopback(store.address().getHostString());
         return new Placement(launcher.title, rank, size, local, venue);
     }
 
@@ -80,7 +84,9 @@ public final class Launchers {
             case PLAIN, KUBERNETES -> variables.has(launcher.rank);
             case OPEN_MPI -> variables.has(launcher.rank) || variables.has(launcher.size);
             // srun sets PMI_RANK too, but only MPICH's own launcher counts the local ranks.
-            case MPICH -> (variables.has(launcher.rank) || variables.has(launcher.size)) && (variables.has(launcher.localSize) || !isSlurmStep());
+            case MPICH ->
+                (variables.has(launcher.rank) || variables.has(launcher.size))
+                        && (variables.has(launcher.localSize) || !isSlurmStep());
             case SLURM -> isSlurmStep();
         };
     }
@@ -97,26 +103,36 @@ public final class Launchers {
         }
         for (String stray : List.of("WORLD_SIZE", "LOCAL_RANK", "MASTER_ADDR", "MASTER_PORT")) {
             if (variables.has(stray)) {
-                throw new IllegalArgumentException(stray + " is set but RANK is not; set RANK, WORLD_SIZE, MASTER_ADDR and MASTER_PORT, or none of them to run alone");
+                throw new IllegalArgumentException(
+                        stray
+                                + " is set but RANK is not; set RANK, WORLD_SIZE, MASTER_ADDR and MASTER_PORT, or none of them to run alone");
             }
         }
         String tasks = variables.get("SLURM_NTASKS");
         if (tasks != null && !tasks.equals("1")) {
-            Log.warn("SLURM_NTASKS=" + tasks + ", but srun did not start this process, so it runs as a group of one; put srun before the command, or set WORLD_SIZE=1");
+            Log.warn(
+                    "SLURM_NTASKS=" + tasks
+                            + ", but srun did not start this process, so it runs as a group of one; put srun before the command, or set WORLD_SIZE=1");
         }
     }
 
     private Placement.Venue venue(Launcher launcher, boolean local) {
         if (variables.has("MASTER_ADDR") || launcher == Launcher.PLAIN || launcher == Launcher.KUBERNETES) {
             int port = port(launcher == Launcher.SLURM ? slurmPort() : DEFAULT_PORT);
-            InetSocketAddress master = variables.require("MASTER_ADDR", launcher.rank, text -> Addresses.parse(text, port));
+            InetSocketAddress master =
+                    variables.require("MASTER_ADDR", launcher.rank, text -> Addresses.parse(text, port));
             if (variables.has("MASTER_PORT") && master.getPort() != port) {
-                throw new IllegalArgumentException("MASTER_ADDR=" + variables.get("MASTER_ADDR") + " contradicts MASTER_PORT=" + port);
+                throw new IllegalArgumentException(
+                        "MASTER_ADDR=" + variables.get("MASTER_ADDR") + " contradicts MASTER_PORT=" + port);
             }
-            return new Placement.Store(master, variables.parse("TORCHELASTIC_USE_AGENT_STORE", "false", Variables::flag));
+            return new Placement.Store(
+                    master, variables.parse("TORCHELASTIC_USE_AGENT_STORE", "false", Variables::flag));
         }
         if (launcher == Launcher.SLURM) {
-            return new Placement.Store(InetSocketAddress.createUnresolved(local ? "127.0.0.1" : slurmHosts().getFirst(), port(slurmPort())), false);
+            return new Placement.Store(
+                    InetSocketAddress.createUnresolved(
+                            local ? "127.0.0.1" : slurmHosts().getFirst(), port(slurmPort())),
+                    false);
         }
         return new Placement.HomeFile(launcher == Launcher.MPICH ? hydraJob() : openMpiJob());
     }
@@ -126,7 +142,10 @@ public final class Launchers {
     }
 
     private List<String> slurmHosts() {
-        String name = Stream.of("SLURM_STEP_NODELIST", "SLURM_JOB_NODELIST", "SLURM_NODELIST").filter(variables::has).findFirst().orElse("SLURM_STEP_NODELIST");
+        String name = Stream.of("SLURM_STEP_NODELIST", "SLURM_JOB_NODELIST", "SLURM_NODELIST")
+                .filter(variables::has)
+                .findFirst()
+                .orElse("SLURM_STEP_NODELIST");
         return variables.require(name, "SLURM_STEP_NUM_TASKS", HostList::expand);
     }
 
@@ -145,13 +164,16 @@ public final class Launchers {
 
     /** MPICH exports no name for a job. On every host, though, its proxy is told the one address of mpiexec. */
     private String hydraJob() {
-        for (Optional<ProcessHandle> up = ProcessHandle.current().parent(); up.isPresent(); up = up.get().parent()) {
+        for (Optional<ProcessHandle> up = ProcessHandle.current().parent();
+                up.isPresent();
+                up = up.get().parent()) {
             List<String> arguments = up.get().info().arguments().map(List::of).orElse(List.of());
             int flag = arguments.indexOf("--control-port");
             if (flag >= 0 && flag + 1 < arguments.size()) {
                 return "hydra/" + arguments.get(flag + 1);
             }
         }
-        throw new IllegalArgumentException("PMI_RANK is set, but not by MPICH's mpiexec; set MASTER_ADDR to rank 0's host");
+        throw new IllegalArgumentException(
+                "PMI_RANK is set, but not by MPICH's mpiexec; set MASTER_ADDR to rank 0's host");
     }
 }

@@ -45,7 +45,9 @@ public record Settings(
                 variables.parse("RINGWAY_TIMEOUT", "10m", Words::parseDuration),
                 variables.parse("RINGWAY_LIVENESS", "30s", Words::parseDuration),
                 variables.parse("RINGWAY_WARN_AFTER", "60s", Words::parseDuration),
-                variables.has("RINGWAY_INTERFACE") ? variables.parse("RINGWAY_INTERFACE", "", Addresses::ofInterface) : null,
+                variables.has("RINGWAY_INTERFACE")
+                        ? variables.parse("RINGWAY_INTERFACE", "", Addresses::ofInterface)
+                        : null,
                 variables.parse("RINGWAY_REPRODUCIBLE", "false", Variables::flag),
                 variables.parse("RINGWAY_ALGORITHM", "", Overrides::new),
                 variables.parse("RINGWAY_EAGER_LIMIT", "64K", Settings::eagerBytes),
@@ -63,7 +65,11 @@ public record Settings(
     }
 
     private static List<String> names(String text) {
-        List<String> names = Pattern.compile("[,\\s]+").splitAsStream(text.toLowerCase(Locale.ROOT)).filter(name -> !name.isEmpty()).distinct().toList();
+        List<String> names = Pattern.compile("[,\\s]+")
+                .splitAsStream(text.toLowerCase(Locale.ROOT))
+                .filter(name -> !name.isEmpty())
+                .distinct()
+                .toList();
         if (names.isEmpty()) {
             throw new IllegalArgumentException("expected names such as shm,tcp");
         }

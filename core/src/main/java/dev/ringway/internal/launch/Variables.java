@@ -41,7 +41,8 @@ public final class Variables {
      */
     <T> T require(String name, String because, Function<String, T> parser) {
         if (!has(name)) {
-            throw new IllegalArgumentException(because + " is set but " + name + " is not; set both, or neither to run alone");
+            throw new IllegalArgumentException(
+                    because + " is set but " + name + " is not; set both, or neither to run alone");
         }
         return parse(name, "", parser);
     }

@@ -24,9 +24,8 @@ public final class Allocator implements AutoCloseable {
             throw new IllegalArgumentException("cannot allocate " + count + " elements of " + type);
         }
         long bytes = count * type.byteSize();
-        SharedFile file = folder == null || bytes < LEND_BYTES
-                ? null
-                : folder.create(bytes, "allocate returns private memory");
+        SharedFile file =
+                folder == null || bytes < LEND_BYTES ? null : folder.create(bytes, "allocate returns private memory");
         Allocation allocation = file != null ? new Allocation(file, live::remove) : new Allocation(bytes, live::remove);
         live.add(allocation);
         return HostBuffer.owning(allocation, type);

@@ -211,7 +211,8 @@ public final class HostBuffer implements Buffer {
         } else if (target.booleans == null) {
             copyTo(at, target.segment, targetAt, length);
         } else {
-            System.arraycopy(booleans, (int) (address + at), target.booleans, (int) (target.address + targetAt), (int) length);
+            System.arraycopy(
+                    booleans, (int) (address + at), target.booleans, (int) (target.address + targetAt), (int) length);
         }
     }
 

@@ -59,11 +59,16 @@ public final class SharedFile implements AutoCloseable {
         String name = "ringway-" + HexFormat.of().toHexDigits(nonce);
         FileChannel channel = FileChannel.open(
                 folder.resolve(name),
-                Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE),
+                Set.of(
+                        StandardOpenOption.CREATE_NEW,
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE,
+                        StandardOpenOption.DELETE_ON_CLOSE),
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         try {
             reserve(channel, HEADER_BYTES + bodyBytes);
-            SharedFile file = new SharedFile(new Handle(ProcessHandle.current().pid(), descriptorOf(name), nonce, bodyBytes), channel);
+            SharedFile file = new SharedFile(
+                    new Handle(ProcessHandle.current().pid(), descriptorOf(name), nonce, bodyBytes), channel);
             file.header.set(JAVA_LONG, 0, nonce);
             return file;
         } catch (IOException | RuntimeException e) {
@@ -79,7 +84,9 @@ public final class SharedFile implements AutoCloseable {
         if (!Files.getOwner(process).equals(Files.getOwner(OWN_PROCESS))) {
             throw new IOException("process " + handle.pid() + " belongs to another user");
         }
-        if (!Files.readSymbolicLink(descriptor).toString().contains(HexFormat.of().toHexDigits(handle.nonce()))) {
+        if (!Files.readSymbolicLink(descriptor)
+                .toString()
+                .contains(HexFormat.of().toHexDigits(handle.nonce()))) {
             throw new IOException(descriptor + " is another file");
         }
         try (FileChannel channel = FileChannel.open(descriptor, StandardOpenOption.READ, StandardOpenOption.WRITE)) {

@@ -15,7 +15,8 @@ import java.util.stream.Stream;
 
 /** Reads, writes and finds network addresses, without ever asking for a reverse lookup. */
 public final class Addresses {
-    private static final Pattern HOST_AND_PORT = Pattern.compile("\\[([^\\]]+)](?::([^:]*))?|([^:\\[\\]]+)(?::([^:]*))?|([0-9a-fA-F:.]+(?:%[\\w.-]+)?)");
+    private static final Pattern HOST_AND_PORT =
+            Pattern.compile("\\[([^\\]]+)](?::([^:]*))?|([^:\\[\\]]+)(?::([^:]*))?|([0-9a-fA-F:.]+(?:%[\\w.-]+)?)");
     private static final Pattern BRIDGE = Pattern.compile("(docker|virbr|br-|cni|lxcbr|lxdbr|podman|flannel).*");
 
     private Addresses() {}
@@ -26,7 +27,10 @@ public final class Addresses {
         if (!parts.matches() || text.strip().chars().anyMatch(c -> c == '/' || c == '@' || Character.isWhitespace(c))) {
             throw new IllegalArgumentException("expected a host name or address, such as node1, 10.0.0.1 or [::1]");
         }
-        String host = Stream.of(parts.group(1), parts.group(3), parts.group(5)).filter(Objects::nonNull).findFirst().orElseThrow();
+        String host = Stream.of(parts.group(1), parts.group(3), parts.group(5))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow();
         String port = parts.group(2) != null ? parts.group(2) : parts.group(4);
         return InetSocketAddress.createUnresolved(host, port == null ? defaultPort : parsePort(port));
     }
@@ -47,7 +51,8 @@ public final class Addresses {
     /** Returns whether a host is loopback by its very name. A name that only resolves so, to 127.0.1.1 say, is not. */
     public static boolean namesLoopback(String host) {
         try {
-            return host.equalsIgnoreCase("localhost") || InetAddress.ofLiteral(host).isLoopbackAddress();
+            return host.equalsIgnoreCase("localhost")
+                    || InetAddress.ofLiteral(host).isLoopbackAddress();
         } catch (IllegalArgumentException notALiteral) {
             return false;
         }
@@ -62,7 +67,9 @@ public final class Addresses {
             }
         }
         return usable.stream()
-                .sorted(Comparator.comparing((NetworkInterface card) -> BRIDGE.matcher(card.getName()).matches()).thenComparing(NetworkInterface::getIndex))
+                .sorted(Comparator.comparing((NetworkInterface card) ->
+                                BRIDGE.matcher(card.getName()).matches())
+                        .thenComparing(NetworkInterface::getIndex))
                 .flatMap(Addresses::addressesOf)
                 .toList();
     }
@@ -72,10 +79,15 @@ public final class Addresses {
         try {
             List<NetworkInterface> cards = NetworkInterface.networkInterfaces().toList();
             return cards.stream()
-                    .flatMap(card -> addressesOf(card).filter(address -> card.getName().equals(name) || isWrittenAs(address, name)))
+                    .flatMap(card -> addressesOf(card)
+                            .filter(address -> card.getName().equals(name) || isWrittenAs(address, name)))
                     .findFirst()
-                    .orElseThrow(() -> new IllegalArgumentException("no interface with an address matches; this host has "
-                            + cards.stream().map(NetworkInterface::getName).sorted().toList()));
+                    .orElseThrow(
+                            () -> new IllegalArgumentException("no interface with an address matches; this host has "
+                                    + cards.stream()
+                                            .map(NetworkInterface::getName)
+                                            .sorted()
+                                            .toList()));
         } catch (SocketException e) {
             throw new IllegalArgumentException("cannot list this host's interfaces: " + e.getMessage(), e);
         }

@@ -29,7 +29,9 @@ public final class BlockingConnection implements AutoCloseable {
     public static BlockingConnection dial(InetSocketAddress address, Deadline deadline) throws IOException {
         SocketChannel channel = SocketChannel.open();
         try {
-            channel.setOption(StandardSocketOptions.TCP_NODELAY, true).socket().connect(address, deadline.socketMillis());
+            channel.setOption(StandardSocketOptions.TCP_NODELAY, true)
+                    .socket()
+                    .connect(address, deadline.socketMillis());
             // With nobody listening on a local port, the kernel may pick that very port and connect it to itself.
             if (channel.getLocalAddress().equals(channel.getRemoteAddress())) {
                 channel.setOption(StandardSocketOptions.SO_LINGER, 0);

@@ -117,7 +117,9 @@ public final class Connection {
     }
 
     public String remote() {
-        return socket.socket().getRemoteSocketAddress() instanceof InetSocketAddress at ? Addresses.text(at) : "an unknown address";
+        return socket.socket().getRemoteSocketAddress() instanceof InetSocketAddress at
+                ? Addresses.text(at)
+                : "an unknown address";
     }
 
     /** Gives the socket away. */
@@ -164,7 +166,8 @@ public final class Connection {
     private boolean fill() throws IOException {
         while (incoming.position() < wanted) {
             if (!incoming.hasRemaining()) {
-                incoming = ByteBuffer.allocate((int) Math.min(wanted, 2L * incoming.capacity())).put(incoming.flip());
+                incoming = ByteBuffer.allocate((int) Math.min(wanted, 2L * incoming.capacity()))
+                        .put(incoming.flip());
             }
             int count = socket.read(incoming);
             if (count < 0) {
@@ -200,9 +203,11 @@ public final class Connection {
 
     private void watch() {
         if (open) {
-            key.interestOps(socket.isConnectionPending()
-                    ? SelectionKey.OP_CONNECT
-                    : (reader != null ? SelectionKey.OP_READ : 0) | (unsent.isEmpty() ? 0 : SelectionKey.OP_WRITE));
+            key.interestOps(
+                    socket.isConnectionPending()
+                            ? SelectionKey.OP_CONNECT
+                            : (reader != null ? SelectionKey.OP_READ : 0)
+                                    | (unsent.isEmpty() ? 0 : SelectionKey.OP_WRITE));
         }
     }
 }

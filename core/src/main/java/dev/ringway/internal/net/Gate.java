@@ -43,7 +43,13 @@ public final class Gate {
     private final SequencedSet<Connection> waiting = new LinkedHashSet<>();
     private boolean warned;
 
-    public Gate(Reactor reactor, ServerSocketChannel listener, Credentials credentials, Duration patience, Consumer<Connection> onProved, SideDoor sideDoor) {
+    public Gate(
+            Reactor reactor,
+            ServerSocketChannel listener,
+            Credentials credentials,
+            Duration patience,
+            Consumer<Connection> onProved,
+            SideDoor sideDoor) {
         this.reactor = reactor;
         this.listener = listener;
         this.credentials = credentials;
@@ -62,7 +68,8 @@ public final class Gate {
                 ? ServerSocketChannel.open(StandardProtocolFamily.INET)
                 : ServerSocketChannel.open();
         try {
-            return listener.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(new InetSocketAddress(address, port), 4096);
+            return listener.setOption(StandardSocketOptions.SO_REUSEADDR, true)
+                    .bind(new InetSocketAddress(address, port), 4096);
         } catch (IOException | UnsupportedAddressTypeException e) {
             listener.close();
             throw e instanceof IOException io ? io : new IOException("this JVM cannot use the address " + address, e);
@@ -105,7 +112,14 @@ public final class Gate {
         connection.expire(patienceNanos, () -> waiting.contains(connection));
         connection.read(1, first -> {
             if (first.get(0) == Handshake.FIRST_BYTE) {
-                connection.read(Handshake.HELLO_BYTES - 1, rest -> challenge(connection, ByteBuffer.allocate(Handshake.HELLO_BYTES).put(first).put(rest).flip()));
+                connection.read(
+                        Handshake.HELLO_BYTES - 1,
+                        rest -> challenge(
+                                connection,
+                                ByteBuffer.allocate(Handshake.HELLO_BYTES)
+                                        .put(first)
+                                        .put(rest)
+                                        .flip()));
             } else if (sideDoor.admit(connection, first.get(0))) {
                 waiting.remove(connection);
             } else {
@@ -123,7 +137,9 @@ public final class Gate {
             if (handshake.isProved()) {
                 onProved.accept(connection);
             } else {
-                warnOnce("refused a connection from " + connection.remote() + " that has another token; if it is a rank of this job, give all ranks the same RINGWAY_TOKEN");
+                warnOnce(
+                        "refused a connection from " + connection.remote()
+                                + " that has another token; if it is a rank of this job, give all ranks the same RINGWAY_TOKEN");
                 connection.whenFlushed(connection::close);
             }
         });

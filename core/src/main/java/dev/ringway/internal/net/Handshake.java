@@ -74,7 +74,8 @@ public final class Handshake {
     }
 
     /** Proves the token on a new blocking connection, and returns the other end's job. */
-    public static long run(BlockingConnection connection, Credentials credentials, Deadline deadline) throws IOException {
+    public static long run(BlockingConnection connection, Credentials credentials, Deadline deadline)
+            throws IOException {
         Client client = new Client(credentials);
         connection.write(client.hello());
         ByteBuffer challenge = connection.read(HELLO_BYTES, deadline);
@@ -86,15 +87,22 @@ public final class Handshake {
     /** Refuses any version but this one. */
     public static void requireVersion(int version) throws Rejection {
         if (version != VERSION) {
-            throw new Rejection(Rejection.Kind.VERSION, "it speaks Ringway protocol version " + version + " and this process speaks "
-                    + VERSION + "; run the same Ringway release on all ranks");
+            throw new Rejection(
+                    Rejection.Kind.VERSION,
+                    "it speaks Ringway protocol version " + version + " and this process speaks " + VERSION
+                            + "; run the same Ringway release on all ranks");
         }
     }
 
     private static ByteBuffer greeting(long job) {
         byte[] nonce = new byte[16];
         new SecureRandom().nextBytes(nonce);
-        return ByteBuffer.allocate(HELLO_BYTES).putInt(MAGIC).putInt(VERSION).putLong(job).put(nonce).flip();
+        return ByteBuffer.allocate(HELLO_BYTES)
+                .putInt(MAGIC)
+                .putInt(VERSION)
+                .putLong(job)
+                .put(nonce)
+                .flip();
     }
 
     private static void requireMagic(ByteBuffer greeting) throws ProtocolException {
@@ -148,8 +156,10 @@ public final class Handshake {
 
         void check(ByteBuffer verdict) throws Rejection {
             if (!matches(expected, verdict)) {
-                throw new Rejection(Rejection.Kind.TOKEN, "it has another token; set RINGWAY_TOKEN to the same secret on all ranks, or copy"
-                        + " ~/.ringway/token from rank 0's host to the others");
+                throw new Rejection(
+                        Rejection.Kind.TOKEN,
+                        "it has another token; set RINGWAY_TOKEN to the same secret on all ranks, or copy"
+                                + " ~/.ringway/token from rank 0's host to the others");
             }
         }
     }

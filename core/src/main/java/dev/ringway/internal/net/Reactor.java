@@ -18,14 +18,18 @@ public final class Reactor implements Executor, AutoCloseable {
     private final Selector selector;
     private final Thread thread;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
-    private final PriorityQueue<Alarm> alarms = new PriorityQueue<>(
-            (a, b) -> a.at != b.at ? Long.signum(a.at - b.at) : Long.compare(a.order, b.order));
+    private final PriorityQueue<Alarm> alarms =
+            new PriorityQueue<>((a, b) -> a.at != b.at ? Long.signum(a.at - b.at) : Long.compare(a.order, b.order));
     private long alarmsSet;
     private volatile boolean closed;
 
     public Reactor(String threadName) throws IOException {
         selector = Selector.open();
-        thread = Thread.ofPlatform().name(threadName).daemon().inheritInheritableThreadLocals(false).unstarted(this::serve);
+        thread = Thread.ofPlatform()
+                .name(threadName)
+                .daemon()
+                .inheritInheritableThreadLocals(false)
+                .unstarted(this::serve);
         thread.start();
     }
 

@@ -109,7 +109,8 @@ public final class PlanBuilder {
         return new Plan(rounds.toArray(Step[][]::new), blocks, scratchSlots);
     }
 
-    private void add(Step.Kind kind, int peer, Span source, Span own, Span target, boolean otherFirst, Step.Tiles tiles) {
+    private void add(
+            Step.Kind kind, int peer, Span source, Span own, Span target, boolean otherFirst, Step.Tiles tiles) {
         round.add(new Step(kind, peer, resolve(source), resolve(own), resolve(target), otherFirst, tiles, -1));
         if (target.place() == Span.Place.SCRATCH) {
             scratchSlots = Math.max(scratchSlots, target.slot() + target.count());
@@ -123,6 +124,8 @@ public final class PlanBuilder {
             place = shape.operation().cutsInput() ? Span.Place.IN : Span.Place.OUT;
         }
         int block = Math.floorMod(span.block(), blocks);
-        return place == span.place() && block == span.block() ? span : new Span(place, block, span.count(), span.slot());
+        return place == span.place() && block == span.block()
+                ? span
+                : new Span(place, block, span.count(), span.slot());
     }
 }

@@ -16,7 +16,8 @@ public final class Topology {
     public Topology(List<?> hostLabels) {
         Map<Object, List<Integer>> members = new LinkedHashMap<>();
         for (int rank = 0; rank < hostLabels.size(); rank++) {
-            members.computeIfAbsent(hostLabels.get(rank), _ -> new ArrayList<>()).add(rank);
+            members.computeIfAbsent(hostLabels.get(rank), _ -> new ArrayList<>())
+                    .add(rank);
         }
         hosts = members.values().stream().map(List::copyOf).toList();
         byHost = hosts.stream().flatMap(List::stream).toList();

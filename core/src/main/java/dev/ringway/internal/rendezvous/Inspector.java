@@ -65,9 +65,13 @@ public final class Inspector {
         List<Sighting> found = new ArrayList<>();
         try (DirectoryStream<Path> threads = Files.newDirectoryStream(process.resolve("task"))) {
             for (Path thread : threads) {
-                String name = Files.readString(thread.resolve("comm"), ISO_8859_1).strip();
+                String name =
+                        Files.readString(thread.resolve("comm"), ISO_8859_1).strip();
                 if (name.matches(Switchboard.THREAD_PREFIX + "[0-9]{1,5}")) {
-                    found.add(new Sighting(pid, Integer.parseInt(name.substring(Switchboard.THREAD_PREFIX.length())), environmentOf(process)));
+                    found.add(new Sighting(
+                            pid,
+                            Integer.parseInt(name.substring(Switchboard.THREAD_PREFIX.length())),
+                            environmentOf(process)));
                 }
             }
         } catch (IOException | DirectoryIteratorException endedMeanwhile) {
@@ -89,10 +93,14 @@ public final class Inspector {
         Settings settings = Settings.of(rank.environment());
         Variables variables = settings.variables();
         String token = variables.parse("TORCHELASTIC_USE_AGENT_STORE", "false", Variables::flag)
-                ? Meeting.credentialsFor(invitationOf(Channel.of(Launchers.place(variables, false), settings, null)), settings).token()
+                ? Meeting.credentialsFor(
+                                invitationOf(Channel.of(Launchers.place(variables, false), settings, null)), settings)
+                        .token()
                 : Home.token(variables);
         Deadline deadline = Deadline.after(PATIENCE);
-        List<InetAddress> addresses = Stream.concat(Stream.of(InetAddress.getLoopbackAddress()), Stream.ofNullable(settings.address())).toList();
+        List<InetAddress> addresses = Stream.concat(
+                        Stream.of(InetAddress.getLoopbackAddress()), Stream.ofNullable(settings.address()))
+                .toList();
         try (BlockingConnection connection = BlockingConnection.dial(addresses, rank.port(), deadline)) {
             long job = Handshake.run(connection, new Credentials(Credentials.ANY_JOB, token), deadline);
             return wanted.test(job) ? Optional.of(new Report(job, report(connection))) : Optional.empty();
@@ -104,14 +112,20 @@ public final class Inspector {
         boolean agent = settings.variables().parse("TORCHELASTIC_USE_AGENT_STORE", "false", Variables::flag);
         Channel channel = new StoreChannel(new Placement.Store(master, agent), false, settings);
         Invitation invitation = invitationOf(channel);
-        try (BlockingConnection connection = Meeting.call(invitation, channel.route(), Host.of(settings.variables()), Meeting.credentialsFor(invitation, settings), Deadline.after(PATIENCE))) {
+        try (BlockingConnection connection = Meeting.call(
+                invitation,
+                channel.route(),
+                Host.of(settings.variables()),
+                Meeting.credentialsFor(invitation, settings),
+                Deadline.after(PATIENCE))) {
             return new Report(invitation.job(), report(connection));
         }
     }
 
     private static Invitation invitationOf(Channel channel) throws IOException {
         try {
-            return Invitation.of(channel.fetch(PATIENCE).orElseThrow(() -> new IOException("no rank 0 has come to " + channel)));
+            return Invitation.of(
+                    channel.fetch(PATIENCE).orElseThrow(() -> new IOException("no rank 0 has come to " + channel)));
         } finally {
             channel.adjourn();
         }

@@ -16,17 +16,26 @@ import java.util.List;
  */
 record Invitation(long job, String token, String hostId, List<InetAddress> addresses, int port) {
     byte[] toBytes() {
-        return new WireWriter().put(Handshake.VERSION).put(job).put(token).put(hostId).put(addresses, (address, out) -> out.put(address)).put(port).toBytes();
+        return new WireWriter()
+                .put(Handshake.VERSION)
+                .put(job)
+                .put(token)
+                .put(hostId)
+                .put(addresses, (address, out) -> out.put(address))
+                .put(port)
+                .toBytes();
     }
 
     static Invitation of(byte[] bytes) throws IOException {
         WireReader in = new WireReader(ByteBuffer.wrap(bytes));
         Handshake.requireVersion(in.getInt());
-        return new Invitation(in.getLong(), in.getString(), in.getString(), in.getList(WireReader::getAddress), in.getInt() & 0xFFFF);
+        return new Invitation(
+                in.getLong(), in.getString(), in.getString(), in.getList(WireReader::getAddress), in.getInt() & 0xFFFF);
     }
 
     @Override
     public String toString() {
-        return "port " + port + " of " + addresses.stream().map(InetAddress::getHostAddress).toList();
+        return "port " + port + " of "
+                + addresses.stream().map(InetAddress::getHostAddress).toList();
     }
 }

@@ -92,10 +92,15 @@ public final class Meeting {
         List<Integer> self = List.of(placement.rank());
         if (cause instanceof InterruptedException || Thread.currentThread().isInterrupted()) {
             Thread.currentThread().interrupt();
-            return new CollectiveException(Reason.ABORTED, self, "rank " + placement.rank() + " was interrupted while it joined", cause);
+            return new CollectiveException(
+                    Reason.ABORTED, self, "rank " + placement.rank() + " was interrupted while it joined", cause);
         }
         Reason reason = cause instanceof Handshake.Rejection ? Reason.MISMATCH : Reason.BACKEND;
-        return new CollectiveException(reason, self, "rank " + placement.rank() + " cannot join through " + channel + ": " + cause.getMessage(), cause);
+        return new CollectiveException(
+                reason,
+                self,
+                "rank " + placement.rank() + " cannot join through " + channel + ": " + cause.getMessage(),
+                cause);
     }
 
     private Result convene() throws IOException, InterruptedException {
@@ -103,15 +108,26 @@ public final class Meeting {
             requireNoRival();
         }
         boolean secretIsOwn = settings.variables().has("RINGWAY_TOKEN") || !channel.isPrivate();
-        Credentials credentials = new Credentials(new SecureRandom().nextLong() | 1, secretIsOwn ? Home.token(settings.variables()) : Credentials.newToken());
+        Credentials credentials = new Credentials(
+                new SecureRandom().nextLong() | 1,
+                secretIsOwn ? Home.token(settings.variables()) : Credentials.newToken());
         Switchboard board = listen(credentials);
         InetAddress fixed = fixedAddress();
-        Registrar registrar = new Registrar(board.reactor(), enrolment(requireNonNullElse(fixed, InetAddress.getLoopbackAddress()), board.port()));
+        Registrar registrar = new Registrar(
+                board.reactor(), enrolment(requireNonNullElse(fixed, InetAddress.getLoopbackAddress()), board.port()));
         board.reactor().execute(() -> registrar.open(board, settings.warnAfter()));
-        List<InetAddress> addresses = fixed != null ? List.of(fixed) : Addresses.ofThisHost().stream().limit(32).toList();
-        channel.publish(new Invitation(credentials.job(), secretIsOwn ? "" : credentials.token(), host.id(), addresses, board.port()).toBytes());
+        List<InetAddress> addresses = fixed != null
+                ? List.of(fixed)
+                : Addresses.ofThisHost().stream().limit(32).toList();
+        channel.publish(new Invitation(
+                        credentials.job(), secretIsOwn ? "" : credentials.token(), host.id(), addresses, board.port())
+                .toBytes());
         try {
-            return new Result(credentials.job(), board, registrar.outcome.get(deadline.left().plus(VERDICT).toNanos(), TimeUnit.NANOSECONDS), channel::close);
+            return new Result(
+                    credentials.job(),
+                    board,
+                    registrar.outcome.get(deadline.left().plus(VERDICT).toNanos(), TimeUnit.NANOSECONDS),
+                    channel::close);
         } catch (ExecutionException e) {
             throw Failure.of((CollectiveException) requireNonNull(e.getCause())).toException(null);
         } catch (TimeoutException e) {
@@ -138,7 +154,8 @@ public final class Meeting {
         boolean warned = false;
         for (long pauseMillis = 2; !deadline.hasPassed(); pauseMillis = Math.min(2 * pauseMillis, 100)) {
             try {
-                Optional<byte[]> published = channel.fetch(deadline.within(LONGEST_FETCH).left());
+                Optional<byte[]> published =
+                        channel.fetch(deadline.within(LONGEST_FETCH).left());
                 if (published.isPresent()) {
                     return enrol(Invitation.of(published.get()));
                 }
@@ -147,7 +164,9 @@ public final class Meeting {
                     throw e;
                 }
                 // Rank 0 may not be up, its name may not resolve yet, or the invitation is that of an earlier attempt.
-                trouble = e instanceof UnknownHostException ? "the name is unknown: " + e.getMessage() : String.valueOf(e.getMessage());
+                trouble = e instanceof UnknownHostException
+                        ? "the name is unknown: " + e.getMessage()
+                        : String.valueOf(e.getMessage());
                 closeSwitchboard();
             }
             if (warning.hasPassed() && !warned) {
@@ -156,20 +175,32 @@ public final class Meeting {
             }
             Thread.sleep(pauseMillis);
         }
-        throw new CollectiveException(Reason.TIMEOUT, List.of(0), "rank 0 did not join within " + Words.duration(settings.timeout().toNanos()) + ": rank "
-                + placement.rank() + " looked for it at " + channel + " (" + trouble + ")", null);
+        throw new CollectiveException(
+                Reason.TIMEOUT,
+                List.of(0),
+                "rank 0 did not join within "
+                        + Words.duration(settings.timeout().toNanos()) + ": rank " + placement.rank()
+                        + " looked for it at " + channel + " (" + trouble + ")",
+                null);
     }
 
     private Result enrol(Invitation invitation) throws IOException {
         Credentials credentials = credentialsFor(invitation, settings);
-        try (BlockingConnection connection = call(invitation, channel.route(), host, credentials, deadline.within(settings.liveness()))) {
+        try (BlockingConnection connection =
+                call(invitation, channel.route(), host, credentials, deadline.within(settings.liveness()))) {
             Switchboard board = listen(credentials);
-            connection.write(Frames.of(enrolment(requireNonNullElse(fixedAddress(), connection.localAddress()), board.port())));
+            connection.write(
+                    Frames.of(enrolment(requireNonNullElse(fixedAddress(), connection.localAddress()), board.port())));
             Message answer = awaitAnswer(connection);
             if (answer instanceof Message.Roster roster) {
-                Log.debug("rank " + placement.rank() + " of " + placement.size() + ", placed by " + placement.launcher() + ", is at "
+                Log.debug("rank " + placement.rank() + " of " + placement.size() + ", placed by " + placement.launcher()
+                        + ", is at "
                         + Addresses.text(roster.members().get(placement.rank()).address()));
-                return new Result(invitation.job(), board, seenFromHere(roster.members(), connection.remoteAddress()), channel::close);
+                return new Result(
+                        invitation.job(),
+                        board,
+                        seenFromHere(roster.members(), connection.remoteAddress()),
+                        channel::close);
             }
             if (answer instanceof Message.Refusal refusal && !refusal.again()) {
                 throw refusal.failure().toException(null);
@@ -185,24 +216,32 @@ public final class Meeting {
             if (Thread.currentThread().isInterrupted()) {
                 throw e;
             }
-            throw new CollectiveException(Reason.PEER_LOST, List.of(0), "rank 0 died or gave up while the job was starting", e);
+            throw new CollectiveException(
+                    Reason.PEER_LOST, List.of(0), "rank 0 died or gave up while the job was starting", e);
         }
     }
 
     static Credentials credentialsFor(Invitation invitation, Settings settings) {
-        return new Credentials(invitation.job(), invitation.token().isEmpty() ? Home.token(settings.variables()) : invitation.token());
+        return new Credentials(
+                invitation.job(), invitation.token().isEmpty() ? Home.token(settings.variables()) : invitation.token());
     }
 
     /** Connects to rank 0: by the route to the store if that leads to it, and else at the addresses that it lists. */
-    static BlockingConnection call(Invitation invitation, @Nullable InetAddress route, Host host, Credentials credentials, Deadline deadline) throws IOException {
+    static BlockingConnection call(
+            Invitation invitation, @Nullable InetAddress route, Host host, Credentials credentials, Deadline deadline)
+            throws IOException {
         boolean sameHost = invitation.hostId().equals(host.id());
         Set<InetAddress> candidates = new LinkedHashSet<>();
-        if (invitation.addresses().size() != 1 || !invitation.addresses().getFirst().isLoopbackAddress()) {
-            candidates.addAll(Stream.ofNullable(route != null || !sameHost ? route : InetAddress.getLoopbackAddress()).toList());
+        if (invitation.addresses().size() != 1
+                || !invitation.addresses().getFirst().isLoopbackAddress()) {
+            candidates.addAll(Stream.ofNullable(route != null || !sameHost ? route : InetAddress.getLoopbackAddress())
+                    .toList());
         }
         // A bridge address that every host has would lead back to this one.
         List<InetAddress> own = sameHost ? List.of() : Addresses.ofThisHost();
-        invitation.addresses().stream().filter(address -> !own.contains(address)).forEach(candidates::add);
+        invitation.addresses().stream()
+                .filter(address -> !own.contains(address))
+                .forEach(candidates::add);
         BlockingConnection connection = BlockingConnection.dial(List.copyOf(candidates), invitation.port(), deadline);
         try {
             Handshake.run(connection, credentials, deadline);
@@ -215,7 +254,9 @@ public final class Meeting {
 
     /** Ranks on rank 0's host may know themselves only by loopback. They are wherever rank 0 was found. */
     private static List<Member> seenFromHere(List<Member> roster, InetAddress rankZero) {
-        return roster.stream().map(member -> member.address().getAddress().isLoopbackAddress() ? member.at(rankZero) : member).toList();
+        return roster.stream()
+                .map(member -> member.address().getAddress().isLoopbackAddress() ? member.at(rankZero) : member)
+                .toList();
     }
 
     /** Returns the one address to listen on, or null to listen on all. */
@@ -229,7 +270,12 @@ public final class Meeting {
     }
 
     private Message.Enrol enrolment(InetAddress address, int port) {
-        return new Message.Enrol(placement.rank(), placement.size(), Member.of(new InetSocketAddress(address, port), host), settings.shared(), deadline.left().toMillis());
+        return new Message.Enrol(
+                placement.rank(),
+                placement.size(),
+                Member.of(new InetSocketAddress(address, port), host),
+                settings.shared(),
+                deadline.left().toMillis());
     }
 
     private void closeSwitchboard() {

@@ -59,10 +59,19 @@ final class Registrar {
     private void enrol(Connection connection, Message.Enrol guest) {
         Member holder = members.get(guest.rank());
         if (failure == null && outcome.isDone()) {
-            boolean again = holder != null && holder.pid() == guest.member().pid() && holder.sharesHostWith(guest.member());
-            refuse(connection, new Message.Refusal(new Failure(Reason.MISMATCH, List.of(guest.rank()), guest.member() + " claims rank " + guest.rank()
-                    + ", but the job of " + own.member() + " already has its " + own.size() + " ranks" + (holder == null ? "" : ", with " + holder + " as that one")
-                    + "; give each rank its own RANK, and each job its own MASTER_PORT"), again));
+            boolean again =
+                    holder != null && holder.pid() == guest.member().pid() && holder.sharesHostWith(guest.member());
+            refuse(
+                    connection,
+                    new Message.Refusal(
+                            new Failure(
+                                    Reason.MISMATCH,
+                                    List.of(guest.rank()),
+                                    guest.member() + " claims rank " + guest.rank()
+                                            + ", but the job of " + own.member() + " already has its " + own.size()
+                                            + " ranks" + (holder == null ? "" : ", with " + holder + " as that one")
+                                            + "; give each rank its own RANK, and each job its own MASTER_PORT"),
+                            again));
             return;
         }
         waiting.add(connection);
@@ -75,7 +84,11 @@ final class Registrar {
         expireIn(guest.patienceMillis());
         connection.onEnd(_ -> {
             if (isOpen()) {
-                fail(new Failure(Reason.PEER_LOST, List.of(guest.rank()), "rank " + guest.rank() + " (" + guest.member() + ") died or gave up while the job was starting"));
+                fail(new Failure(
+                        Reason.PEER_LOST,
+                        List.of(guest.rank()),
+                        "rank " + guest.rank() + " (" + guest.member()
+                                + ") died or gave up while the job was starting"));
             }
         });
         connection.read(1, _ -> connection.close());
@@ -91,15 +104,26 @@ final class Registrar {
     private @Nullable Failure objection(Message.Enrol guest, @Nullable Member holder) {
         String who = "rank " + guest.rank() + " (" + guest.member() + ")";
         if (guest.size() != own.size()) {
-            return new Failure(Reason.MISMATCH, List.of(0, guest.rank()), "the world size differs: rank 0 has WORLD_SIZE=" + own.size() + ", " + who + " has WORLD_SIZE=" + guest.size());
+            return new Failure(
+                    Reason.MISMATCH,
+                    List.of(0, guest.rank()),
+                    "the world size differs: rank 0 has WORLD_SIZE=" + own.size() + ", " + who + " has WORLD_SIZE="
+                            + guest.size());
         }
         if (holder != null) {
-            return new Failure(Reason.MISMATCH, List.of(guest.rank()), "duplicate rank " + guest.rank() + ": both " + holder + " and " + guest.member()
-                    + " claim it; RANK counts across the whole job, and each job needs its own MASTER_PORT");
+            return new Failure(
+                    Reason.MISMATCH,
+                    List.of(guest.rank()),
+                    "duplicate rank " + guest.rank() + ": both " + holder + " and " + guest.member()
+                            + " claim it; RANK counts across the whole job, and each job needs its own MASTER_PORT");
         }
         for (int i = 0; i < own.settings().size(); i++) {
             if (!own.settings().get(i).equals(guest.settings().get(i))) {
-                return new Failure(Reason.MISMATCH, List.of(0, guest.rank()), "a setting differs: rank 0 has " + own.settings().get(i) + ", " + who + " has " + guest.settings().get(i));
+                return new Failure(
+                        Reason.MISMATCH,
+                        List.of(0, guest.rank()),
+                        "a setting differs: rank 0 has " + own.settings().get(i) + ", " + who + " has "
+                                + guest.settings().get(i));
             }
         }
         return null;
@@ -111,7 +135,11 @@ final class Registrar {
             earliestMillis = atMillis;
             reactor.schedule(millis * 1_000_000, () -> {
                 if (isOpen()) {
-                    failure = new Failure(Reason.TIMEOUT, missing(), lateness() + "; see that they were started, with the same MASTER_ADDR, MASTER_PORT and token, or raise RINGWAY_TIMEOUT");
+                    failure = new Failure(
+                            Reason.TIMEOUT,
+                            missing(),
+                            lateness()
+                                    + "; see that they were started, with the same MASTER_ADDR, MASTER_PORT and token, or raise RINGWAY_TIMEOUT");
                     fail(failure);
                 }
             });
@@ -119,11 +147,15 @@ final class Registrar {
     }
 
     private List<Integer> missing() {
-        return IntStream.range(0, own.size()).filter(rank -> !members.containsKey(rank)).boxed().toList();
+        return IntStream.range(0, own.size())
+                .filter(rank -> !members.containsKey(rank))
+                .boxed()
+                .toList();
     }
 
     private String lateness() {
-        return Words.ranks(missing()) + " of " + own.size() + " did not join within " + Words.duration(System.nanoTime() - since);
+        return Words.ranks(missing()) + " of " + own.size() + " did not join within "
+                + Words.duration(System.nanoTime() - since);
     }
 
     private void fail(Failure cause) {

@@ -29,8 +29,13 @@ final class StoreChannel implements Channel {
     private @Nullable InetAddress route;
 
     StoreChannel(Placement.Store store, boolean local, Settings settings) {
-        boolean keepsName = store.agent() || !local || Addresses.namesLoopback(store.address().getHostString());
-        this.address = keepsName ? store.address() : InetSocketAddress.createUnresolved("127.0.0.1", store.address().getPort());
+        boolean keepsName = store.agent()
+                || !local
+                || Addresses.namesLoopback(store.address().getHostString());
+        this.address = keepsName
+                ? store.address()
+                : InetSocketAddress.createUnresolved(
+                        "127.0.0.1", store.address().getPort());
         this.agent = store.agent();
         this.local = local;
         this.settings = settings;
@@ -42,14 +47,21 @@ final class StoreChannel implements Channel {
             return false;
         }
         try {
-            server = new StoreServer(local ? InetAddress.getByName(address.getHostString()) : null, address.getPort(), Home.token(settings.variables()), settings.openStore());
+            server = new StoreServer(
+                    local ? InetAddress.getByName(address.getHostString()) : null,
+                    address.getPort(),
+                    Home.token(settings.variables()),
+                    settings.openStore());
             return false;
         } catch (BindException taken) {
             try {
                 connect(address, Duration.ofSeconds(5));
                 return true;
             } catch (IOException e) {
-                throw new IOException("port " + address.getPort() + " is taken, and not by this job's store (" + e.getMessage() + "); choose another MASTER_PORT", e);
+                throw new IOException(
+                        "port " + address.getPort() + " is taken, and not by this job's store (" + e.getMessage()
+                                + "); choose another MASTER_PORT",
+                        e);
             }
         }
     }
@@ -58,7 +70,12 @@ final class StoreChannel implements Channel {
     public void publish(byte[] invitation) throws IOException {
         // Rank 0 need not be able to resolve or reach the name by which the others know its host.
         boolean ownWildcard = server != null && !local;
-        connect(ownWildcard ? new InetSocketAddress(InetAddress.getLoopbackAddress(), address.getPort()) : address, CONNECTING).set(KEY, invitation);
+        connect(
+                        ownWildcard
+                                ? new InetSocketAddress(InetAddress.getLoopbackAddress(), address.getPort())
+                                : address,
+                        CONNECTING)
+                .set(KEY, invitation);
     }
 
     @Override
@@ -73,7 +90,8 @@ final class StoreChannel implements Channel {
 
     private StoreClient connect(InetSocketAddress at, Duration limit) throws IOException {
         if (client == null) {
-            client = StoreClient.connect(at, agent || settings.openStore() ? null : Home.token(settings.variables()), Deadline.after(limit));
+            client = StoreClient.connect(
+                    at, agent || settings.openStore() ? null : Home.token(settings.variables()), Deadline.after(limit));
             route = client.address();
         }
         return client;

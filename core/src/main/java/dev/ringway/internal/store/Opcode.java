@@ -46,7 +46,10 @@ enum Opcode {
     }
 
     static ByteBuffer blob(byte[] value) {
-        return ByteBuffer.allocate(Long.BYTES + value.length).put(number(value.length)).put(value).flip();
+        return ByteBuffer.allocate(Long.BYTES + value.length)
+                .put(number(value.length))
+                .put(value)
+                .flip();
     }
 
     static ByteBuffer flag(int value) {
@@ -60,7 +63,8 @@ enum Opcode {
     static int bounded(ByteBuffer bytes, int most) throws ProtocolException {
         long length = numberOf(bytes);
         if (length < 0 || length > most) {
-            throw new ProtocolException("a length of " + Long.toUnsignedString(length) + " is past the store's limit of " + most);
+            throw new ProtocolException(
+                    "a length of " + Long.toUnsignedString(length) + " is past the store's limit of " + most);
         }
         return (int) length;
     }

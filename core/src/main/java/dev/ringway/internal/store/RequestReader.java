@@ -52,7 +52,8 @@ final class RequestReader {
                     next = 0;
                     read();
                 }
-                case 'k' -> readBlob(Opcode.bounded(head, Opcode.MOST_KEY_BYTES), key -> keys.add(new String(key, ISO_8859_1)));
+                case 'k' ->
+                    readBlob(Opcode.bounded(head, Opcode.MOST_KEY_BYTES), key -> keys.add(new String(key, ISO_8859_1)));
                 case 'v' -> readBlob(Opcode.bounded(head, Opcode.MOST_VALUE_BYTES), values::add);
                 default -> {
                     number = Opcode.numberOf(head);

@@ -44,7 +44,9 @@ final class Shelf {
         if (old.length + more.length > Opcode.MOST_VALUE_BYTES) {
             throw new ProtocolException("a value would pass " + Opcode.MOST_VALUE_BYTES + " bytes");
         }
-        set(key, ByteBuffer.allocate(old.length + more.length).put(old).put(more).array());
+        set(
+                key,
+                ByteBuffer.allocate(old.length + more.length).put(old).put(more).array());
     }
 
     /** Returns the value afterwards. As in PyTorch, a missing key that is not set echoes what was expected. */

@@ -35,7 +35,8 @@ public final class StoreClient implements AutoCloseable {
      *
      * @param token what to prove, or null to speak the plain protocol
      */
-    public static StoreClient connect(InetSocketAddress store, @Nullable String token, Deadline deadline) throws IOException {
+    public static StoreClient connect(InetSocketAddress store, @Nullable String token, Deadline deadline)
+            throws IOException {
         List<InetAddress> addresses = List.of(InetAddress.getAllByName(store.getHostString()));
         StoreClient client = new StoreClient(BlockingConnection.dial(addresses, store.getPort(), deadline));
         try {
@@ -91,7 +92,8 @@ public final class StoreClient implements AutoCloseable {
     }
 
     private void request(Opcode opcode, ByteBuffer... fields) throws IOException {
-        ByteBuffer whole = ByteBuffer.allocate(1 + Stream.of(fields).mapToInt(ByteBuffer::remaining).sum());
+        ByteBuffer whole = ByteBuffer.allocate(
+                1 + Stream.of(fields).mapToInt(ByteBuffer::remaining).sum());
         whole.put((byte) opcode.ordinal());
         Stream.of(fields).forEach(whole::put);
         connection.write(whole.flip());

@@ -47,7 +47,14 @@ public final class StoreServer implements AutoCloseable {
         listener = Gate.bind(address, port);
         reactor = new Reactor("ringway-store");
         Credentials credentials = new Credentials(Credentials.ANY_JOB, token);
-        new Gate(reactor, listener, credentials, PATIENCE, this::welcome, (connection, first) -> admitPlain(connection, first, open)).open();
+        new Gate(
+                        reactor,
+                        listener,
+                        credentials,
+                        PATIENCE,
+                        this::welcome,
+                        (connection, first) -> admitPlain(connection, first, open))
+                .open();
     }
 
     public InetSocketAddress address() {
@@ -76,7 +83,8 @@ public final class StoreServer implements AutoCloseable {
             }
             if (validated[0] && !warned) {
                 warned = true;
-                Log.warn("refused a PyTorch client from " + client.remote() + ", which cannot prove the token; to serve such clients, set RINGWAY_STORE=open");
+                Log.warn("refused a PyTorch client from " + client.remote()
+                        + ", which cannot prove the token; to serve such clients, set RINGWAY_STORE=open");
             }
             client.close();
         });
@@ -84,12 +92,14 @@ public final class StoreServer implements AutoCloseable {
     }
 
     private void readRequest(Connection client) {
-        client.read(1, code -> new RequestReader(client, code.get(), request -> {
-                    answer(client, request);
-                    wake();
-                    readRequest(client);
-                })
-                .read());
+        client.read(
+                1,
+                code -> new RequestReader(client, code.get(), request -> {
+                            answer(client, request);
+                            wake();
+                            readRequest(client);
+                        })
+                        .read());
     }
 
     private void answer(Connection client, RequestReader request) throws ProtocolException {
@@ -106,7 +116,8 @@ public final class StoreServer implements AutoCloseable {
                     shelf.set(keys.get(i), values.get(i));
                 }
             }
-            case COMPARE_SET -> client.write(Opcode.blob(shelf.compareAndSet(keys.getFirst(), values.get(0), values.get(1))));
+            case COMPARE_SET ->
+                client.write(Opcode.blob(shelf.compareAndSet(keys.getFirst(), values.get(0), values.get(1))));
             case GET, MULTI_GET -> send(client, keys);
             case ADD -> client.write(Opcode.number(shelf.add(keys.getFirst(), request.number)));
             case CHECK -> client.write(Opcode.flag(keys.stream().allMatch(shelf::has) ? 0 : 1));

@@ -16,8 +16,10 @@ public final class Words {
 
     /** Returns "rank 3" or "ranks 0-2, 7". */
     public static String ranks(Collection<Integer> ranks) {
-        int[] sorted = ranks.stream().mapToInt(Integer::intValue).distinct().sorted().toArray();
-        StringJoiner text = new StringJoiner(", ", sorted.length == 1 ? "rank " : "ranks ", "").setEmptyValue("no rank");
+        int[] sorted =
+                ranks.stream().mapToInt(Integer::intValue).distinct().sorted().toArray();
+        StringJoiner text =
+                new StringJoiner(", ", sorted.length == 1 ? "rank " : "ranks ", "").setEmptyValue("no rank");
         int next = 0;
         for (int ranges = 0; next < sorted.length && ranges < MOST_RANGES; ranges++) {
             int first = next++;

@@ -21,7 +21,8 @@ public interface Lanes {
     };
 
     /** Returns the lane to a peer, or null while it is being opened. */
-    @Nullable Lane to(int peer);
+    @Nullable
+    Lane to(int peer);
 
     /** Returns the peer of a lane that has opened since the last call, whichever side asked for it, or -1. */
     int nextOpened();

@@ -40,10 +40,12 @@ public interface Transport extends AutoCloseable {
     String name();
 
     /** Returns an offer, or null if this transport cannot reach the peer. */
-    @Nullable Proposal offer(Peer peer);
+    @Nullable
+    Proposal offer(Peer peer);
 
     /** Returns the answer to an offer, or null to decline it. */
-    @Nullable Proposal accept(Peer peer, byte[] terms);
+    @Nullable
+    Proposal accept(Peer peer, byte[] terms);
 
     @Override
     default void close() {}

@@ -47,31 +47,41 @@ final class Agreement {
                 timeOut(missing(), timeoutNanos);
             }
         });
-        post.schedule(timeoutNanos + RollCall.PATIENCE_NANOS, () -> timeOut(leader() == standing.rank ? missing() : List.of(leader()), timeoutNanos));
+        post.schedule(
+                timeoutNanos + RollCall.PATIENCE_NANOS,
+                () -> timeOut(leader() == standing.rank ? missing() : List.of(leader()), timeoutNanos));
         review();
     }
 
     private void timeOut(List<Integer> late, long nanos) {
-        conclude(new Notice.Denial(new Failure(Reason.TIMEOUT, late, "shrink waited " + Words.duration(nanos) + " for " + Words.ranks(late)
-                + "; every survivor has to call shrink, or close the group")));
+        conclude(new Notice.Denial(new Failure(
+                Reason.TIMEOUT,
+                late,
+                "shrink waited " + Words.duration(nanos) + " for " + Words.ranks(late)
+                        + "; every survivor has to call shrink, or close the group")));
     }
 
     /** Returns the decision or the denial, if there is one. */
-    @Nullable Notice verdict() {
+    @Nullable
+    Notice verdict() {
         return verdict;
     }
 
     void receive(int from, Notice notice) {
         switch (notice) {
             case Notice.Enlist _, Notice.Poll _ when verdict != null -> post.send(from, requireNonNull(verdict));
-            case Notice.Enlist _ when standing.excluded.contains(from) -> post.send(from, new Notice.Denial(givenUp(from, standing.rank)));
+            case Notice.Enlist _
+            when standing.excluded.contains(from) -> post.send(from, new Notice.Denial(givenUp(from, standing.rank)));
             case Notice.Enlist enlist -> {
                 enlisted.add(from);
-                enlist.excluded().forEach(rank -> standing.exclude(rank, enlist.ended().contains(rank)));
+                enlist.excluded()
+                        .forEach(rank -> standing.exclude(rank, enlist.ended().contains(rank)));
                 review();
             }
             case Notice.Decision _ when heeds(from) -> conclude(notice);
-            case Notice.Denial denial when from == leader() || (heeds(from) && denial.failure().ranks().contains(standing.rank)) -> conclude(notice);
+            case Notice.Denial denial
+            when from == leader() || (heeds(from) && denial.failure().ranks().contains(standing.rank)) ->
+                conclude(notice);
             default -> {}
         }
     }
@@ -99,20 +109,29 @@ final class Agreement {
     }
 
     private Notice decide(Electorate voters) {
-        List<Integer> survivors = enlisted.stream().filter(rank -> !standing.excluded.contains(rank)).toList();
+        List<Integer> survivors = enlisted.stream()
+                .filter(rank -> !standing.excluded.contains(rank))
+                .toList();
         Electorate next = after(survivors, voters);
         if (survivors.size() > next.absent() || (survivors.size() == next.absent() && !next.lowestAbsent())) {
             return new Notice.Decision(survivors, next);
         }
-        return new Notice.Denial(new Failure(Reason.PEER_LOST, List.copyOf(standing.excluded),
-                "shrink refuses to carry on with " + Words.ranks(survivors) + ": as many as " + next.absent() + " others are cut off rather than dead,"
-                        + " and may carry on as the job"));
+        return new Notice.Denial(new Failure(
+                Reason.PEER_LOST,
+                List.copyOf(standing.excluded),
+                "shrink refuses to carry on with " + Words.ranks(survivors) + ": as many as " + next.absent()
+                        + " others are cut off rather than dead," + " and may carry on as the job"));
     }
 
     /** Returns the electorate of the survivors' group, for as long as it has not been founded. */
     private Electorate after(List<Integer> survivors, Electorate voters) {
-        List<Integer> cutOff = IntStream.range(0, standing.size).boxed().filter(rank -> !standing.ended.contains(rank) && Collections.binarySearch(survivors, rank) < 0).toList();
-        return new Electorate(voters.absent() + cutOff.size(), voters.lowestAbsent() || (!cutOff.isEmpty() && cutOff.getFirst() < survivors.getFirst()));
+        List<Integer> cutOff = IntStream.range(0, standing.size)
+                .boxed()
+                .filter(rank -> !standing.ended.contains(rank) && Collections.binarySearch(survivors, rank) < 0)
+                .toList();
+        return new Electorate(
+                voters.absent() + cutOff.size(),
+                voters.lowestAbsent() || (!cutOff.isEmpty() && cutOff.getFirst() < survivors.getFirst()));
     }
 
     /** Ends the agreement for this rank, and for all who follow it. */
@@ -126,14 +145,22 @@ final class Agreement {
             enlisted.stream().filter(rank -> rank != standing.rank).forEach(rank -> post.send(rank, result));
         }
         switch (result) {
-            case Notice.Decision decision when decision.survivors().contains(standing.rank) -> outcome.complete(new Monitor.Survivors(decision.survivors(), decision.electorate()));
-            case Notice.Denial denial -> outcome.completeExceptionally(denial.failure().toException(null));
-            default -> outcome.completeExceptionally(givenUp(standing.rank, leader()).toException(null));
+            case Notice.Decision decision
+            when decision.survivors().contains(standing.rank) ->
+                outcome.complete(new Monitor.Survivors(decision.survivors(), decision.electorate()));
+            case Notice.Denial denial ->
+                outcome.completeExceptionally(denial.failure().toException(null));
+            default ->
+                outcome.completeExceptionally(givenUp(standing.rank, leader()).toException(null));
         }
     }
 
     private static Failure givenUp(int rank, int by) {
-        return new Failure(Reason.PEER_LOST, List.of(rank), "rank " + rank + " was given up for lost" + (by == rank ? "" : " by rank " + by) + ", and the others carry on without it");
+        return new Failure(
+                Reason.PEER_LOST,
+                List.of(rank),
+                "rank " + rank + " was given up for lost" + (by == rank ? "" : " by rank " + by)
+                        + ", and the others carry on without it");
     }
 
     private int leader() {
@@ -141,6 +168,9 @@ final class Agreement {
     }
 
     private List<Integer> missing() {
-        return standing.others().filter(rank -> !enlisted.contains(rank)).boxed().toList();
+        return standing.others()
+                .filter(rank -> !enlisted.contains(rank))
+                .boxed()
+                .toList();
     }
 }

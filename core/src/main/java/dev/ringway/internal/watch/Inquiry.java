@@ -54,16 +54,26 @@ final class Inquiry {
             return;
         }
         if (stall.call() > 0) {
-            ask(stall.call(), IntStream.concat(standing.neighbours(), stall.awaited().stream().mapToInt(Integer::intValue)));
+            ask(
+                    stall.call(),
+                    IntStream.concat(
+                            standing.neighbours(), stall.awaited().stream().mapToInt(Integer::intValue)));
         } else {
-            stall.awaited().stream().filter(rank -> rank != standing.rank && !post.isLinked(rank)).forEach(rank -> post.send(rank, new Notice.Query(0, 0)));
+            stall.awaited().stream()
+                    .filter(rank -> rank != standing.rank && !post.isLinked(rank))
+                    .forEach(rank -> post.send(rank, new Notice.Query(0, 0)));
         }
         // Low ranks go first, and their roll call or their failure spares the rest theirs.
         long turn = Stall.REPORT_NANOS * Math.min(10, Integer.SIZE - Integer.numberOfLeadingZeros(standing.rank));
         if (waited >= patience.timeoutNanos() + turn && !timingOut) {
             timingOut = true;
-            rollCall(stall.call(), concerned(stall), roll -> fail.accept(new Failure(Reason.TIMEOUT, late(stall, roll),
-                    account(stall, waited, roll) + "\nIf ranks can be this far apart, raise RINGWAY_TIMEOUT")));
+            rollCall(
+                    stall.call(),
+                    concerned(stall),
+                    roll -> fail.accept(new Failure(
+                            Reason.TIMEOUT,
+                            late(stall, roll),
+                            account(stall, waited, roll) + "\nIf ranks can be this far apart, raise RINGWAY_TIMEOUT")));
         } else if (waited >= patience.warnNanos() + turn && isNews(stall)) {
             warnedOfCall = Math.max(warnedOfCall, stall.call());
             quietUntil = post.now() + patience.warnNanos();
@@ -83,11 +93,17 @@ final class Inquiry {
             boolean overdue = Math.min(waited, post.now() - departure.at()) >= GRACE_NANOS;
             boolean needed = stall.call() > 0 && departure.calls() != Standing.UNKNOWN
                     ? departure.calls() < stall.call()
-                    : overdue && (anyWillDo ? standing.others().findAny().isEmpty() : stall.awaited().contains(left.getKey()));
+                    : overdue
+                            && (anyWillDo
+                                    ? standing.others().findAny().isEmpty()
+                                    : stall.awaited().contains(left.getKey()));
             if (needed) {
-                return new Failure(Reason.PEER_LOST, List.of(left.getKey()),
-                        "rank " + left.getKey() + " " + departure.text() + ", but rank " + standing.rank + " needs it for "
-                                + (stall.call() > 0 ? "call " + stall.call() + ", " : "") + stall.description());
+                return new Failure(
+                        Reason.PEER_LOST,
+                        List.of(left.getKey()),
+                        "rank " + left.getKey() + " " + departure.text() + ", but rank " + standing.rank
+                                + " needs it for " + (stall.call() > 0 ? "call " + stall.call() + ", " : "")
+                                + stall.description());
             }
         }
         return null;
@@ -104,7 +120,8 @@ final class Inquiry {
             askedAbout = call;
             asked.clear();
         }
-        ranks.filter(rank -> rank != standing.rank && asked.add(rank)).forEach(rank -> post.send(rank, new Notice.Query(call, 0)));
+        ranks.filter(rank -> rank != standing.rank && asked.add(rank))
+                .forEach(rank -> post.send(rank, new Notice.Query(call, 0)));
     }
 
     Notice.Answer answer(Notice.Query query) {
@@ -112,8 +129,12 @@ final class Inquiry {
             warnedOfCall = Math.max(warnedOfCall, query.call());
         }
         Journal.Entry entry = journal.entry(query.call());
-        return new Notice.Answer(query, journal.started(), entry == null ? 0 : entry.signature(),
-                entry == null ? "" : entry.description(), query.roll() == 0 ? "" : journal.whereabouts());
+        return new Notice.Answer(
+                query,
+                journal.started(),
+                entry == null ? 0 : entry.signature(),
+                entry == null ? "" : entry.description(),
+                query.roll() == 0 ? "" : journal.whereabouts());
     }
 
     void receive(int from, Notice.Answer answer) {
@@ -121,9 +142,12 @@ final class Inquiry {
         if (own != null && answer.signature() != 0 && answer.signature() != own.signature()) {
             boolean lower = standing.rank < from;
             List<Integer> pair = lower ? List.of(standing.rank, from) : List.of(from, standing.rank);
-            fail.accept(new Failure(Reason.MISMATCH, pair,
-                    "call " + answer.query().call() + " differs: rank " + pair.get(0) + " is in " + (lower ? own.description() : answer.description())
-                            + ", rank " + pair.get(1) + " in " + (lower ? answer.description() : own.description())));
+            fail.accept(new Failure(
+                    Reason.MISMATCH,
+                    pair,
+                    "call " + answer.query().call() + " differs: rank " + pair.get(0) + " is in "
+                            + (lower ? own.description() : answer.description()) + ", rank " + pair.get(1) + " in "
+                            + (lower ? answer.description() : own.description())));
         }
         RollCall roll = rollCalls.get(answer.query().roll());
         if (roll != null) {
@@ -146,7 +170,10 @@ final class Inquiry {
     private List<Integer> concerned(Stall stall) {
         return stall.call() > 0 || stall.awaited().isEmpty()
                 ? IntStream.range(0, standing.size).boxed().toList()
-                : Stream.concat(Stream.of(standing.rank), stall.awaited().stream()).distinct().sorted().toList();
+                : Stream.concat(Stream.of(standing.rank), stall.awaited().stream())
+                        .distinct()
+                        .sorted()
+                        .toList();
     }
 
     private List<Integer> late(Stall stall, RollCall roll) {
@@ -158,6 +185,7 @@ final class Inquiry {
     }
 
     private String account(Stall stall, long waited, RollCall roll) {
-        return "rank " + standing.rank + " has waited " + Words.duration(waited) + " in " + stall.title() + " for " + Words.ranks(late(stall, roll)) + ":" + roll.lines();
+        return "rank " + standing.rank + " has waited " + Words.duration(waited) + " in " + stall.title() + " for "
+                + Words.ranks(late(stall, roll)) + ":" + roll.lines();
     }
 }

@@ -11,7 +11,8 @@ public interface Journal {
     long started();
 
     /** Returns a collective by its number, from 1, or null if it is yet to come or forgotten. */
-    @Nullable Entry entry(long call);
+    @Nullable
+    Entry entry(long call);
 
     /** Returns a phrase such as "in call 41, barrier(), at Main.java:12". */
     String whereabouts();

@@ -87,15 +87,20 @@ public final class Monitor {
         // The alarm outlives most groups, and must not keep them in memory.
         WeakReference<Monitor> self = new WeakReference<>(this);
         if (!founding.outcome.isDone()) {
-            post.schedule(patience.timeoutNanos(), () -> Optional.ofNullable(self.get()).ifPresent(Monitor::timeFoundingOut));
+            post.schedule(
+                    patience.timeoutNanos(),
+                    () -> Optional.ofNullable(self.get()).ifPresent(Monitor::timeFoundingOut));
         }
         review();
     }
 
     private void timeFoundingOut() {
         if (!founding.outcome.isDone()) {
-            fail(new Failure(Reason.TIMEOUT, founding.awaited(), "rank " + standing.rank + " has waited " + Words.duration(patience.timeoutNanos())
-                    + " for " + Words.ranks(founding.awaited()) + " to found the group"));
+            fail(new Failure(
+                    Reason.TIMEOUT,
+                    founding.awaited(),
+                    "rank " + standing.rank + " has waited " + Words.duration(patience.timeoutNanos()) + " for "
+                            + Words.ranks(founding.awaited()) + " to found the group"));
         }
     }
 
@@ -103,11 +108,19 @@ public final class Monitor {
         switch (notice) {
             case Notice.Ready ready -> founding.receive(from, ready);
             case Notice.Failed failed -> fail(failed);
-            case Notice.Bye bye -> depart(from, bye.calls(), !bye.movedOn(), "left the group after " + bye.calls() + (bye.calls() == 1 ? " call" : " calls"));
+            case Notice.Bye bye ->
+                depart(
+                        from,
+                        bye.calls(),
+                        !bye.movedOn(),
+                        "left the group after " + bye.calls() + (bye.calls() == 1 ? " call" : " calls"));
             case Notice.Query query -> post.send(from, inquiry.answer(query));
             case Notice.Answer answer -> {
                 inquiry.receive(from, answer);
-                if (suspected != null && suspected.reason() == Reason.MISMATCH && suspected.ranks().contains(from) && answer.signature() != 0) {
+                if (suspected != null
+                        && suspected.reason() == Reason.MISMATCH
+                        && suspected.ranks().contains(from)
+                        && answer.signature() != 0) {
                     fail(suspected);
                 }
             }
@@ -124,7 +137,8 @@ public final class Monitor {
         if (loss.kind() == Loss.Kind.ABSENT) {
             depart(rank, Standing.UNKNOWN, loss.certain(), loss.text());
         } else {
-            fail(new Notice.Failed(new Failure(Reason.PEER_LOST, List.of(rank), "rank " + rank + " " + loss.text()), loss.certain()));
+            fail(new Notice.Failed(
+                    new Failure(Reason.PEER_LOST, List.of(rank), "rank " + rank + " " + loss.text()), loss.certain()));
         }
         review();
     }
@@ -167,7 +181,9 @@ public final class Monitor {
     private void fail(Notice.Failed news) {
         Failure cause = news.failure();
         if (cause.reason() == Reason.PEER_LOST) {
-            cause.ranks().stream().filter(rank -> rank != standing.rank).forEach(rank -> standing.exclude(rank, news.certain()));
+            cause.ranks().stream()
+                    .filter(rank -> rank != standing.rank)
+                    .forEach(rank -> standing.exclude(rank, news.certain()));
             if (cause.ranks().contains(standing.rank)) {
                 agreement.conclude(new Notice.Denial(cause));
             }
@@ -197,7 +213,10 @@ public final class Monitor {
         for (int rank : needed) {
             Standing.Departure departure = standing.departures.get(rank);
             if (departure != null && failure == null) {
-                fail(new Failure(Reason.PEER_LOST, List.of(rank), "rank " + rank + " " + departure.text() + ", but rank " + standing.rank + " still needs it"));
+                fail(new Failure(
+                        Reason.PEER_LOST,
+                        List.of(rank),
+                        "rank " + rank + " " + departure.text() + ", but rank " + standing.rank + " still needs it"));
             }
         }
         agreement.review();
@@ -212,7 +231,8 @@ public final class Monitor {
     public void inspect(Consumer<String> report) {
         inquiry.rollCall(0, IntStream.range(0, standing.size).boxed().toList(), roll -> {
             Failure failed = failure;
-            report.accept((failed == null ? "" : ", failed with " + failed.reason() + ": " + failed.text()) + roll.lines());
+            report.accept(
+                    (failed == null ? "" : ", failed with " + failed.reason() + ": " + failed.text()) + roll.lines());
         });
     }
 
@@ -224,8 +244,13 @@ public final class Monitor {
      */
     public List<Notice> leave(long calls) {
         Notice decided = agreement.verdict() instanceof Notice.Decision decision ? decision : null;
-        List<Notice> lastWords = Stream.of(announced, decided, new Notice.Bye(calls, decided != null)).filter(Objects::nonNull).<Notice>map(Objects::requireNonNull).toList();
-        IntStream.range(0, standing.size).filter(rank -> rank != standing.rank && post.isLinked(rank)).forEach(rank -> lastWords.forEach(notice -> post.send(rank, notice)));
+        List<Notice> lastWords = Stream.of(announced, decided, new Notice.Bye(calls, decided != null))
+                .filter(Objects::nonNull)
+                .<Notice>map(Objects::requireNonNull)
+                .toList();
+        IntStream.range(0, standing.size)
+                .filter(rank -> rank != standing.rank && post.isLinked(rank))
+                .forEach(rank -> lastWords.forEach(notice -> post.send(rank, notice)));
         return lastWords;
     }
 }

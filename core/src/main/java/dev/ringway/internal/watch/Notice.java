@@ -6,7 +6,10 @@ import java.util.List;
 public sealed interface Notice {
     /** Returns whether the sender waits for an answer, which a rank that has left gives too. */
     default boolean isRequest() {
-        return this instanceof Query || this instanceof Enlist || this instanceof Poll || (this instanceof Ready ready && !ready.reply());
+        return this instanceof Query
+                || this instanceof Enlist
+                || this instanceof Poll
+                || (this instanceof Ready ready && !ready.reply());
     }
 
     /** A step of the founding barrier, or its acknowledgement. */
@@ -40,7 +43,8 @@ public sealed interface Notice {
      * @param started how many collectives the sender has started
      * @param signature the signature of the call in question, or 0 if that is unknown
      */
-    record Answer(Query query, long started, long signature, String description, String whereabouts) implements Notice {}
+    record Answer(Query query, long started, long signature, String description, String whereabouts)
+            implements Notice {}
 
     /** Tells the leader that the sender is in {@code shrink}, whom it has given up, and which of those surely ended. */
     record Enlist(List<Integer> excluded, List<Integer> ended) implements Notice {}

@@ -42,15 +42,19 @@ final class RollCall {
 
     /** Returns the ranks that have not started a call, or did not answer. */
     List<Integer> behind(long call) {
-        return asked.stream().filter(rank -> !answers.containsKey(rank) || answers.get(rank).started() < call).toList();
+        return asked.stream()
+                .filter(rank -> !answers.containsKey(rank) || answers.get(rank).started() < call)
+                .toList();
     }
 
     /** Returns one indented line for each set of ranks that are in the same place. */
     String lines() {
-        Map<String, List<Integer>> places = asked.stream().collect(Collectors.groupingBy(this::placeOf, LinkedHashMap::new, Collectors.toList()));
+        Map<String, List<Integer>> places =
+                asked.stream().collect(Collectors.groupingBy(this::placeOf, LinkedHashMap::new, Collectors.toList()));
         // The few that differ are the ones of interest.
         String shown = places.entrySet().stream()
-                .sorted(Comparator.comparing(place -> places.size() > MOST_LINES ? place.getValue().size() : 0))
+                .sorted(Comparator.comparing(
+                        place -> places.size() > MOST_LINES ? place.getValue().size() : 0))
                 .limit(MOST_LINES)
                 .map(place -> "\n  " + Words.ranks(place.getValue()) + ": " + place.getKey())
                 .collect(Collectors.joining());

@@ -36,7 +36,8 @@ final class Loans implements AutoCloseable {
             mapped.add(SharedFile.open(new SharedFile.Handle(pid, descriptor, nonce, bytes)));
             return mapped.getLast().body();
         } catch (IOException e) {
-            throw new CollectiveException(Reason.PEER_LOST, List.of(peer), "cannot map the buffer that rank " + peer + " allocated: " + e, e);
+            throw new CollectiveException(
+                    Reason.PEER_LOST, List.of(peer), "cannot map the buffer that rank " + peer + " allocated: " + e, e);
         }
     }
 

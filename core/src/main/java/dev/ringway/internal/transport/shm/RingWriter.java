@@ -93,7 +93,10 @@ final class RingWriter {
         MemorySegment ring = NATIVE.cast(memory);
         ring.set(JAVA_LONG, slot + RingLayout.LOAN_NONCE, file.handle().nonce());
         ring.set(JAVA_LONG, slot + RingLayout.LOAN_FILE_BYTES, file.handle().bodyBytes());
-        ring.set(JAVA_LONG, slot + RingLayout.LOAN_OFFSET, from.address() + at - file.body().address());
+        ring.set(
+                JAVA_LONG,
+                slot + RingLayout.LOAN_OFFSET,
+                from.address() + at - file.body().address());
         ring.set(JAVA_INT, slot + RingLayout.LOAN_DESCRIPTOR, file.handle().descriptor());
         return true;
     }

@@ -112,7 +112,11 @@ final class ShmLane implements Lane {
             // As in a sequence lock: the bytes count only if the loan still stood after they were read.
             VarHandle.loadLoadFence();
             if ((long) WORD.getVolatile(ring, RingLayout.REVOKED_AT) != 0) {
-                throw new CollectiveException(Reason.PEER_LOST, List.of(peer), "rank " + peer + " gave up the call while its buffer was being read", null);
+                throw new CollectiveException(
+                        Reason.PEER_LOST,
+                        List.of(peer),
+                        "rank " + peer + " gave up the call while its buffer was being read",
+                        null);
             }
         }
         position += bytes;

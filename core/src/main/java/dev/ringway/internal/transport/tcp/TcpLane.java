@@ -30,7 +30,8 @@ final class TcpLane implements Lane {
     private final MemorySegment incoming = arena.allocate(HEADER_BYTES + FRAME_BYTES, 64);
 
     /** From position to limit: what the socket has yet to take. */
-    private final ByteBuffer unsent = outgoing.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN).limit(0);
+    private final ByteBuffer unsent =
+            outgoing.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN).limit(0);
 
     /** From {@link #position} to its own position: what has arrived and is unread. */
     private final ByteBuffer arrived = incoming.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
@@ -135,7 +136,11 @@ final class TcpLane implements Lane {
     }
 
     private CollectiveException broken(IOException cause) {
-        return new CollectiveException(Reason.PEER_LOST, List.of(peer), "the TCP connection to rank " + peer + " broke: " + cause.getMessage(), cause);
+        return new CollectiveException(
+                Reason.PEER_LOST,
+                List.of(peer),
+                "the TCP connection to rank " + peer + " broke: " + cause.getMessage(),
+                cause);
     }
 
     @Override
