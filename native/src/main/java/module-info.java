@@ -1,0 +1,12 @@
+/** Finds and loads native libraries for Ringway's own modules, which are released together. No promise covers it. */
+module dev.ringway.natives {
+    requires dev.ringway;
+
+    exports dev.ringway.natives to
+            dev.ringway.arrays,
+            dev.ringway.gpu,
+            dev.ringway.mpi,
+            dev.ringway.ncclnet,
+            dev.ringway.ofi,
+            dev.ringway.ucc;
+}
