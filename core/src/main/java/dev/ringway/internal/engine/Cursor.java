@@ -2,82 +2,134 @@ package dev.ringway.internal.engine;
 
 import dev.ringway.internal.plan.Span;
 import dev.ringway.internal.plan.Step;
+import dev.ringway.internal.transport.Lane;
+import org.jspecify.annotations.Nullable;
 
 /**
- * How far one step has got. It walks the step's operands together, in <i>runs</i> of blocks that are contiguous in all of
- * them. Owned by whoever drives the group.
+ * One step of a plan, and how far it has got. It walks the step's operands together, in <i>runs</i> of blocks that are
+ * contiguous in all of them. Owned by whoever drives the group.
  */
 final class Cursor {
+    final Step step;
+    final Step.Kind kind;
+    final Step.Tiles tiles;
+    final Tile.Side source;
+    final Tile.Side own;
+    final Tile.Side target;
+
+    /** The send that reads what this receive overwrites, or the reverse. */
+    @Nullable
+    Cursor twin;
+
+    @Nullable
+    Lane lane;
+
     long totalBytes;
     long doneBytes;
-    long runBytes;
-    long sourceAt;
-    long ownAt;
-    long targetAt;
 
-    /** Whether the last byte, or the empty frame of an empty step, has been handled. */
-    boolean exhausted;
+    /** Whether the last byte, or the empty frame of an empty step, has been handed to the lane. */
+    boolean handedOver;
 
     boolean finished;
 
+    private final Tile tile;
+    private final Span lead;
+
+    // Within the present run, an operand's offset is its origin plus the bytes done.
+    private long sourceOrigin;
+    private long ownOrigin;
+    private long targetOrigin;
+    private long runEnd;
+    private boolean hasOneRun;
     private int nextBlock;
 
-    void open(Step step, Tile tile) {
-        Span lead = leadOf(step);
+    Cursor(Step step, Tile tile) {
+        this.step = step;
+        this.kind = step.kind();
+        this.tiles = step.tiles();
+        this.tile = tile;
+        this.lead = step.receives() ? step.target() : step.source();
+        this.source = tile.memoryOf(step.source());
+        this.own = tile.memoryOf(step.own());
+        this.target = tile.memoryOf(step.target());
+    }
+
+    /**
+     * Moves to the start of the step.
+     *
+     * @param asBefore whether the tile's blocks lie where they did when this was last called
+     */
+    void rewind(boolean asBefore) {
+        doneBytes = 0;
+        handedOver = false;
+        finished = false;
+        if (!(asBefore && hasOneRun)) {
+            measure();
+        }
+    }
+
+    private void measure() {
         totalBytes = 0;
         for (int k = 0; k < lead.count(); k++) {
             totalBytes += tile.bytes(lead, k);
         }
-        doneBytes = 0;
-        runBytes = 0;
-        sourceAt = 0;
+        runEnd = 0;
+        sourceOrigin = 0;
         nextBlock = 0;
-        exhausted = false;
-        finished = false;
         if (totalBytes > 0) {
-            openRun(step, tile);
+            openRun();
         }
+        hasOneRun = runEnd == totalBytes;
     }
 
-    /** Moves past some first bytes of the run. */
-    void advance(Step step, Tile tile, long bytes) {
+    long runBytes() {
+        return runEnd - doneBytes;
+    }
+
+    long sourceAt() {
+        return sourceOrigin + doneBytes;
+    }
+
+    long ownAt() {
+        return ownOrigin + doneBytes;
+    }
+
+    long targetAt() {
+        return targetOrigin + doneBytes;
+    }
+
+    /** Moves past some first bytes of the run, and returns whether they were the step's last. */
+    boolean advance(long bytes) {
         doneBytes += bytes;
-        runBytes -= bytes;
-        sourceAt += bytes;
-        ownAt += bytes;
-        targetAt += bytes;
-        exhausted = doneBytes == totalBytes;
-        if (runBytes == 0 && !exhausted) {
-            openRun(step, tile);
+        if (doneBytes == totalBytes) {
+            return true;
         }
-    }
-
-    private void openRun(Step step, Tile tile) {
-        Span lead = leadOf(step);
-        runBytes = lead.count() == 1 ? totalBytes : tile.bytes(lead, nextBlock);
-        while (runBytes == 0) {
-            runBytes = tile.bytes(lead, ++nextBlock);
+        if (doneBytes == runEnd) {
+            openRun();
         }
-        sourceAt = startOf(step.source(), tile);
-        ownAt = startOf(step.own(), tile);
-        targetAt = startOf(step.target(), tile);
-        while (++nextBlock < lead.count()
-                && continues(step.source(), sourceAt, tile)
-                && continues(step.own(), ownAt, tile)
-                && continues(step.target(), targetAt, tile)) {
-            runBytes += tile.bytes(lead, nextBlock);
+        return false;
+    }
+
+    private void openRun() {
+        while (tile.bytes(lead, nextBlock) == 0) {
+            nextBlock++;
         }
+        sourceOrigin = originOf(step.source());
+        ownOrigin = originOf(step.own());
+        targetOrigin = originOf(step.target());
+        do {
+            runEnd += tile.bytes(lead, nextBlock++);
+        } while (nextBlock < lead.count()
+                && continues(step.source(), sourceOrigin)
+                && continues(step.own(), ownOrigin)
+                && continues(step.target(), targetOrigin));
     }
 
-    private long startOf(Span span, Tile tile) {
-        return span.count() == 0 ? 0 : tile.offset(span, nextBlock);
+    private long originOf(Span span) {
+        return span.count() == 0 ? 0 : tile.offset(span, nextBlock) - runEnd;
     }
 
-    private boolean continues(Span span, long runAt, Tile tile) {
-        return span.count() == 0 || tile.offset(span, nextBlock) == runAt + runBytes;
-    }
-
-    private static Span leadOf(Step step) {
-        return step.receives() ? step.target() : step.source();
+    private boolean continues(Span span, long origin) {
+        return span.count() == 0 || originOf(span) == origin;
     }
 }

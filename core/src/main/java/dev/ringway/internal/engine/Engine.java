@@ -23,16 +23,14 @@ public final class Engine implements Backend {
     private final Arena arena = Arena.ofShared();
     private final Lanes collectiveLanes;
     private final Lanes messageLanes;
-    private final Planner planner;
     private final Executor executor;
     private final Mailbox mailbox;
 
     public Engine(int rank, Options options, Lanes collectiveLanes, Lanes messageLanes) {
         this.collectiveLanes = collectiveLanes;
         this.messageLanes = messageLanes;
-        this.planner = new Planner(rank, options.chooser(), options.reproducible());
         int size = options.chooser().costs().topology().size();
-        this.executor = new Executor(rank, size, collectiveLanes, arena);
+        this.executor = new Executor(rank, options, collectiveLanes, arena);
         this.mailbox = new Mailbox(rank, size, messageLanes, options.eagerLimit(), arena);
     }
 
@@ -41,7 +39,7 @@ public final class Engine implements Backend {
         if (!call.operation().isCollective()) {
             return mailbox.start(call);
         }
-        executor.start(call, planner.choose(call));
+        executor.start(call);
         return executor;
     }
 

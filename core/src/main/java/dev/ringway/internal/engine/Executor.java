@@ -4,19 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
-import dev.ringway.DataType;
 import dev.ringway.ReduceOp;
 import dev.ringway.internal.kernel.Reducer;
 import dev.ringway.internal.memory.HostBuffer;
-import dev.ringway.internal.plan.Plan;
 import dev.ringway.internal.plan.Step;
 import dev.ringway.internal.transport.Lane;
 import dev.ringway.internal.transport.Lanes;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.Work;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,47 +26,46 @@ import org.jspecify.annotations.Nullable;
  * byte of it is used.
  */
 final class Executor implements Work {
-    private static final Step[] NO_STEPS = {};
-
     private final int rank;
     private final Lanes lanes;
     private final Tile tile;
+    private final Planner planner;
     private final Staging staging;
     private final Reducer reducer;
 
     private @Nullable Call call;
-    private @Nullable Plan plan;
+    private Cursor[][] rounds = {};
     private long signature;
     private boolean staged;
+    private boolean repeats;
     private int round;
-    private Step[] steps = NO_STEPS;
-    private Cursor[] cursors = {};
     private int unfinished;
 
-    Executor(int rank, int size, Lanes lanes, Arena arena) {
+    Executor(int rank, Engine.Options options, Lanes lanes, Arena arena) {
         this.rank = rank;
         this.lanes = lanes;
         this.tile = new Tile(arena);
-        this.staging = new Staging(rank, size, arena);
+        this.planner = new Planner(rank, options.chooser(), options.reproducible(), tile);
+        this.staging = new Staging(rank, options.chooser().costs().topology().size(), arena);
         this.reducer = new Reducer(arena);
     }
 
-    void start(Call started, Planner.Choice choice) {
-        staged = Staging.concerns(started);
-        boolean readsStage = staged && Staging.stagesInput(started);
-        DataType type = staged ? Staging.workingType(started) : started.type();
-        Plan chosen = choice.plan(started.peer(), started.isUneven(), started.isInPlace() && !readsStage);
-        call = started;
-        plan = chosen;
-        signature = started.signature();
-        if (cursors.length < chosen.width()) {
-            cursors = Stream.generate(Cursor::new).limit(chosen.width()).toArray(Cursor[]::new);
+    void start(Call started) {
+        Planner.Choice choice = planner.choose(started);
+        Itinerary itinerary = choice.itinerary();
+        // Storing a reference costs a garbage collector's barrier, and these seldom change.
+        if (!started.equals(call) || rounds != itinerary.rounds) {
+            call = started;
+            rounds = itinerary.rounds;
         }
+        staged = choice.staged;
+        signature = started.signature();
         ReduceOp op = started.op();
         if (op != null) {
-            reducer.select(type, op);
+            reducer.select(choice.workingType, op);
         }
-        tile.first(started, chosen, type, choice.blockBytes(readsStage));
+        tile.first(started, itinerary.plan, choice.workingType, itinerary.blockBytes);
+        repeats = itinerary.repeats(started, tile.isLast());
         beginTile();
     }
 
@@ -76,24 +73,19 @@ final class Executor implements Work {
         if (staged) {
             staging.before(requireNonNull(call), tile);
         }
-        round = 0;
+        round = -1;
         unfinished = 0;
     }
 
     @Override
     public Progress advance() {
-        Plan running = requireNonNull(plan);
-        boolean moved = false;
-        while (unfinished > 0 || round < running.rounds()) {
-            if (unfinished == 0) {
-                beginRound(running.round(round++));
-                moved = true;
-            } else {
-                moved |= continueRound();
-            }
-            if (unfinished > 0) {
-                return moved ? Progress.MOVED : Progress.STALLED;
-            }
+        boolean moved = unfinished > 0 && continueRound(rounds[round]);
+        while (unfinished == 0 && round + 1 < rounds.length) {
+            beginRound(rounds[++round]);
+            moved = true;
+        }
+        if (unfinished > 0) {
+            return moved ? Progress.MOVED : Progress.STALLED;
         }
         if (staged) {
             staging.after(requireNonNull(call), tile);
@@ -107,121 +99,111 @@ final class Executor implements Work {
     }
 
     /** Takes each step as far as it goes straight after opening it, so that the first send leaves at once. */
-    private void beginRound(Step[] next) {
-        steps = next;
-        unfinished = next.length;
-        for (int i = 0; i < next.length; i++) {
-            Step step = next[i];
-            cursors[i].open(step, tile);
-            if (step.tiles() != Step.Tiles.ALL
-                    && !(step.tiles() == Step.Tiles.FIRST ? tile.isFirst() : tile.isLast())) {
-                finish(cursors[i]);
-            } else if (step.twin() < i || step.kind() == Step.Kind.SEND) {
-                take(step, cursors[i]);
+    private void beginRound(Cursor[] cursors) {
+        unfinished = cursors.length;
+        for (int i = 0; i < cursors.length; i++) {
+            Cursor cursor = cursors[i];
+            cursor.rewind(repeats);
+            if (cursor.tiles != Step.Tiles.ALL
+                    && !(cursor.tiles == Step.Tiles.FIRST ? tile.isFirst() : tile.isLast())) {
+                finish(cursor);
+            } else if (cursor.kind == Step.Kind.SEND || cursor.step.twin() < i) {
+                take(cursor);
             }
         }
     }
 
-    private boolean continueRound() {
+    private boolean continueRound(Cursor[] cursors) {
         boolean moved = false;
-        for (int i = 0; i < steps.length; i++) {
-            if (!cursors[i].finished) {
-                moved |= take(steps[i], cursors[i]);
+        for (Cursor cursor : cursors) {
+            if (!cursor.finished) {
+                moved |= take(cursor);
             }
         }
         return moved;
     }
 
     /** Moves one frame or piece, so that sends and receives take turns while their data is in cache. */
-    private boolean take(Step step, Cursor cursor) {
-        if (step.kind() == Step.Kind.COPY || step.kind() == Step.Kind.COMBINE) {
-            runLocally(step, cursor);
+    private boolean take(Cursor cursor) {
+        Lane lane = cursor.lane;
+        if (lane != null) {
+            return cursor.kind == Step.Kind.SEND ? send(cursor, lane) : lane.poll() && receive(cursor, lane);
+        }
+        if (cursor.kind == Step.Kind.COPY || cursor.kind == Step.Kind.COMBINE) {
+            runLocally(cursor);
             return true;
         }
-        Lane lane = lanes.to(step.peer());
-        return lane != null && (step.kind() == Step.Kind.SEND ? send(step, cursor, lane) : receive(step, cursor, lane));
+        cursor.lane = lanes.to(cursor.step.peer());
+        return cursor.lane != null;
     }
 
-    private boolean send(Step step, Cursor cursor, Lane lane) {
+    private boolean send(Cursor cursor, Lane lane) {
         boolean moved = false;
-        if (!cursor.exhausted) {
+        if (!cursor.handedOver) {
             long sent = lane.send(
                     signature + cursor.totalBytes,
-                    tile.buffer(step.source()),
-                    cursor.sourceAt,
-                    cursor.runBytes,
-                    step.twin() < 0);
+                    cursor.source.memory(),
+                    cursor.sourceAt(),
+                    cursor.runBytes(),
+                    cursor.twin == null);
             if (sent == Lane.FULL) {
                 return false;
             }
-            cursor.advance(step, tile, sent);
+            cursor.handedOver = cursor.advance(sent);
             moved = true;
         }
-        if (cursor.exhausted && lane.flush()) {
+        if (cursor.handedOver && lane.flush()) {
             finish(cursor);
             return true;
         }
         return moved;
     }
 
-    private boolean receive(Step step, Cursor cursor, Lane lane) {
-        if (!lane.poll()) {
-            return false;
-        }
+    private boolean receive(Cursor cursor, Lane lane) {
         if (lane.stamp() != signature + cursor.totalBytes) {
-            throw mismatch(step.peer(), lane.stamp() - signature, cursor.totalBytes);
+            throw mismatch(cursor.step.peer(), lane.stamp() - signature, cursor.totalBytes);
         }
-        long bytes = Math.min(lane.available(), cursor.runBytes);
-        if (step.twin() >= 0 && bytes > 0) {
-            bytes = Math.min(bytes, cursors[step.twin()].doneBytes - cursor.doneBytes);
+        long bytes = Math.min(lane.available(), cursor.runBytes());
+        if (cursor.twin != null && bytes > 0) {
+            bytes = Math.min(bytes, cursor.twin.doneBytes - cursor.doneBytes);
             if (bytes == 0) {
                 return false;
             }
         }
-        if (bytes > 0) {
-            HostBuffer target = tile.buffer(step.target());
-            if (step.kind() == Step.Kind.RECEIVE) {
-                target.copyFrom(cursor.targetAt, lane.window(), lane.position(), bytes);
-            } else {
-                reducer.reduce(
-                        target,
-                        cursor.targetAt,
-                        tile.buffer(step.own()),
-                        cursor.ownAt,
-                        lane.window(),
-                        lane.position(),
-                        bytes,
-                        step.otherFirst());
-            }
+        if (bytes > 0 && cursor.kind == Step.Kind.RECEIVE) {
+            cursor.target.memory().copyFrom(cursor.targetAt(), lane.window(), lane.position(), bytes);
+        } else if (bytes > 0) {
+            reduce(cursor, lane.window(), lane.position(), bytes);
         }
         lane.consume(bytes);
-        cursor.advance(step, tile, bytes);
-        if (cursor.exhausted) {
+        if (cursor.advance(bytes)) {
             finish(cursor);
         }
         return true;
     }
 
-    private void runLocally(Step step, Cursor cursor) {
-        HostBuffer source = tile.buffer(step.source());
-        HostBuffer target = tile.buffer(step.target());
-        while (cursor.doneBytes < cursor.totalBytes) {
-            if (step.kind() == Step.Kind.COPY) {
-                source.copyTo(cursor.sourceAt, target, cursor.targetAt, cursor.runBytes);
+    private void runLocally(Cursor cursor) {
+        HostBuffer source = cursor.source.memory();
+        for (boolean done = cursor.totalBytes == 0; !done; done = cursor.advance(cursor.runBytes())) {
+            if (cursor.kind == Step.Kind.COPY) {
+                source.copyTo(cursor.sourceAt(), cursor.target.memory(), cursor.targetAt(), cursor.runBytes());
             } else {
-                reducer.reduce(
-                        target,
-                        cursor.targetAt,
-                        tile.buffer(step.own()),
-                        cursor.ownAt,
-                        source.segment(),
-                        cursor.sourceAt,
-                        cursor.runBytes,
-                        step.otherFirst());
+                reduce(cursor, source.segment(), cursor.sourceAt(), cursor.runBytes());
             }
-            cursor.advance(step, tile, cursor.runBytes);
         }
         finish(cursor);
+    }
+
+    private void reduce(Cursor cursor, MemorySegment other, long otherAt, long bytes) {
+        reducer.reduce(
+                cursor.target.memory(),
+                cursor.targetAt(),
+                cursor.own.memory(),
+                cursor.ownAt(),
+                other,
+                otherAt,
+                bytes,
+                cursor.step.otherFirst());
     }
 
     private void finish(Cursor cursor) {
@@ -242,10 +224,12 @@ final class Executor implements Work {
 
     @Override
     public List<Integer> awaited() {
-        return IntStream.range(0, steps.length)
-                .filter(i -> !cursors[i].finished)
-                .mapToObj(i -> steps[i].peer())
-                .distinct()
-                .toList();
+        return unfinished == 0
+                ? List.of()
+                : Stream.of(rounds[round])
+                        .filter(cursor -> !cursor.finished)
+                        .map(cursor -> cursor.step.peer())
+                        .distinct()
+                        .toList();
     }
 }

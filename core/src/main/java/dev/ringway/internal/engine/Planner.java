@@ -1,5 +1,8 @@
 package dev.ringway.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ringway.DataType;
 import dev.ringway.ReduceOp;
 import dev.ringway.internal.algorithm.Algorithm;
 import dev.ringway.internal.algorithm.Chooser;
@@ -8,8 +11,8 @@ import dev.ringway.internal.plan.Shape;
 import dev.ringway.internal.plan.Topology;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.Operation;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.IdentityHashMap;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,100 +21,90 @@ final class Planner {
     /** The most scratch memory that a plan may use, and likewise each of the two staging buffers. */
     static final long SCRATCH_BYTES = 4 << 20;
 
+    /** The variants of a plan for one root: even or not, in place or not, staged or not. */
+    private static final int VARIANTS = 8;
+
     private final int rank;
     private final Chooser chooser;
     private final boolean reproducible;
+    private final Tile tile;
     private final Topology topology;
-    private final Slate[] slates;
+    private final Choice[] choices;
 
-    Planner(int rank, Chooser chooser, boolean reproducible) {
+    Planner(int rank, Chooser chooser, boolean reproducible, Tile tile) {
         this.rank = rank;
         this.chooser = chooser;
         this.reproducible = reproducible;
+        this.tile = tile;
         this.topology = chooser.costs().topology();
-        this.slates = Stream.of(Operation.values()).map(Slate::new).toArray(Slate[]::new);
+        this.choices = Stream.of(Operation.values()).map(Choice::new).toArray(Choice[]::new);
     }
 
+    /** Returns how to do a call, which holds until the next one. */
     Choice choose(Call call) {
+        Choice choice = choices[call.operation().ordinal()];
         ReduceOp op = call.op();
-        boolean ordered = op != null
-                && (op.combiner() != null || (reproducible && !call.type().isInteger()));
-        long bytes = call.count() * Staging.workingType(call).byteSize();
-        return slates[call.operation().ordinal()].choose(bytes, call.isUneven(), ordered);
+        long traits = (long) call.peer() << 32
+                | (op == null ? 0 : op.kind().ordinal() + 1) << 10
+                | call.type().ordinal() << 2
+                | (call.isUneven() ? 2 : 0)
+                | (call.isInPlace() ? 1 : 0);
+        if (traits != choice.traits || call.count() != choice.count) {
+            choice.revise(call);
+            choice.traits = traits;
+            choice.count = call.count();
+        }
+        return choice;
     }
 
-    /** The choices for one collective. The last is remembered, as programs repeat their calls. */
-    private final class Slate {
-        private final Operation operation;
-        private final List<Choice> choices;
-        private @Nullable Choice last;
-        private long lastBytes;
-        private boolean lastUneven;
-        private boolean lastOrdered;
-
-        Slate(Operation operation) {
-            this.operation = operation;
-            this.choices = new ArrayList<>();
-        }
-
-        Choice choose(long bytes, boolean uneven, boolean ordered) {
-            if (last == null || bytes != lastBytes || uneven != lastUneven || ordered != lastOrdered) {
-                int blocks = operation.cutsInput() || operation.cutsOutput() ? topology.size() : 1;
-                last = choiceOf(chooser.choose(operation, (double) bytes * blocks, uneven, ordered));
-                lastBytes = bytes;
-                lastUneven = uneven;
-                lastOrdered = ordered;
-            }
-            return last;
-        }
-
-        private Choice choiceOf(Algorithm algorithm) {
-            for (int i = 0; i < choices.size(); i++) {
-                if (choices.get(i).algorithm.equals(algorithm)) {
-                    return choices.get(i);
-                }
-            }
-            choices.add(new Choice(operation, algorithm));
-            return choices.getLast();
-        }
-    }
-
-    /** One algorithm for one collective. */
+    /** How the last call of one collective was done. It is kept, as programs repeat their calls. */
     final class Choice {
+        DataType workingType = DataType.INT8;
+        boolean staged;
+
         private final Operation operation;
-        private final Algorithm algorithm;
-        private final @Nullable Plan[] plans;
-        private final long blockBytes;
-        private final long stagedBlockBytes;
+        private final Map<Algorithm, @Nullable Itinerary[]> itineraries = new IdentityHashMap<>();
+        private @Nullable Itinerary itinerary;
+        private long traits = -1;
+        private long count;
 
-        private Choice(Operation operation, Algorithm algorithm) {
+        private Choice(Operation operation) {
             this.operation = operation;
-            this.algorithm = algorithm;
-            this.plans = new Plan[4 * (operation.isRooted() ? topology.size() : 1)];
-            this.blockBytes = blockBytesFor(algorithm.scratchSlots(topology));
-            this.stagedBlockBytes = Math.min(blockBytes, blockBytesFor(algorithm.blocks(topology)));
         }
 
-        private long blockBytesFor(int slots) {
-            return Math.clamp(
-                    Long.highestOneBit(SCRATCH_BYTES / Math.max(slots, 1)),
-                    256,
-                    chooser.costs().blockBytes());
+        Itinerary itinerary() {
+            return requireNonNull(itinerary);
         }
 
-        Plan plan(int root, boolean uneven, boolean inPlace) {
-            int index = 4 * root + (uneven ? 2 : 0) + (inPlace ? 1 : 0);
-            Plan plan = plans[index];
-            if (plan == null) {
-                plan = algorithm.plan(new Shape(operation, root, uneven, inPlace), topology, rank);
-                plans[index] = plan;
+        private void revise(Call call) {
+            ReduceOp op = call.op();
+            workingType = Staging.workingType(call);
+            staged = Staging.concerns(call);
+            boolean ordered = op != null
+                    && (op.combiner() != null || (reproducible && !call.type().isInteger()));
+            int blocks = operation.cutsInput() || operation.cutsOutput() ? topology.size() : 1;
+            Algorithm algorithm = chooser.choose(
+                    operation, (double) call.count() * workingType.byteSize() * blocks, call.isUneven(), ordered);
+            @Nullable Itinerary[] known = itineraries.get(algorithm);
+            if (known == null) {
+                known = new Itinerary[VARIANTS * (operation.isRooted() ? topology.size() : 1)];
+                itineraries.put(algorithm, known);
             }
-            return plan;
-        }
-
-        /** Returns the longest block of a tile: a power of two that is equal on all ranks. */
-        long blockBytes(boolean staged) {
-            return staged ? stagedBlockBytes : blockBytes;
+            boolean readsStage = Staging.stagesInput(call);
+            boolean inPlace = call.isInPlace() && !readsStage;
+            int index = VARIANTS * call.peer() + (readsStage ? 4 : 0) + (call.isUneven() ? 2 : 0) + (inPlace ? 1 : 0);
+            if (known[index] == null) {
+                Plan plan = algorithm.plan(new Shape(operation, call.peer(), call.isUneven(), inPlace), topology, rank);
+                int slots = Math.max(algorithm.scratchSlots(topology), readsStage ? algorithm.blocks(topology) : 1);
+                known[index] = new Itinerary(
+                        plan,
+                        Math.clamp(
+                                Long.highestOneBit(SCRATCH_BYTES / slots),
+                                256,
+                                chooser.costs().blockBytes()),
+                        tile);
+            }
+            itinerary = known[index];
         }
     }
 }

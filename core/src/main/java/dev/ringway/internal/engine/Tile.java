@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * buffer, cut evenly. Otherwise a tile is the same stretch of each of the caller's blocks.
  */
 final class Tile {
-    /** The input or the output of a call. */
+    /** The input, the output or the scratch memory of a call. */
     static final class Side {
         HostBuffer buffer = HostBuffer.EMPTY;
 
@@ -31,10 +31,18 @@ final class Tile {
         private boolean cut;
         private long blockCount;
 
+        /** Returns the memory that the plan works on. */
+        HostBuffer memory() {
+            return stage != null ? stage : buffer;
+        }
+
         private void set(@Nullable Buffer given, @Nullable Blocks blocks, boolean isCut, long count) {
-            buffer = given == null ? HostBuffer.EMPTY : (HostBuffer) given;
-            stage = null;
-            uneven = blocks;
+            HostBuffer host = given == null ? HostBuffer.EMPTY : (HostBuffer) given;
+            if (!host.equals(buffer) || stage != null || blocks != null || uneven != null) {
+                buffer = host;
+                stage = null;
+                uneven = blocks;
+            }
             cut = isCut;
             blockCount = isCut ? count : buffer.count();
         }
@@ -44,7 +52,7 @@ final class Tile {
     final Side out = new Side();
 
     private final Scratch scratchMemory;
-    private HostBuffer scratch = HostBuffer.EMPTY;
+    private final Side scratch = new Side();
     private boolean flat;
     private int blocks;
     private int shift;
@@ -74,7 +82,7 @@ final class Tile {
         start = 0;
         stride = tiled ? strideHere() : tileCount;
         if (plan.scratchSlots() > 0) {
-            scratch = scratchMemory.reserve(plan.scratchSlots() * stride << shift);
+            scratch.buffer = scratchMemory.reserve(plan.scratchSlots() * stride << shift);
         }
     }
 
@@ -128,15 +136,15 @@ final class Tile {
         return (side.stage == null ? index(side, block) : flat || side.cut ? block * stride : 0) << shift;
     }
 
-    HostBuffer buffer(Span span) {
-        if (span.place() == Span.Place.SCRATCH) {
-            return scratch;
-        }
-        Side side = sideOf(span);
-        return side.stage != null ? side.stage : side.buffer;
+    Side memoryOf(Span span) {
+        return switch (span.place()) {
+            case IN -> in;
+            case OUT -> out;
+            case SCRATCH -> scratch;
+        };
     }
 
-    /** Returns the offset in {@link #buffer} of a span's k-th block. */
+    /** Returns the offset in its memory of a span's k-th block. */
     long offset(Span span, int k) {
         return span.place() == Span.Place.SCRATCH
                 ? (span.slot() + k) * stride << shift

@@ -29,6 +29,8 @@ public final class HostBuffer implements Buffer {
     private final boolean offHeap;
     private final boolean readOnly;
     private final long count;
+    private final MemorySegment.Scope scope;
+    private final boolean confined;
 
     private HostBuffer(MemorySegment segment, DataType type, @Nullable Allocation allocation, boolean owner) {
         this.segment = segment;
@@ -41,7 +43,9 @@ public final class HostBuffer implements Buffer {
         this.address = segment.address();
         this.offHeap = segment.isNative();
         this.readOnly = segment.isReadOnly();
-        this.count = bytes / type.byteSize();
+        this.count = bytes >> Integer.numberOfTrailingZeros(type.byteSize());
+        this.scope = segment.scope();
+        this.confined = !segment.isAccessibleBy(STRANGER);
     }
 
     private HostBuffer(boolean[] booleans, long first, long count) {
@@ -56,6 +60,8 @@ public final class HostBuffer implements Buffer {
         this.offHeap = false;
         this.readOnly = false;
         this.count = count;
+        this.scope = NO_BYTES.scope();
+        this.confined = false;
     }
 
     public static HostBuffer wrap(boolean[] array) {
@@ -156,12 +162,12 @@ public final class HostBuffer implements Buffer {
 
     /** Returns whether this thread may touch the memory now. */
     public boolean isUsable() {
-        return !offHeap || (segment.scope().isAlive() && segment.isAccessibleBy(Thread.currentThread()));
+        return scope.isAlive() && (!confined || segment.isAccessibleBy(Thread.currentThread()));
     }
 
     /** Returns whether only one thread may touch the memory. */
     public boolean isConfined() {
-        return offHeap && !segment.isAccessibleBy(STRANGER);
+        return confined;
     }
 
     /** Returns the allocation that this buffer lies in, if it came from {@code Group.allocate}. */
@@ -187,7 +193,7 @@ public final class HostBuffer implements Buffer {
 
     public void copyTo(long at, MemorySegment target, long targetAt, long length) {
         if (booleans == null) {
-            MemorySegment.copy(segment, at, target, targetAt, length);
+            Copier.copy(segment, at, target, targetAt, length);
             return;
         }
         for (int i = 0; i < length; i++) {
@@ -197,7 +203,7 @@ public final class HostBuffer implements Buffer {
 
     public void copyFrom(long at, MemorySegment source, long sourceAt, long length) {
         if (booleans == null) {
-            MemorySegment.copy(source, sourceAt, segment, at, length);
+            Copier.copy(source, sourceAt, segment, at, length);
             return;
         }
         for (int i = 0; i < length; i++) {

@@ -1,7 +1,5 @@
 package dev.ringway.internal.plan;
 
-import java.util.Arrays;
-
 /**
  * One rank's part in a collective. Immutable.
  *
@@ -12,13 +10,11 @@ public final class Plan {
     private final Step[][] rounds;
     private final int blocks;
     private final int scratchSlots;
-    private final int width;
 
     Plan(Step[][] rounds, int blocks, int scratchSlots) {
         this.rounds = rounds;
         this.blocks = blocks;
         this.scratchSlots = scratchSlots;
-        this.width = Arrays.stream(rounds).mapToInt(steps -> steps.length).max().orElse(0);
     }
 
     public int rounds() {
@@ -38,10 +34,5 @@ public final class Plan {
     /** Returns how many blocks of scratch memory this rank needs. */
     public int scratchSlots() {
         return scratchSlots;
-    }
-
-    /** Returns the most steps that a round has. */
-    public int width() {
-        return width;
     }
 }

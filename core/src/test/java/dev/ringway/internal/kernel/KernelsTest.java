@@ -1,0 +1,99 @@
+package dev.ringway.internal.kernel;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringway.DataType;
+import dev.ringway.ReduceOp;
+import dev.ringway.internal.memory.HostBuffer;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class KernelsTest {
+    @ParameterizedTest
+    @EnumSource(
+            value = DataType.class,
+            mode = EnumSource.Mode.MATCH_NONE,
+            names = {"FLOAT8.*", "B?FLOAT16"})
+    void vectorAndScalarLoopsGiveTheSameBits(DataType type) {
+        SplittableRandom random = new SplittableRandom(type.ordinal());
+        Class<?> primitive = HostBuffer.primitiveOf(type);
+        for (ReduceOp op : List.of(
+                ReduceOp.SUM, ReduceOp.PRODUCT, ReduceOp.MIN, ReduceOp.MAX, ReduceOp.AND, ReduceOp.OR, ReduceOp.XOR)) {
+            for (int count = 0; op.supports(type) && count < 400 / type.byteSize(); count++) {
+                boolean onArrays = count % 2 == 1;
+                MemorySegment own = extremes(
+                        random,
+                        type,
+                        onArrays ? array(primitive) : Arena.ofAuto().allocate(512));
+                MemorySegment other = extremes(random, type, Arena.ofAuto().allocate(512));
+                List<byte[]> results = new ArrayList<>();
+                for (boolean vectors : new boolean[] {false, true}) {
+                    MemorySegment out =
+                            onArrays ? array(primitive) : Arena.ofAuto().allocate(512);
+                    Kernels.find(type, op.kind(), onArrays, vectors)
+                            .apply(out, 16, own, 32, other, 48, (long) count * type.byteSize());
+                    results.add(out.toArray(JAVA_BYTE));
+                }
+                assertThat(results.get(1)).as("%s of %d", op, count).isEqualTo(results.get(0));
+            }
+        }
+    }
+
+    @Test
+    void narrowFloatsRoundToTheNearestEvenValue() {
+        for (int bits = 0; bits < 0x7E; bits++) {
+            float value = SmallFloats.fromE4m3((byte) bits);
+            float middle = (value + SmallFloats.fromE4m3((byte) (bits + 1))) / 2;
+            assertThat(SmallFloats.toE4m3(-value)).isEqualTo((byte) (bits | 0x80));
+            assertThat(List.of(
+                            SmallFloats.toE4m3(Math.nextDown(middle)),
+                            SmallFloats.toE4m3(middle),
+                            SmallFloats.toE4m3(Math.nextUp(middle))))
+                    .containsExactly((byte) bits, (byte) (bits + bits % 2), (byte) (bits + 1));
+        }
+        for (int bits = 0; bits < 0x7B; bits++) {
+            float middle = (SmallFloats.fromE5m2((byte) bits) + SmallFloats.fromE5m2((byte) (bits + 1))) / 2;
+            assertThat(List.of(
+                            SmallFloats.toE5m2(Math.nextDown(middle)),
+                            SmallFloats.toE5m2(middle),
+                            SmallFloats.toE5m2(Math.nextUp(middle))))
+                    .containsExactly((byte) bits, (byte) (bits + bits % 2), (byte) (bits + 1));
+        }
+        assertThat(SmallFloats.fromE4m3((byte) 0x7E)).isEqualTo(448f);
+        assertThat(SmallFloats.fromE4m3(SmallFloats.toE4m3(500))).isNaN();
+        assertThat(SmallFloats.fromE5m2(SmallFloats.toE5m2(70_000))).isInfinite();
+        assertThat(SmallFloats.fromBfloat16(SmallFloats.toBfloat16(Float.intBitsToFloat(0x7FFFFFFF))))
+                .isNaN();
+        assertThat(SmallFloats.fromBfloat16(SmallFloats.toBfloat16(257))).isEqualTo(256f);
+    }
+
+    private static MemorySegment array(Class<?> primitive) {
+        return switch (primitive.getName()) {
+            case "byte" -> MemorySegment.ofArray(new byte[512]);
+            case "short" -> MemorySegment.ofArray(new short[256]);
+            case "int" -> MemorySegment.ofArray(new int[128]);
+            case "long" -> MemorySegment.ofArray(new long[64]);
+            case "float" -> MemorySegment.ofArray(new float[128]);
+            default -> MemorySegment.ofArray(new double[64]);
+        };
+    }
+
+    /** Fills memory with bytes that often make zeros, infinities, NaNs and the ends of each integer range. */
+    private static MemorySegment extremes(SplittableRandom random, DataType type, MemorySegment memory) {
+        byte[] edges = {0, 0, 0, -1, -1, 127, -128, -16};
+        for (int i = 0; i < memory.byteSize(); i++) {
+            memory.set(
+                    JAVA_BYTE,
+                    i,
+                    i / type.byteSize() % 3 == 0 ? (byte) random.nextInt() : edges[random.nextInt(edges.length)]);
+        }
+        return memory;
+    }
+}
