@@ -20,13 +20,39 @@
     </dependency>
     <dependency>
       <groupId>dev.ringway</groupId>
-      <artifactId>ringway-harness</artifactId>
-      <scope>test</scope>
+      <artifactId>ringway-native</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.ringway</groupId>
-      <artifactId>ringway-testkit</artifactId>
+      <artifactId>ringway-harness</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>generate-loops</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>${project.basedir}/src/build/GenerateLoops.java</argument>
+                <argument>${project.basedir}/src/build</argument>
+                <argument>${project.build.directory}/generated-sources/loops</argument>
+              </arguments>
+              <sourceRoot>${project.build.directory}/generated-sources/loops</sourceRoot>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,217 @@
+package dev.ringway.arrays;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * Reads and writes NumPy's {@code .npy} files. Each rank touches only the header and its own block, so all must see the
+ * same file. Every method is collective, and if it fails on one rank, all throw the same {@link IOException} and the
+ * workspace stays usable. Versions 1 to 3, both byte orders and Fortran order are read.
+ */
+public final class Npy {
+    private static final int MOST_DIMENSIONS = 64;
+    private static final int MOST_LINKS = 40;
+
+    /** A part of the work, after which the ranks compare notes. */
+    private interface Step<T> {
+        T run() throws IOException;
+    }
+
+    private Npy() {}
+
+    /**
+     * {@return the type and shape of a file's array, scattered evenly on axis 0} A single number is replicated.
+     *
+     * @param file the file
+     * @param workspace where the array is to live
+     * @throws IOException if the file cannot be read, is truncated or has an unsupported type
+     */
+    public static Layout layout(Path file, Workspace workspace) throws IOException {
+        NpyHeader header = headerOf(file, workspace);
+        Layout whole = Layout.replicated(workspace, header.type(), header.extents());
+        return whole.dimensions() == 0 ? whole : whole.scatteredOn(0);
+    }
+
+    /**
+     * {@return a file's array, in its {@link #layout}}
+     *
+     * @param file the file
+     * @param workspace where the array is to live
+     * @throws IOException if the file cannot be read, is truncated or has an unsupported type
+     */
+    public static DistributedArray read(Path file, Workspace workspace) throws IOException {
+        return read(file, layout(file, workspace));
+    }
+
+    /**
+     * {@return a file's array, cut in a given way}
+     *
+     * @param file the file
+     * @param layout the layout of the result
+     * @throws IOException if the file cannot be read, is truncated, or differs from the layout in type or shape
+     */
+    public static DistributedArray read(Path file, Layout layout) throws IOException {
+        NpyHeader header = headerOf(file, layout.workspace());
+        if (header.type() != layout.type() || !Arrays.equals(header.extents(), layout.shape())) {
+            throw new IOException("cannot read " + file + ": it holds " + header.type() + " " + header.shape() + ", not " + layout);
+        }
+        DistributedArray array = layout.zeros();
+        try {
+            return together(layout.workspace(), "read " + file, () -> {
+                try (FileChannel channel = FileChannel.open(file)) {
+                    NpyBlock.read(channel, header, array);
+                    return array;
+                }
+            });
+        } catch (IOException | RuntimeException e) {
+            array.close();
+            throw e;
+        }
+    }
+
+    private static NpyHeader headerOf(Path file, Workspace workspace) throws IOException {
+        NpyHeader header = together(workspace, "read " + file, () -> {
+            requireNoSpecialFile(file);
+            try (FileChannel channel = FileChannel.open(file)) {
+                return NpyHeader.read(channel);
+            }
+        });
+        List<String> seen = notes(workspace, header.toString());
+        for (int rank = 1; rank < seen.size(); rank++) {
+            if (!seen.get(rank).equals(seen.getFirst())) {
+                throw new IOException("cannot read " + file + ": the ranks see different files. Rank 0 sees "
+                        + seen.getFirst() + ", and rank " + rank + " " + seen.get(rank));
+            }
+        }
+        return header;
+    }
+
+    /** Opening a pipe would wait without end, and a device must not be replaced. */
+    private static void requireNoSpecialFile(Path file) throws IOException {
+        if (Files.exists(file) && !Files.isRegularFile(file)) {
+            throw new IOException(Files.isDirectory(file) ? "it is a folder" : "it is not a regular file");
+        }
+    }
+
+    /**
+     * Writes an array. The ranks fill a new file in the same folder, which takes the name only once it is complete and on
+     * the disk. So a failure leaves an old file whole. A symbolic link is followed, and an old file's permissions are kept.
+     *
+     * @param file the file
+     * @param array the array; of a replicated one, rank 0's copy is written
+     * @throws IOException if any rank fails to write
+     */
+    public static void write(Path file, DistributedArray array) throws IOException {
+        Layout layout = array.layout();
+        if (layout.dimensions() > MOST_DIMENSIONS) {
+            throw new IllegalArgumentException("NumPy allows " + MOST_DIMENSIONS + " axes, not " + layout.dimensions());
+        }
+        Workspace workspace = layout.workspace();
+        String task = "write " + file;
+        ByteBuffer header = NpyHeader.bytesFor(layout);
+        Path target = together(workspace, task, () -> followed(file));
+        String name = notes(workspace, ".ringway-" + UUID.randomUUID() + ".tmp").getFirst();
+        Path draft = target.resolveSibling(name);
+        boolean leads = workspace.rank() == 0;
+        try {
+            together(workspace, task, () -> leads ? create(draft, target, header) : draft);
+            together(workspace, task, () -> leads || !layout.isReplicated() ? fill(draft, header.limit(), array) : draft);
+            together(workspace, task, () -> leads ? Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE) : draft);
+        } catch (IOException | RuntimeException e) {
+            // Any rank may be the one that survives.
+            try {
+                Files.deleteIfExists(draft);
+            } catch (IOException also) {
+                e.addSuppressed(also);
+            }
+            throw e;
+        }
+    }
+
+    private static Path followed(Path file) throws IOException {
+        requireNoSpecialFile(file);
+        Path target = file.toAbsolutePath();
+        for (int links = 0; Files.isSymbolicLink(target); links++) {
+            if (links == MOST_LINKS) {
+                throw new IOException("its symbolic links form a loop");
+            }
+            target = target.resolveSibling(Files.readSymbolicLink(target));
+        }
+        if (!Files.isDirectory(requireNonNull(target.getParent()))) {
+            throw new IOException("there is no folder " + target.getParent());
+        }
+        if (Files.exists(target) && !Files.isWritable(target)) {
+            throw new IOException("it is read-only");
+        }
+        return target;
+    }
+
+    private static Path create(Path draft, Path target, ByteBuffer header) throws IOException {
+        try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+            if (Files.exists(target) && Files.getFileAttributeView(target, PosixFileAttributeView.class) != null) {
+                Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(target));
+            }
+            NpyBlock.writeFully(channel, header, 0);
+            return draft;
+        }
+    }
+
+    private static Path fill(Path draft, long dataStart, DistributedArray array) throws IOException {
+        try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
+            NpyBlock.write(channel, dataStart, array);
+            channel.force(false);
+            return draft;
+        } catch (NoSuchFileException e) {
+            throw new IOException("the folder is not the one that rank 0 writes to; use a file system that all ranks share", e);
+        }
+    }
+
+    /** Runs a step, and has all ranks throw if it fails on any. */
+    private static <T> T together(Workspace workspace, String task, Step<T> step) throws IOException {
+        T result = null;
+        IOException failure = null;
+        try {
+            result = step.run();
+        } catch (IOException e) {
+            failure = e;
+        }
+        List<String> problems = notes(workspace, failure == null ? "" : describe(failure));
+        for (int rank = 0; rank < problems.size(); rank++) {
+            String problem = problems.get(rank);
+            if (!problem.isEmpty()) {
+                String where = problems.stream().allMatch(problem::equals) ? "" : " on rank " + rank;
+                throw new IOException("cannot " + task + where + ": " + problem, failure);
+            }
+        }
+        return requireNonNull(result);
+    }
+
+    private static String describe(IOException failure) {
+        return switch (failure) {
+            case NoSuchFileException _ -> "there is no such file";
+            case AccessDeniedException _ -> "permission is denied";
+            default -> requireNonNullElse(failure.getMessage(), failure.toString());
+        };
+    }
+
+    private static List<String> notes(Workspace workspace, String own) {
+        return workspace.size() == 1
+                ? List.of(own)
+                : workspace.group().allGatherBytes(own.getBytes(UTF_8)).stream().map(bytes -> new String(bytes, UTF_8)).toList();
+    }
+}

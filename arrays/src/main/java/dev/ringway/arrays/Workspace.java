@@ -1,0 +1,203 @@
+package dev.ringway.arrays;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ringway.Buffer;
+import dev.ringway.Collectives;
+import dev.ringway.DataType;
+import dev.ringway.Group;
+import dev.ringway.arrays.internal.compute.Allocation;
+import dev.ringway.arrays.internal.compute.Processor;
+import dev.ringway.arrays.internal.host.HostProcessor;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ranks that share some arrays, and the CPU or GPU on which this rank keeps its part. It owns the arrays' memory,
+ * which is outside the Java heap. A workspace and all that is made from it take one caller at a time.
+ *
+ * {@snippet :
+ * try (Group world = Group.join(); Workspace workspace = Workspace.host(world)) {
+ *     DistributedArray x = Layout.scattered(workspace, DataType.FLOAT64, 1000, 1000).zeros();
+ *     x.fill(i -> Math.sin(i));
+ *     double length = x.norm();
+ * }
+ * }
+ */
+public final class Workspace implements AutoCloseable {
+    private final Processor processor;
+    private final @Nullable Group group;
+    private final @Nullable Workspace parent;
+    private final int[] parentRanks;
+    private final String name;
+    private final Set<Allocation> allocations = new HashSet<>();
+    private final List<Workspace> children = new ArrayList<>();
+    private final ArrayDeque<Tally> tallies = new ArrayDeque<>();
+    private final Scratch scratch = new Scratch();
+    private @Nullable Workspace local;
+    private @Nullable Collectives collectives;
+    private boolean closed;
+
+    Workspace(Processor processor, Group group) {
+        this(processor, group, null, new int[0], "");
+    }
+
+    private Workspace(Processor processor, @Nullable Group group, @Nullable Workspace parent, int[] parentRanks, String name) {
+        this.processor = processor;
+        this.group = group;
+        this.parent = parent;
+        this.parentRanks = parentRanks;
+        this.name = name;
+    }
+
+    /**
+     * {@return a workspace in host memory} Each rank computes on its calling thread.
+     *
+     * @param group the ranks, which closing the workspace leaves open
+     */
+    public static Workspace host(Group group) {
+        return new Workspace(new HostProcessor(), group);
+    }
+
+    /** {@return this rank's number, from 0} */
+    public int rank() {
+        return group == null ? 0 : group.rank();
+    }
+
+    /** {@return the number of ranks} */
+    public int size() {
+        return group == null ? 1 : group.size();
+    }
+
+    /**
+     * {@return a workspace of this rank alone, on the same CPU or GPU} Operators on it are the blocks of
+     * {@link Operators#blockDiagonal} and its kin.
+     */
+    public Workspace local() {
+        requireOpen();
+        if (group == null) {
+            return this;
+        }
+        if (local == null || local.closed) {
+            local = adopt(new Workspace(processor, null, this, new int[] {rank()}, ", local"));
+        }
+        return local;
+    }
+
+    /**
+     * {@return a workspace of the ranks that give the same color, in their present order} Collective. Its dot products
+     * and norms span those ranks only; see also {@link DistributedArray#within}.
+     *
+     * @param color names this rank's sub-group
+     */
+    public Workspace split(int color) {
+        requireOpen();
+        if (group == null) {
+            return adopt(new Workspace(processor, null, this, new int[1], name));
+        }
+        int[] colors = new int[size()];
+        group.allGather(Buffer.of(new int[] {color}), Buffer.of(colors));
+        int[] members = IntStream.range(0, size()).filter(rank -> colors[rank] == color).toArray();
+        return adopt(new Workspace(processor, group.split(color, rank()), this, members, name + ", sub-group " + color));
+    }
+
+    private Workspace adopt(Workspace child) {
+        children.add(child);
+        return child;
+    }
+
+    /** Waits until the GPU has done all work so far. Only timings need it, and on the host it does nothing. */
+    public void synchronize() {
+        requireOpen();
+        processor.synchronize();
+    }
+
+    /** Frees the temporary arrays that operators and solvers keep here between calls. */
+    public void trim() {
+        scratch.clear();
+        children.forEach(Workspace::trim);
+    }
+
+    /** Frees every array of this workspace, and closes the workspaces made from it. Closing twice is harmless. */
+    @Override
+    public void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        List.copyOf(children).forEach(Workspace::close);
+        List.copyOf(allocations).forEach(this::free);
+        if (parent == null) {
+            processor.close();
+            return;
+        }
+        parent.children.remove(this);
+        if (group != null) {
+            group.close();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return size() + (size() == 1 ? " rank on " : " ranks on ") + processor + name;
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("the workspace has been closed");
+        }
+    }
+
+    Processor processor() {
+        return processor;
+    }
+
+    /** Returns the group, for host buffers. Only a workspace of several ranks is sure to have one. */
+    Group group() {
+        return requireNonNull(group);
+    }
+
+    /** Returns the calls for the processor's own buffers. */
+    Collectives collectives() {
+        if (collectives == null) {
+            collectives = processor.collectives(group());
+        }
+        return collectives;
+    }
+
+    /** Returns the numbers that the ranks have in the workspace that this one was made from. */
+    int[] ranksIn(Workspace whole) {
+        if (parent != whole) {
+            throw new IllegalArgumentException("the workspace of " + this + " was not split from that of " + whole);
+        }
+        return parentRanks;
+    }
+
+    Allocation allocate(DataType type, long count) {
+        requireOpen();
+        Allocation allocation = processor.allocate(type, count);
+        allocations.add(allocation);
+        return allocation;
+    }
+
+    void free(Allocation allocation) {
+        allocations.remove(allocation);
+        allocation.free();
+    }
+
+    Scratch scratch() {
+        return scratch;
+    }
+
+    /** Lends a tally for a measure, until it is closed. */
+    Tally tally(double p) {
+        Tally tally = tallies.isEmpty() ? new Tally(this, tallies) : tallies.pop();
+        tally.start(p);
+        return tally;
+    }
+}

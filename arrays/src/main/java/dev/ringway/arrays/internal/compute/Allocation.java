@@ -1,0 +1,40 @@
+package dev.ringway.arrays.internal.compute;
+
+import dev.ringway.Buffer;
+
+/** Some of a processor's memory, which refuses to give its address once it has been freed. Owned by one thread. */
+public final class Allocation {
+    private final Buffer buffer;
+    private final long address;
+    private final Runnable release;
+    private boolean freed;
+
+    public Allocation(Buffer buffer, long address, Runnable release) {
+        this.buffer = buffer;
+        this.address = address;
+        this.release = release;
+    }
+
+    public Buffer buffer() {
+        requireAlive();
+        return buffer;
+    }
+
+    public long address() {
+        requireAlive();
+        return address;
+    }
+
+    private void requireAlive() {
+        if (freed) {
+            throw new IllegalStateException("the array, or its workspace, has been closed");
+        }
+    }
+
+    public void free() {
+        if (!freed) {
+            release.run();
+            freed = true;
+        }
+    }
+}

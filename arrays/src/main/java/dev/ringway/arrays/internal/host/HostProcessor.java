@@ -1,0 +1,56 @@
+package dev.ringway.arrays.internal.host;
+
+import dev.ringway.Buffer;
+import dev.ringway.Collectives;
+import dev.ringway.DataType;
+import dev.ringway.Group;
+import dev.ringway.arrays.internal.compute.Allocation;
+import dev.ringway.arrays.internal.compute.Kernels;
+import dev.ringway.arrays.internal.compute.Processor;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.EnumMap;
+import java.util.Map;
+
+/** The CPU, on the caller's thread. */
+public final class HostProcessor implements Processor {
+    private final Map<DataType, Kernels> kernels = new EnumMap<>(DataType.class);
+
+    @Override
+    public Allocation allocate(DataType type, long count) {
+        Arena arena = Arena.ofShared();
+        MemorySegment memory = arena.allocate(count * type.byteSize(), 64);
+        return new Allocation(Buffer.of(memory, type), memory.address(), arena::close);
+    }
+
+    @Override
+    public Kernels kernels(DataType type) {
+        return kernels.computeIfAbsent(type, HostKernels::new);
+    }
+
+    @Override
+    public int accumulatorLength() {
+        return 1;
+    }
+
+    @Override
+    public void copy(Buffer from, Buffer to) {
+        to.segment().copyFrom(from.segment());
+    }
+
+    @Override
+    public Collectives collectives(Group group) {
+        return group;
+    }
+
+    @Override
+    public void synchronize() {}
+
+    @Override
+    public void close() {}
+
+    @Override
+    public String toString() {
+        return "the host";
+    }
+}

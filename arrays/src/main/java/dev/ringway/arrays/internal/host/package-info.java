@@ -1,0 +1,5 @@
+/** Arrays on the CPU: vector loops, the walks that feed them cache-sized tiles, and BLAS. */
+@NullMarked
+package dev.ringway.arrays.internal.host;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,8 @@
+/** Distributed arrays, linear operators and solvers. Start at {@link dev.ringway.arrays.Workspace}. */
+module dev.ringway.arrays {
+    requires transitive dev.ringway;
+    requires dev.ringway.natives;
+    requires static jdk.incubator.vector;
+
+    exports dev.ringway.arrays;
+}
