@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
  * A group's calls in a form that checks the arguments and returns at once. They progress without being polled.
  *
  * <p>Collectives run in the order of the calls, blocking ones included. Point-to-point calls are independent of them and
- * of each other. Another thread works on the buffers, so memory from a confined arena is refused.
+ * of each other. Another thread works on the buffers, so memory from a confined arena is refused. A group's
+ * first collective on device buffers sets up the GPU's library, and so returns only when every rank has come to it.
  */
 public interface AsyncCollectives {
     /**
@@ -29,6 +30,17 @@ public interface AsyncCollectives {
      * @return the running call
      */
     Request allReduce(Buffer in, Buffer out, ReduceOp op);
+
+    /**
+     * Starts {@link Collectives#allReduce(Buffer, Buffer, ReduceOp, Buffer)}.
+     *
+     * @param in this rank's elements
+     * @param out the result; {@code in} for in place
+     * @param op how to combine them
+     * @param bias what this rank's result is combined with
+     * @return the running call
+     */
+    Request allReduce(Buffer in, Buffer out, ReduceOp op, Buffer bias);
 
     /**
      * Starts {@link Collectives#reduce(Buffer, Buffer, ReduceOp, int)}.

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * other failure throws {@link CollectiveException}. Inputs are left intact. An input and an output must not overlap,
  * except in the way that a method calls <i>in place</i>. A buffer that is cut into blocks has one for each rank: equal
  * ones, unless a {@link Blocks} follows it. An argument that only the root needs is ignored on the other ranks.
+ *
+ * <p>A collective is on host buffers on every rank, or on device buffers on every rank. A blocking or async call is not
+ * ordered with the work of any GPU stream: that must have ended, or use {@link Group#on}.
  */
 public interface Collectives {
     /**
@@ -30,6 +33,17 @@ public interface Collectives {
      * @param op how to combine them
      */
     void allReduce(Buffer in, Buffer out, ReduceOp op);
+
+    /**
+     * Reduces every rank's elements, and gives each rank the result combined with its own bias by the same operator. For
+     * {@code AVERAGE} and {@code scaledSum}, the bias is added to the finished result.
+     *
+     * @param in this rank's elements
+     * @param out the result; {@code in} for in place
+     * @param op how to combine them
+     * @param bias as many elements again, apart from {@code out}; they reach no other rank
+     */
+    void allReduce(Buffer in, Buffer out, ReduceOp op, Buffer bias);
 
     /**
      * Reduces every rank's elements and gives the result to the root.

@@ -3,6 +3,7 @@ package dev.ringway;
 import dev.ringway.internal.group.Founder;
 import dev.ringway.internal.group.LiveGroup;
 import dev.ringway.internal.group.LocalRanks;
+import dev.ringway.spi.DeviceStream;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -155,6 +156,13 @@ public sealed interface Group extends Collectives, AutoCloseable permits LiveGro
 
     /** {@return the same calls in a form that returns at once} */
     AsyncCollectives async();
+
+    /**
+     * {@return the calls on device buffers in a form that is ordered on a GPU stream}
+     *
+     * @param stream a stream of the {@code gpu} module
+     */
+    StreamCollectives on(DeviceStream stream);
 
     /**
      * Divides the ranks into new groups. Every rank calls it.

@@ -28,6 +28,13 @@ public interface Call {
     @Nullable
     Buffer out();
 
+    /**
+     * {@return what an allreduce on device buffers combines with this rank's result, or null} Only a back end that
+     * {@linkplain Backend#foldsBias folds it} has to look.
+     */
+    @Nullable
+    Buffer bias();
+
     /** {@return the input's uneven blocks, or null if this rank has none} */
     @Nullable
     Blocks inBlocks();

@@ -4,6 +4,16 @@ import dev.ringway.Buffer;
 
 /** A buffer in GPU memory. */
 public non-sealed interface DeviceBuffer extends Buffer {
-    /** {@return the device address of the first element} */
+    /**
+     * {@return the device address of the first element}
+     *
+     * @throws IllegalStateException if the memory has been closed
+     */
     long address();
+
+    /** {@return the GPU that holds it} */
+    Accelerator device();
+
+    /** {@return whether the memory has not been closed} */
+    boolean isOpen();
 }

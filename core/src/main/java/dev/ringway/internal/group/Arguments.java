@@ -8,7 +8,9 @@ import dev.ringway.DataType;
 import dev.ringway.Group;
 import dev.ringway.ReduceOp;
 import dev.ringway.internal.memory.HostBuffer;
+import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.DeviceBuffer;
+import dev.ringway.spi.DeviceStream;
 import dev.ringway.spi.Operation;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +62,7 @@ final class Arguments {
         call.peer = root;
         call.tag = 0;
         call.inPlace = false;
+        call.device = deviceOf(hasIn ? in : out);
         if (call.in != null && call.out != null) {
             pair(call, call.in, call.out);
         } else {
@@ -75,6 +78,41 @@ final class Arguments {
                             : op + " is not defined for " + call.type
                                     + (call.type == DataType.BOOL ? "; use AND, OR or XOR" : ""));
         }
+    }
+
+    /** Fills in an allreduce with a bias. */
+    void biased(GroupCall call, Buffer in, Buffer out, ReduceOp op, Buffer bias) {
+        collective(call, Operation.ALL_REDUCE, in, null, out, null, false, op, 0);
+        usable(call, bias, "the bias", false);
+        if (bias.type() != call.type || bias.count() != call.count) {
+            throw refusal(
+                    call,
+                    "the bias is " + bias.type() + " x " + bias.count() + " but the output is " + call.type + " x "
+                            + call.count);
+        }
+        requireOnePlace(call, bias);
+        if (overlap(bias, out)) {
+            throw refusal(call, "the bias and the output overlap");
+        }
+        call.bias = bias;
+    }
+
+    /** Checks that a call which has been filled in can be ordered on a stream. */
+    void onStream(GroupCall call, DeviceStream stream) {
+        if (call.operation == Operation.BARRIER) {
+            call.device = stream.device();
+        }
+        if (call.device == null) {
+            throw refusal(call, "a stream-ordered call takes device buffers; for host memory use the group itself");
+        }
+        if (!call.device.equals(stream.device())) {
+            throw refusal(call, "the buffers are on " + call.device + " but the stream is on " + stream.device());
+        }
+        if (call.operation == Operation.RECEIVE && call.peer == Group.ANY_SOURCE) {
+            throw refusal(call, "a stream-ordered receive must name its sender; for ANY_SOURCE use the group itself");
+        }
+        // A stream that has been closed throws here, before anything is sent.
+        var _ = stream.handle();
     }
 
     void message(GroupCall call, Operation operation, @Nullable Buffer data, int peer, int tag) {
@@ -94,6 +132,7 @@ final class Arguments {
         call.uneven = false;
         call.inPlace = false;
         call.op = null;
+        call.device = deviceOf(buffer);
         call.type = buffer == null ? DataType.INT8 : buffer.type();
         call.count = buffer == null ? 0 : buffer.count();
         call.peer = peer;
@@ -103,6 +142,10 @@ final class Arguments {
     void exchange(Task task, Buffer in, int destination, int sendTag, Buffer out, int source, int receiveTag) {
         message(task.call, Operation.RECEIVE, out, source, receiveTag);
         message(task.addSend(), Operation.SEND, in, destination, sendTag);
+        requireApart(in, out);
+    }
+
+    void requireApart(Buffer in, Buffer out) {
         if (overlap(in, out)) {
             throw new IllegalArgumentException("sendReceive on rank " + rank + ": the input and the output overlap");
         }
@@ -111,7 +154,8 @@ final class Arguments {
     /** Refuses memory that another thread may not touch. */
     void requireShareable(GroupCall call) {
         if ((call.in instanceof HostBuffer in && in.isConfined())
-                || (call.out instanceof HostBuffer out && out.isConfined())) {
+                || (call.out instanceof HostBuffer out && out.isConfined())
+                || (call.bias instanceof HostBuffer bias && bias.isConfined())) {
             throw refusal(
                     call,
                     "an async call cannot use memory of a confined arena; use Arena.ofShared(), Arena.ofAuto() or Group.allocate");
@@ -122,9 +166,7 @@ final class Arguments {
         if (in.type() != out.type()) {
             throw refusal(call, "the input is " + in.type() + " but the output is " + out.type());
         }
-        if (in instanceof HostBuffer != out instanceof HostBuffer) {
-            throw refusal(call, "one buffer is in host memory and the other on a GPU");
-        }
+        requireOnePlace(call, out);
         call.type = in.type();
         boolean cutsIn = call.operation.cutsInput();
         boolean cutsOut = call.operation.cutsOutput();
@@ -150,6 +192,21 @@ final class Arguments {
                                         : "make the smaller one this rank's block of the larger"));
             }
             call.inPlace = true;
+        }
+    }
+
+    private static @Nullable Accelerator deviceOf(@Nullable Buffer buffer) {
+        return buffer == null || buffer instanceof HostBuffer ? null : ((DeviceBuffer) buffer).device();
+    }
+
+    private void requireOnePlace(GroupCall call, Buffer other) {
+        Accelerator place = deviceOf(other);
+        if (!Objects.equals(place, call.device)) {
+            throw refusal(
+                    call,
+                    place == null || call.device == null
+                            ? "one buffer is in host memory and the other on a GPU"
+                            : "one buffer is on " + call.device + " and the other on " + place);
         }
     }
 
@@ -211,6 +268,8 @@ final class Arguments {
             if (written && host.isReadOnly()) {
                 throw refusal(call, role + " is read-only");
             }
+        } else if (!((DeviceBuffer) buffer).isOpen()) {
+            throw refusal(call, role + " has been closed");
         }
         return buffer;
     }
@@ -231,7 +290,7 @@ final class Arguments {
         return buffer instanceof HostBuffer host ? host.address() : ((DeviceBuffer) buffer).address();
     }
 
-    private IllegalArgumentException refusal(GroupCall call, String problem) {
+    IllegalArgumentException refusal(GroupCall call, String problem) {
         return new IllegalArgumentException(call.operation.methodName() + " on rank " + rank + ": " + problem);
     }
 }

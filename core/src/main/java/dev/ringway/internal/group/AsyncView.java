@@ -48,6 +48,13 @@ final class AsyncView implements AsyncCollectives {
     }
 
     @Override
+    public Request allReduce(Buffer in, Buffer out, ReduceOp op, Buffer bias) {
+        Task task = newTask();
+        dispatcher.arguments.biased(task.call, in, out, op, bias);
+        return dispatcher.submit(task);
+    }
+
+    @Override
     public Request reduce(Buffer in, @Nullable Buffer out, ReduceOp op, int root) {
         return collective(Operation.REDUCE, in, null, out, null, false, op, root);
     }

@@ -48,6 +48,44 @@ final class Background {
     /** Queues a recorded task. Only the caller may call this. */
     Pending submit(Task task) {
         Pending pending = enqueue(task);
+        wake();
+        return pending;
+    }
+
+    /**
+     * Queues recorded tasks, and drives on this thread alone until they have come far enough to be left to the progress
+     * thread. Only the caller may call this.
+     *
+     * @param prelude runs as the driver, before the tasks start
+     */
+    List<Pending> submitAndDrive(List<Task> tasks, Runnable prelude, BooleanSupplier farEnough) {
+        lock.lock();
+        try {
+            prelude.run();
+            List<Pending> pendings = tasks.stream().map(this::enqueue).toList();
+            driveUntil(() -> farEnough.getAsBoolean() || isIdle(), null, true);
+            if (!farEnough.getAsBoolean()) {
+                throw driver.exception();
+            }
+            return pendings;
+        } finally {
+            lock.unlock();
+            wake();
+        }
+    }
+
+    /** Fails the group with what the caller met between calls, and ends the calls in progress. */
+    void giveUp(Throwable thrown) {
+        lock.lock();
+        try {
+            driver.giveUp(null, thrown);
+            failAll();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void wake() {
         if (thread == null) {
             thread = Thread.ofPlatform()
                     .name("ringway-progress")
@@ -56,7 +94,6 @@ final class Background {
                     .start(this::serve);
         }
         LockSupport.unpark(thread);
-        return pending;
     }
 
     private Pending enqueue(Task task) {

@@ -11,25 +11,36 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The collectives on bytes whose lengths the receivers do not know. Each is two calls: the lengths, then the bytes. */
-record ByteExchange(LiveGroup group) {
+record ByteExchange(int rank, int size, Carrier carrier) {
     private static final int MOST_BYTES = Integer.MAX_VALUE - 8;
 
+    /** Runs a collective on behalf of another method. */
+    interface Carrier {
+        void collective(
+                Purpose purpose,
+                Operation operation,
+                @Nullable Buffer in,
+                @Nullable Buffer out,
+                @Nullable Blocks outBlocks,
+                int root);
+    }
+
     byte[] broadcast(byte @Nullable [] bytes, int root) {
-        boolean isRoot = group.rank() == root;
+        boolean isRoot = rank == root;
         if (isRoot && bytes == null) {
             throw new IllegalArgumentException("broadcastBytes on rank " + root + ": the root's bytes are null");
         }
         int[] length = {isRoot ? requireNonNull(bytes).length : 0};
-        group.collective(Purpose.BROADCAST_BYTES, Operation.BROADCAST, null, Buffer.of(length), null, root);
+        carrier.collective(Purpose.BROADCAST_BYTES, Operation.BROADCAST, null, Buffer.of(length), null, root);
         byte[] result = isRoot ? requireNonNull(bytes) : new byte[length[0]];
-        group.collective(Purpose.BROADCAST_BYTES, Operation.BROADCAST, null, Buffer.of(result), null, root);
+        carrier.collective(Purpose.BROADCAST_BYTES, Operation.BROADCAST, null, Buffer.of(result), null, root);
         return result;
     }
 
-    List<byte[]> allGather(byte[] bytes) {
-        long[] lengths = new long[group.size()];
-        group.collective(
-                Purpose.ALL_GATHER_BYTES,
+    List<byte[]> allGather(Purpose purpose, byte[] bytes) {
+        long[] lengths = new long[size];
+        carrier.collective(
+                purpose,
                 Operation.ALL_GATHER,
                 Buffer.of(new long[] {bytes.length}),
                 Buffer.of(lengths),
@@ -41,10 +52,10 @@ record ByteExchange(LiveGroup group) {
                     + " bytes, and its limit is " + MOST_BYTES + "; use allGather with Blocks");
         }
         byte[] all = new byte[(int) blocks.extent()];
-        group.collective(Purpose.ALL_GATHER_BYTES, Operation.ALL_GATHER, Buffer.of(bytes), Buffer.of(all), blocks, 0);
-        return IntStream.range(0, group.size())
-                .mapToObj(rank -> Arrays.copyOfRange(
-                        all, (int) blocks.offset(rank), (int) (blocks.offset(rank) + blocks.count(rank))))
+        carrier.collective(purpose, Operation.ALL_GATHER, Buffer.of(bytes), Buffer.of(all), blocks, 0);
+        return IntStream.range(0, size)
+                .mapToObj(from -> Arrays.copyOfRange(
+                        all, (int) blocks.offset(from), (int) (blocks.offset(from) + blocks.count(from))))
                 .toList();
     }
 }

@@ -15,18 +15,20 @@ import org.jspecify.annotations.Nullable;
  * Packs the small facts of a call into one word, for its signature and for the flight recorder, and puts them in words.
  *
  * <pre>
- * peer (32 bits) | device (1) | uneven (1) | purpose (4) | operator + 1 (5) | type (5) | operation (5)
+ * peer (32 bits) | bias (1) | device (1) | uneven (1) | purpose (4) | operator + 1 (5) | type (5) | operation (5)
  * </pre>
  */
 final class CallShape {
     private static final long UNEVEN = 1 << 19;
     private static final long DEVICE = 1 << 20;
+    private static final long BIAS = 1 << 21;
 
     private CallShape() {}
 
     static long of(Call call, Purpose purpose, boolean device) {
         ReduceOp op = call.op();
         return (long) call.peer() << 32
+                | (call.bias() != null ? BIAS : 0)
                 | (device ? DEVICE : 0)
                 | (call.isUneven() ? UNEVEN : 0)
                 | (long) purpose.ordinal() << 15
@@ -47,6 +49,9 @@ final class CallShape {
         int kind = (int) (shape >>> 10) & 31;
         int peer = (int) (shape >> 32);
         String name = purpose == Purpose.DIRECT ? operation.methodName() : purpose.methodName;
+        if (purpose == Purpose.SET_UP || purpose == Purpose.REGISTER) {
+            return name;
+        }
         StringJoiner text = new StringJoiner(", ", name + "(", ")");
         if (purpose == Purpose.DIRECT && operation != Operation.BARRIER && operation != Operation.PROBE) {
             String amount = blocks != null ? countsOf(blocks) : (shape & UNEVEN) != 0 ? "uneven" : Long.toString(count);
@@ -55,6 +60,12 @@ final class CallShape {
         }
         if (kind > 0) {
             text.add(operator != null ? operator : ReduceOp.Kind.values()[kind - 1].name());
+        }
+        if (operation == Operation.BARRIER && (shape & DEVICE) != 0) {
+            text.add("on a stream");
+        }
+        if ((shape & BIAS) != 0) {
+            text.add("with a bias");
         }
         if (operation.isRooted()) {
             text.add("root " + peer);

@@ -28,7 +28,7 @@ final class Driver {
 
     private final long timeoutNanos;
     private final Idler idler;
-    private Backend backend;
+    private final Backend backend;
     private boolean aborted;
     private volatile @Nullable Throwable localCause;
 
@@ -44,11 +44,6 @@ final class Driver {
 
     Backend backend() {
         return backend;
-    }
-
-    /** Replaces the back end by one that was set up through it, before the group is handed to its user. */
-    void use(Backend replacement) {
-        backend = replacement;
     }
 
     /** Runs a task to its end on this thread. */

@@ -5,9 +5,11 @@ import dev.ringway.Buffer;
 import dev.ringway.DataType;
 import dev.ringway.ReduceOp;
 import dev.ringway.Status;
+import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Call;
-import dev.ringway.spi.DeviceBuffer;
+import dev.ringway.spi.DeviceStream;
 import dev.ringway.spi.Operation;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The arguments of one call. Blocking calls reuse one. Owned by the caller, and then by whoever drives the call. */
@@ -22,6 +24,23 @@ final class GroupCall implements Call {
 
     @Nullable
     Buffer out;
+
+    @Nullable
+    Buffer bias;
+
+    /** The GPU that the call is on, or null for the host. */
+    @Nullable
+    Accelerator device;
+
+    /** The launch that takes a stream-ordered call to its stream. */
+    @Nullable
+    Launch launch;
+
+    /** The stream of a call that goes there {@link #alone}, without a launch. */
+    @Nullable
+    DeviceStream stream;
+
+    final List<Call> alone = List.of(this);
 
     @Nullable
     Blocks inBlocks;
@@ -49,7 +68,7 @@ final class GroupCall implements Call {
     private long matchedCount;
 
     long shape() {
-        return CallShape.of(this, purpose, in instanceof DeviceBuffer || out instanceof DeviceBuffer);
+        return CallShape.of(this, purpose, device != null);
     }
 
     /** Returns the name of a user-defined operator, or null. */
@@ -68,6 +87,8 @@ final class GroupCall implements Call {
     void release() {
         in = null;
         out = null;
+        bias = null;
+        stream = null;
     }
 
     Status status() {
@@ -105,6 +126,11 @@ final class GroupCall implements Call {
     @Override
     public @Nullable Buffer out() {
         return out;
+    }
+
+    @Override
+    public @Nullable Buffer bias() {
+        return bias;
     }
 
     @Override

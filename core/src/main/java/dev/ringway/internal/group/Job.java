@@ -37,6 +37,7 @@ final class Job {
     private final @Nullable Node node;
     private final Runnable venue;
     private final AtomicInteger seats = new AtomicInteger();
+    private final AtomicInteger jobLocalRank = new AtomicInteger(-1);
 
     /**
      * Takes over what a meeting made.
@@ -72,6 +73,10 @@ final class Job {
 
     /** Founds a group together with its other members. */
     Group found(long id, List<Integer> members) {
+        return found(id, members, null);
+    }
+
+    Group found(long id, List<Integer> members, Libraries.@Nullable Heritage heritage) {
         Seat seat = sit(id, members, Electorate.OWN);
         Membership membership = seat.membership();
         try {
@@ -82,7 +87,7 @@ final class Job {
             leave(seat);
             throw e;
         }
-        return open(seat);
+        return open(seat, heritage);
     }
 
     /** Founds the group of a group's survivors. If more are lost on the way, that group is shrunk in turn. */
@@ -103,7 +108,7 @@ final class Job {
         try {
             founded =
                     membership == null || await(membership, membership.monitor().founded());
-            return founded ? open(seat) : shrink(seat);
+            return founded ? open(seat, null) : shrink(seat);
         } finally {
             if (!founded) {
                 leave(seat);
@@ -141,42 +146,45 @@ final class Job {
                     localRank + 1,
                     settings.variables().parse("LOCAL_WORLD_SIZE", Integer.toString(localSize), Integer::parseInt));
         }
+        jobLocalRank.compareAndSet(-1, localRank);
         Recorder recorder = new Recorder();
         seats.incrementAndGet();
         Membership membership =
                 members.size() == 1 ? null : requireNonNull(node).found(id, members, recorder.asCalls(), electorate);
-        return new Seat(id, members, rank, localRank, localSize, recorder, membership);
+        return new Seat(id, members, rank, localRank, localSize, jobLocalRank.get(), recorder, membership);
     }
 
-    private Group open(Seat seat) {
+    /** Opens a group in which this job's only rank sits among another framework's. */
+    Group openForeign(Seat seat) {
+        seats.incrementAndGet();
+        return open(seat, null);
+    }
+
+    private Group open(Seat seat, Libraries.@Nullable Heritage heritage) {
         Membership membership = seat.membership();
+        int ranks = seat.members().size();
         Engine.Options options = new Engine.Options(
-                new Chooser(hosts.costs(seat.members(), settings), settings.overrides()),
+                new Chooser(hosts.costs(membership == null ? List.of(self) : seat.members(), settings), settings.overrides()),
                 settings.reproducible(),
                 settings.eagerLimit());
         Engine engine = membership == null
                 ? new Engine(0, options, Lanes.NONE, Lanes.NONE)
                 : new Engine(seat.rank(), options, membership.collectiveLanes(), membership.messageLanes());
-        Watch watch = membership == null ? new Watch.Alone(settings.timeout()) : new Watch.Shared(membership);
+        Watch watch = membership == null
+                ? new Watch.Alone(seat.rank(), ranks, settings.timeout())
+                : new Watch.Shared(membership);
+        DeviceRouter router = new DeviceRouter(engine, seat.rank(), ranks, membership == null && ranks > 1);
         Driver driver =
-                new Driver(seat.rank(), engine, watch, seat.recorder(), settings.timeout(), hosts.isCrowded(self));
-        LiveGroup group = new LiveGroup(this, seat, driver);
-        if (provider != null) {
+                new Driver(seat.rank(), router, watch, seat.recorder(), settings.timeout(), hosts.isCrowded(self));
+        Dispatcher dispatcher = new Dispatcher(seat, settings, driver, router);
+        LiveGroup group = new LiveGroup(this, seat, dispatcher);
+        BackendProvider library = heritage == null ? provider : heritage.provider();
+        if (library != null) {
             try {
-                driver.use(new Router(engine, provider.open(new Context(group, settings))));
-            } catch (RuntimeException | LinkageError e) {
-                driver.giveUp(
-                        null,
-                        e instanceof CollectiveException
-                                ? e
-                                : new CollectiveException(
-                                        Reason.BACKEND,
-                                        List.of(seat.rank()),
-                                        "rank " + seat.rank() + " cannot open the back end " + provider.name() + ": "
-                                                + e,
-                                        e));
+                dispatcher.libraries.open(library, heritage);
+            } catch (RuntimeException e) {
                 group.close();
-                throw driver.exception();
+                throw e;
             }
         }
         return group;

@@ -5,13 +5,19 @@ import static java.util.Objects.requireNonNull;
 import dev.ringway.AsyncCollectives;
 import dev.ringway.Blocks;
 import dev.ringway.Buffer;
+import dev.ringway.CollectiveException;
 import dev.ringway.DataType;
 import dev.ringway.Group;
 import dev.ringway.ReduceOp;
 import dev.ringway.Status;
+import dev.ringway.StreamCollectives;
+import dev.ringway.spi.Accelerator;
+import dev.ringway.spi.Backend;
+import dev.ringway.spi.DeviceStream;
 import dev.ringway.spi.Operation;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,12 +31,15 @@ public final class LiveGroup extends CollectiveForms implements Group {
     private final long[] oneLong = new long[1];
     private final Buffer doubleBuffer = Buffer.of(oneDouble);
     private final Buffer longBuffer = Buffer.of(oneLong);
+    private final ByteExchange byteExchange;
+    private @Nullable StreamView lastView;
     private boolean shrunk;
 
-    LiveGroup(Job job, Seat seat, Driver driver) {
+    LiveGroup(Job job, Seat seat, Dispatcher dispatcher) {
         this.job = job;
         this.seat = seat;
-        this.dispatcher = new Dispatcher(seat.members().size(), driver);
+        this.dispatcher = dispatcher;
+        this.byteExchange = new ByteExchange(rank(), size(), this::collective);
         this.async = new AsyncView(dispatcher);
     }
 
@@ -105,6 +114,17 @@ public final class LiveGroup extends CollectiveForms implements Group {
     }
 
     @Override
+    public void allReduce(Buffer in, Buffer out, ReduceOp op, Buffer bias) {
+        Task task = dispatcher.enter();
+        try {
+            dispatcher.arguments.biased(task.call, in, out, op, bias);
+            dispatcher.run(task);
+        } finally {
+            dispatcher.leave();
+        }
+    }
+
+    @Override
     public double allReduce(double value, ReduceOp op) {
         Task task = dispatcher.enter();
         try {
@@ -135,12 +155,12 @@ public final class LiveGroup extends CollectiveForms implements Group {
 
     @Override
     public byte[] broadcastBytes(byte @Nullable [] bytes, int root) {
-        return new ByteExchange(this).broadcast(bytes, root);
+        return byteExchange.broadcast(bytes, root);
     }
 
     @Override
     public List<byte[]> allGatherBytes(byte[] bytes) {
-        return new ByteExchange(this).allGather(bytes);
+        return byteExchange.allGather(Purpose.ALL_GATHER_BYTES, bytes);
     }
 
     @Override
@@ -187,7 +207,53 @@ public final class LiveGroup extends CollectiveForms implements Group {
     }
 
     @Override
+    public StreamCollectives on(DeviceStream stream) {
+        StreamView view = lastView;
+        if (view == null || !view.stream.equals(stream)) {
+            view = new StreamView(dispatcher, requireNonNull(stream, "stream"), size() == 1, null);
+            lastView = view;
+        }
+        return view;
+    }
+
+    /** Returns the GPU that this rank has used in this group, or null. */
+    public @Nullable Accelerator device() {
+        return dispatcher.libraries.settledDevice();
+    }
+
+    /** Returns the local rank by which this rank's GPU is picked. */
+    public int jobLocalRank() {
+        return seat.jobLocalRank();
+    }
+
+    /** Returns the native library that is open, or null. */
+    public @Nullable Backend library() {
+        return dispatcher.libraries.backend();
+    }
+
+    /**
+     * Works on the library that serves a GPU, or on null if there is none, as a collective: it has been opened, every
+     * rank has come, and no collective is in progress. A {@link CollectiveException} from the action fails the group.
+     */
+    public <T> T withLibrary(Accelerator device, Function<@Nullable Backend, T> action) {
+        Task task = dispatcher.enter();
+        try {
+            task.call.purpose = Purpose.REGISTER;
+            dispatcher.arguments.collective(task.call, Operation.BARRIER, null, null, null, null, false, null, 0);
+            task.call.device = device;
+            dispatcher.runUnlessForeign(task);
+            return action.apply(library());
+        } catch (CollectiveException e) {
+            dispatcher.giveUp(e);
+            throw dispatcher.driver.exception();
+        } finally {
+            dispatcher.leave();
+        }
+    }
+
+    @Override
     public Group split(int color, int key) {
+        dispatcher.requireOwnRanks("split");
         int[] all = new int[2 * size()];
         long call = collective(
                 Purpose.SPLIT, Operation.ALL_GATHER, Buffer.of(new int[] {color, key}), Buffer.of(all), null, 0);
@@ -196,13 +262,14 @@ public final class LiveGroup extends CollectiveForms implements Group {
                 .boxed()
                 .sorted(Comparator.comparingInt(rank -> all[2 * rank + 1]))
                 .toList();
-        return job.found(seat.childId(call, color), seat.membersAt(ranks));
+        return job.found(seat.childId(call, color), seat.membersAt(ranks), dispatcher.libraries.bequeath(ranks.getFirst()));
     }
 
     @Override
     public Group duplicate() {
-        return job.found(
-                seat.childId(collective(Purpose.DUPLICATE, Operation.BARRIER, null, null, null, 0), 0), seat.members());
+        dispatcher.requireOwnRanks("duplicate");
+        long call = collective(Purpose.DUPLICATE, Operation.BARRIER, null, null, null, 0);
+        return job.found(seat.childId(call, 0), seat.members(), dispatcher.libraries.bequeath(0));
     }
 
     @Override
@@ -213,6 +280,7 @@ public final class LiveGroup extends CollectiveForms implements Group {
                 throw new IllegalStateException(
                         "this group of rank " + rank() + " has been shrunk already; shrink the group that it gave");
             }
+            dispatcher.requireOwnRanks("shrink");
             shrunk = true;
             return job.shrink(seat);
         } finally {

@@ -6,7 +6,9 @@ enum Purpose {
     SPLIT("split"),
     DUPLICATE("duplicate"),
     BROADCAST_BYTES("broadcastBytes"),
-    ALL_GATHER_BYTES("allGatherBytes");
+    ALL_GATHER_BYTES("allGatherBytes"),
+    SET_UP("the set-up of a back end, as in a first call on a GPU"),
+    REGISTER("a registration of device memory");
 
     final String methodName;
 

@@ -11,19 +11,21 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends a call to the back end that was asked for, or to the engine if that lacks it. A native library cannot tell that
- * ranks disagree, so the engine first passes the call's signature round as a barrier. Owned by whoever drives the group.
+ * ranks disagree, so the engine first runs a {@link Check}. Owned by whoever drives the group.
  */
 final class Router implements Backend, Work {
+    final Backend chosen;
+
     private final Engine engine;
-    private final Backend chosen;
-    private final GroupCall check = new GroupCall();
+    private final Check check;
 
     private @Nullable Call unstarted;
     private @Nullable Work work;
 
-    Router(Engine engine, Backend chosen) {
+    Router(Engine engine, Backend chosen, Check check) {
         this.engine = engine;
         this.chosen = chosen;
+        this.check = check;
     }
 
     @Override
@@ -31,12 +33,13 @@ final class Router implements Backend, Work {
         if (!chosen.supports(call)) {
             return engine.start(call);
         }
-        if (!call.operation().isCollective()) {
-            return chosen.start(call);
-        }
-        check.signature = call.signature();
+        return call.operation().isCollective() ? startChecked(call) : chosen.start(call);
+    }
+
+    /** Starts a collective in the chosen back end, once all ranks are known to be in it. */
+    Work startChecked(Call call) {
         unstarted = call;
-        work = engine.start(check);
+        work = check.start(call);
         return this;
     }
 

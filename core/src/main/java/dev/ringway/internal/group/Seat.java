@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id equal on the group's ranks, and unlike that of any other group of the job
  * @param members the ranks' numbers in the job's roster
+ * @param jobLocalRank its local rank in the group of all ranks, by which GPUs are given out
  * @param membership null in a group of one
  */
 record Seat(
@@ -17,6 +18,7 @@ record Seat(
         int rank,
         int localRank,
         int localSize,
+        int jobLocalRank,
         Recorder recorder,
         @Nullable Membership membership) {
     long childId(long call, int color) {

@@ -39,6 +39,10 @@ final class Turnstile {
         return closed.compareAndSet(false, true);
     }
 
+    boolean isClosed() {
+        return closed.get();
+    }
+
     boolean isOccupied() {
         return occupied.get();
     }

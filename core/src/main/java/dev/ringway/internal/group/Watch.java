@@ -8,9 +8,9 @@ import dev.ringway.internal.watch.Failure;
 import dev.ringway.internal.watch.Monitor;
 import dev.ringway.internal.watch.Stall;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What the driver of a group needs from failure detection. Any thread may use one. */
@@ -60,8 +60,12 @@ interface Watch {
     final class Alone implements Watch {
         private final AtomicReference<@Nullable Failure> failure = new AtomicReference<>();
         private final Duration timeout;
+        private final int rank;
+        private final int size;
 
-        Alone(Duration timeout) {
+        Alone(int rank, int size, Duration timeout) {
+            this.rank = rank;
+            this.size = size;
             this.timeout = timeout;
         }
 
@@ -85,8 +89,8 @@ interface Watch {
             if (System.nanoTime() - stall.since() >= timeout.toNanos()) {
                 fail(new Failure(
                         Reason.TIMEOUT,
-                        List.of(0),
-                        "the only rank has waited " + Words.duration(timeout.toNanos()) + " in "
+                        IntStream.range(0, size).filter(other -> other != rank || size == 1).boxed().toList(),
+                        (size == 1 ? "the only rank" : "rank " + rank) + " has waited " + Words.duration(timeout.toNanos()) + " in "
                                 + stall.description()));
             }
         }

@@ -2,6 +2,7 @@ package dev.ringway.internal.launch;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.Collections;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
@@ -18,6 +19,10 @@ public final class Variables {
     public @Nullable String get(String name) {
         String value = values.get(name);
         return value == null || value.isBlank() ? null : value.strip();
+    }
+
+    public Map<String, String> all() {
+        return Collections.unmodifiableMap(values);
     }
 
     public boolean has(String name) {

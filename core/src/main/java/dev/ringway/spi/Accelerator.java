@@ -1,0 +1,41 @@
+package dev.ringway.spi;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** A GPU, as a group and its back ends see it. The {@code gpu} module provides them. Any thread may use one. */
+public interface Accelerator {
+    /** The programming interface of a GPU. Later releases may add constants. */
+    enum Platform {
+        /** NVIDIA's. */
+        CUDA,
+        /** AMD's. */
+        HIP
+    }
+
+    /** {@return the interface that addresses and stream handles belong to} */
+    Platform platform();
+
+    /** {@return its number among the GPUs that this process sees} */
+    int index();
+
+    /**
+     * Makes this the current device of the calling operating-system thread, as native libraries expect. On a virtual
+     * thread that lasts only until it next blocks.
+     */
+    void makeCurrent();
+
+    /** {@return the name of the back end that serves its buffers under {@code RINGWAY_BACKEND=auto}} */
+    String preferredBackend();
+
+    /** {@return a new stream, which is not ordered with the default stream} */
+    DeviceStream newStream();
+
+    /**
+     * {@return zeroed, page-locked host memory, which a stream copies to and from without waiting}
+     *
+     * @param bytes its size
+     * @param arena frees it on closing
+     */
+    MemorySegment allocatePinned(long bytes, Arena arena);
+}
