@@ -1,5 +1,6 @@
 package dev.ringway.spi;
 
+import dev.ringway.DataType;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
@@ -27,6 +28,14 @@ public interface Accelerator {
 
     /** {@return the name of the back end that serves its buffers under {@code RINGWAY_BACKEND=auto}} */
     String preferredBackend();
+
+    /**
+     * {@return zeroed device memory, which lives until it is closed}
+     *
+     * @param type the type of the elements
+     * @param count their number
+     */
+    DeviceBuffer allocate(DataType type, long count);
 
     /** {@return a new stream, which is not ordered with the default stream} */
     DeviceStream newStream();

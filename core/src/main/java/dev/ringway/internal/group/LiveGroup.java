@@ -17,6 +17,7 @@ import dev.ringway.spi.DeviceStream;
 import dev.ringway.spi.Operation;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -219,6 +220,10 @@ public final class LiveGroup extends CollectiveForms implements Group {
     /** Returns the GPU that this rank has used in this group, or null. */
     public @Nullable Accelerator device() {
         return dispatcher.libraries.settledDevice();
+    }
+
+    public Map<String, String> settings() {
+        return dispatcher.libraries.settings();
     }
 
     /** Returns the local rank by which this rank's GPU is picked. */

@@ -1,0 +1,164 @@
+package dev.ringway.gpu;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A GPU function with the shape and the arguments of its next launch. They are kept between launches, and nothing here
+ * allocates. One thread at a time may use it.
+ *
+ * {@snippet :
+ * scale.grid(blocks, 1, 1).block(256, 1, 1).set(0, data).set(1, data.count()).set(2, 0.5f).launch(stream);
+ * }
+ *
+ * <p>Each argument must be set with the type of its parameter, which cannot be checked. One that is not set is 0.
+ */
+public final class Kernel {
+    /** The most parameters that a kernel may have. */
+    public static final int MOST_PARAMETERS = 64;
+
+    private final String name;
+    private final long function;
+    private final int[] grid = {1, 1, 1};
+    private final int[] block = {1, 1, 1};
+    private final @Nullable GpuBuffer[] buffers = new GpuBuffer[MOST_PARAMETERS];
+
+    /** The values, and after them a pointer to each. */
+    private final MemorySegment slots = Arena.ofAuto().allocate(JAVA_LONG, 2 * MOST_PARAMETERS);
+
+    private int used;
+    private int sharedBytes;
+
+    Kernel(String name, long function) {
+        this.name = name;
+        this.function = function;
+        for (long i = 0; i < MOST_PARAMETERS; i++) {
+            slots.setAtIndex(JAVA_LONG, MOST_PARAMETERS + i, slots.address() + i * Long.BYTES);
+        }
+    }
+
+    /**
+     * {@return this kernel, with a number of blocks}
+     *
+     * @param x the blocks along x
+     * @param y the blocks along y
+     * @param z the blocks along z
+     */
+    public Kernel grid(int x, int y, int z) {
+        return shape(grid, x, y, z);
+    }
+
+    /**
+     * {@return this kernel, with a number of threads in each block}
+     *
+     * @param x the threads along x
+     * @param y the threads along y
+     * @param z the threads along z
+     */
+    public Kernel block(int x, int y, int z) {
+        return shape(block, x, y, z);
+    }
+
+    private Kernel shape(int[] extents, int x, int y, int z) {
+        if (x < 1 || y < 1 || z < 1) {
+            throw new IllegalArgumentException(name + " cannot have the extents " + x + ", " + y + ", " + z);
+        }
+        extents[0] = x;
+        extents[1] = y;
+        extents[2] = z;
+        return this;
+    }
+
+    /**
+     * {@return this kernel, with dynamic shared memory}
+     *
+     * @param bytes the size for each block, up to the platform's default limit of 48 or 64 KiB
+     */
+    public Kernel sharedBytes(int bytes) {
+        sharedBytes = bytes;
+        return this;
+    }
+
+    /**
+     * {@return this kernel, with a pointer argument}
+     *
+     * @param index the parameter's position, from 0
+     * @param buffer the memory, which must be open at each launch
+     */
+    public Kernel set(int index, GpuBuffer buffer) {
+        set(index, buffer.address());
+        buffers[index] = buffer;
+        return this;
+    }
+
+    /**
+     * {@return this kernel, with a 64-bit integer or a raw address as an argument}
+     *
+     * @param index the parameter's position, from 0
+     * @param value the argument
+     */
+    public Kernel set(int index, long value) {
+        Objects.checkIndex(index, MOST_PARAMETERS);
+        slots.setAtIndex(JAVA_LONG, index, value);
+        buffers[index] = null;
+        used = Math.max(used, index + 1);
+        return this;
+    }
+
+    /**
+     * {@return this kernel, with an integer argument of any width}
+     *
+     * @param index the parameter's position, from 0
+     * @param value the argument
+     */
+    public Kernel set(int index, int value) {
+        return set(index, (long) value);
+    }
+
+    /**
+     * {@return this kernel, with a {@code double} argument}
+     *
+     * @param index the parameter's position, from 0
+     * @param value the argument
+     */
+    public Kernel set(int index, double value) {
+        return set(index, Double.doubleToRawLongBits(value));
+    }
+
+    /**
+     * {@return this kernel, with a {@code float} argument}
+     *
+     * @param index the parameter's position, from 0
+     * @param value the argument
+     */
+    public Kernel set(int index, float value) {
+        return set(index, Float.floatToRawIntBits(value));
+    }
+
+    /**
+     * Queues a run, with the arguments as they are now.
+     *
+     * @param stream a stream of the GPU that the kernel was compiled for
+     */
+    public void launch(GpuStream stream) {
+        for (int i = 0; i < used; i++) {
+            if (buffers[i] instanceof GpuBuffer buffer) {
+                buffer.lifetime.requireOpen();
+                stream.uses(buffer);
+            }
+        }
+        int status = Driver.launch(
+                function, grid, block, sharedBytes, stream.enter(), slots.address() + MOST_PARAMETERS * Long.BYTES);
+        Reference.reachabilityFence(slots);
+        if (status != 0) {
+            throw new GpuException("cannot launch " + name + " on a grid of " + Arrays.toString(grid) + " blocks of "
+                    + Arrays.toString(block) + " threads: " + Driver.describe(status));
+        }
+    }
+}
