@@ -11,7 +11,8 @@ module dev.ringway {
     exports dev.ringway.internal.group to
             dev.ringway.gpu;
     exports dev.ringway.internal.kernel to
-            dev.ringway.cli;
+            dev.ringway.cli,
+            dev.ringway.natives;
     exports dev.ringway.internal.launch to
             dev.ringway.cli,
             dev.ringway.gpu,
@@ -24,12 +25,14 @@ module dev.ringway {
             dev.ringway.cli,
             dev.ringway.gpu,
             dev.ringway.mpi,
+            dev.ringway.natives,
             dev.ringway.ofi,
             dev.ringway.ucc;
     exports dev.ringway.internal.net to
             dev.ringway.cli,
             dev.ringway.gpu,
             dev.ringway.mpi,
+            dev.ringway.natives,
             dev.ringway.ncclnet,
             dev.ringway.ofi,
             dev.ringway.ucc;
