@@ -42,7 +42,7 @@ public sealed interface Group extends Collectives, AutoCloseable permits LiveGro
      * @throws CollectiveException if the ranks do not meet
      */
     static Group join(GroupConfig config) {
-        return Founder.join(config.settings(), config.rendezvous());
+        return Founder.join(config.settings(), config.rendezvous(), config.observer());
     }
 
     /**

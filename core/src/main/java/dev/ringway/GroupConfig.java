@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -18,15 +19,17 @@ import org.jspecify.annotations.Nullable;
 public final class GroupConfig {
     private final Map<String, String> settings;
     private final @Nullable Rendezvous rendezvous;
+    private final Consumer<Group> observer;
 
-    private GroupConfig(Map<String, String> settings, @Nullable Rendezvous rendezvous) {
+    private GroupConfig(Map<String, String> settings, @Nullable Rendezvous rendezvous, Consumer<Group> observer) {
         this.settings = Map.copyOf(settings);
         this.rendezvous = rendezvous;
+        this.observer = observer;
     }
 
     /** {@return the settings in this process's environment} */
     public static GroupConfig fromEnvironment() {
-        return new GroupConfig(System.getenv(), null);
+        return new GroupConfig(System.getenv(), null, _ -> {});
     }
 
     /**
@@ -38,7 +41,7 @@ public final class GroupConfig {
     public GroupConfig with(String variable, String value) {
         Map<String, String> changed = new HashMap<>(settings);
         changed.put(requireNonNull(variable, "variable"), requireNonNull(value, "value"));
-        return new GroupConfig(changed, rendezvous);
+        return new GroupConfig(changed, rendezvous, observer);
     }
 
     /**
@@ -77,7 +80,18 @@ public final class GroupConfig {
      * @param channel carries rank 0's invitation to the others
      */
     public GroupConfig withRendezvous(Rendezvous channel) {
-        return new GroupConfig(settings, requireNonNull(channel, "channel"));
+        return new GroupConfig(settings, requireNonNull(channel, "channel"), observer);
+    }
+
+    /**
+     * {@return these settings with one more observer of the groups that descend from a join} A framework that runs
+     * other people's code can thus abort and close them all.
+     *
+     * @param next is given the first group, and each that is split, duplicated or shrunk from it, on the thread that
+     *     made the group and before that returns; if it throws, the group is closed
+     */
+    public GroupConfig withObserver(Consumer<Group> next) {
+        return new GroupConfig(settings, rendezvous, observer.andThen(requireNonNull(next, "next")));
     }
 
     /**
@@ -171,5 +185,9 @@ public final class GroupConfig {
     @Nullable
     Rendezvous rendezvous() {
         return rendezvous;
+    }
+
+    Consumer<Group> observer() {
+        return observer;
     }
 }

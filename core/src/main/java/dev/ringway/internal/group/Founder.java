@@ -17,6 +17,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 public final class Founder {
     private Founder() {}
 
-    public static Group join(Map<String, String> environment, @Nullable Rendezvous rendezvous) {
+    public static Group join(
+            Map<String, String> environment, @Nullable Rendezvous rendezvous, Consumer<Group> observer) {
         Settings settings = Settings.of(environment);
         Placement placement = Launchers.place(settings.variables(), rendezvous != null);
         BackendProvider provider = Backends.find(settings.backend());
@@ -33,7 +35,7 @@ public final class Founder {
         if (placement.size() == 1) {
             transports.forEach(Transport::close);
             Member alone = Member.of(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), new Host("", ""));
-            return new Job(settings, provider, List.of(alone), 0, new Allocator(null), null, () -> {})
+            return new Job(settings, provider, List.of(alone), 0, new Allocator(null), null, () -> {}, observer)
                     .found(1, List.of(0));
         }
         Meeting.Result met;
@@ -54,7 +56,8 @@ public final class Founder {
                         placement.rank(),
                         new Allocator(lends ? folder : null),
                         node,
-                        met.venue())
+                        met.venue(),
+                        observer)
                 .found(met.job(), IntStream.range(0, placement.size()).boxed().toList());
     }
 }

@@ -23,6 +23,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,7 @@ final class Job {
     private final Allocator allocator;
     private final @Nullable Node node;
     private final Runnable venue;
+    private final Consumer<Group> observer;
     private final AtomicInteger seats = new AtomicInteger();
     private final AtomicInteger jobLocalRank = new AtomicInteger(-1);
 
@@ -52,7 +54,8 @@ final class Job {
             int self,
             Allocator allocator,
             @Nullable Node node,
-            Runnable venue) {
+            Runnable venue,
+            Consumer<Group> observer) {
         this.settings = settings;
         this.provider = provider;
         this.hosts = new Hosts(roster);
@@ -61,6 +64,7 @@ final class Job {
         this.allocator = allocator;
         this.node = node;
         this.venue = venue;
+        this.observer = observer;
     }
 
     String backendName() {
@@ -187,7 +191,18 @@ final class Job {
                 throw e;
             }
         }
-        return group;
+        return announce(group);
+    }
+
+    private Group announce(Group group) {
+        try {
+            observer.accept(group);
+            return group;
+        } catch (RuntimeException | Error e) {
+            group.abort(e);
+            group.close();
+            throw e;
+        }
     }
 
     void leave(Seat seat) {
