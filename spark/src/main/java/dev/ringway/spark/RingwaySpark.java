@@ -24,8 +24,8 @@ import org.apache.spark.sql.Encoder;
  * }
  *
  * <p>Each attempt at a stage has a group of its own. A task that fails or is cancelled aborts it, and the end of the
- * task closes it. A Spark property such as {@code spark.ringway.timeout} sets the variable of that name, here
- * {@code RINGWAY_TIMEOUT}.
+ * task closes it; so too with the groups that are made from it. A Spark property such as {@code spark.ringway.timeout}
+ * sets the variable of that name, here {@code RINGWAY_TIMEOUT}.
  */
 public final class RingwaySpark {
     private RingwaySpark() {}

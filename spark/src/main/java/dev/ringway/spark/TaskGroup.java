@@ -4,6 +4,7 @@ import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.Group;
 import dev.ringway.GroupConfig;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import org.apache.spark.BarrierTaskContext;
@@ -14,14 +15,14 @@ import org.apache.spark.util.TaskInterruptListener;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins a group for a task, and ends the group with it. The task's thread joins; Spark reports a cancellation on
- * another.
+ * Joins a group for a task, and ends it with the task, along with every group that was made from it. The task's thread
+ * joins; Spark reports a cancellation on another.
  */
 final class TaskGroup implements TaskInterruptListener, TaskFailureListener, TaskCompletionListener {
     private final BarrierTaskContext task;
+    private final List<Group> groups = new ArrayList<>();
     private @Nullable Thread joiner;
     private boolean joinerInterrupted;
-    private @Nullable Group group;
     private @Nullable Throwable failure;
 
     TaskGroup(BarrierTaskContext task) {
@@ -56,7 +57,7 @@ final class TaskGroup implements TaskInterruptListener, TaskFailureListener, Tas
             task.addTaskCompletionListener((TaskCompletionListener) this);
             task.addTaskFailureListener((TaskFailureListener) this);
             task.addTaskInterruptListener((TaskInterruptListener) this);
-            return adopt(Group.join(config.withRendezvous(rendezvous)));
+            return Group.join(config.withRendezvous(rendezvous).withObserver(this::adopt));
         } catch (CollectiveException e) {
             if (e.reason() != Reason.TIMEOUT || !rendezvous.lacksTasks()) {
                 throw e;
@@ -85,12 +86,11 @@ final class TaskGroup implements TaskInterruptListener, TaskFailureListener, Tas
         }
     }
 
-    private synchronized Group adopt(Group made) {
-        group = made;
+    private synchronized void adopt(Group made) {
+        groups.add(made);
         if (failure != null) {
             made.abort(failure);
         }
-        return made;
     }
 
     @Override
@@ -105,19 +105,16 @@ final class TaskGroup implements TaskInterruptListener, TaskFailureListener, Tas
     @Override
     public synchronized void onTaskFailure(TaskContext context, Throwable error) {
         failure = error;
-        if (group != null) {
-            group.abort(error);
-        }
+        groups.forEach(group -> group.abort(error));
     }
 
     @Override
     public void onTaskCompletion(TaskContext context) {
-        Group open;
+        // Closing may wait for background calls, so a cancellation must still be able to abort them.
+        List<Group> made;
         synchronized (this) {
-            open = group;
+            made = List.copyOf(groups);
         }
-        if (open != null) {
-            open.close();
-        }
+        made.reversed().forEach(Group::close);
     }
 }

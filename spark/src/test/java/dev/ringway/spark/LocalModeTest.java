@@ -11,6 +11,7 @@ import dev.ringway.GroupConfig;
 import dev.ringway.ReduceOp;
 import dev.ringway.spi.Operation;
 import dev.ringway.testkit.Conformance;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -114,6 +115,31 @@ final class LocalModeTest extends StageScenarios {
         assertThatThrownBy(totals::collect)
                 .isInstanceOf(SparkException.class)
                 .hasMessageContainingAll("MISMATCH", "FLOAT32 x 1", "FLOAT32 x 2");
+    }
+
+    @Test
+    void groupsMadeFromTheFirstEndWithTheTaskToo() throws Exception {
+        Notes notes = this.notes;
+
+        JavaRDD<Long> totals = RingwaySpark.mapPartitions(numbers(4, SLOTS), (group, rows) -> {
+            Group pair = group.split(group.rank() / 2, 0);
+            if (isFirstAttempt()) {
+                notes.write("split-" + group.rank(), "");
+                if (group.rank() == 0) {
+                    notes.await("split-1");
+                    notes.await("split-2");
+                    notes.await("split-3");
+                    throw new IOException("the disk is on fire");
+                }
+                // Only Spark's cancellation frees the second pair.
+                notes.witness("freed-" + group.rank(), () -> pair.probe(1 - pair.rank(), 0));
+            }
+            return total(pair, rows);
+        });
+
+        assertThat(totals.collect()).containsExactly(3L, 3L, 7L, 7L);
+        assertThat(notes.await("freed-1")).contains("ABORTED", "the disk is on fire");
+        assertThat(notes.await("freed-2")).contains("ABORTED", "Spark cancelled its task");
     }
 
     @Test
