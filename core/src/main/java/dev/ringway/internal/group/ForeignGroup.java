@@ -16,9 +16,10 @@ public final class ForeignGroup {
     private ForeignGroup() {}
 
     /** Opens the group. The provider meets the other ranks by its own means, as the context's {@code allGather} cannot. */
-    public static Group open(Settings settings, int rank, int size, int localRank, int localSize, BackendProvider provider) {
+    public static Group open(
+            Settings settings, int rank, int size, int localRank, int localSize, BackendProvider provider) {
         Member alone = Member.of(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), new Host("", ""));
-        return new Job(settings, provider, List.of(alone), 0, new Allocator(null), null, () -> {})
+        return new Job(settings, provider, List.of(alone), 0, new Allocator(null), null, () -> {}, _ -> {})
                 .openForeign(new Seat(
                         1,
                         IntStream.range(0, size).boxed().toList(),
