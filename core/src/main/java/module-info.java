@@ -52,5 +52,6 @@ module dev.ringway {
     exports dev.ringway.internal.transport to
             dev.ringway.ofi;
 
+    uses dev.ringway.internal.transport.TransportProvider;
     uses dev.ringway.spi.BackendProvider;
 }

@@ -1,0 +1,351 @@
+package dev.ringway.ofi.connection;
+
+import dev.ringway.internal.launch.Host;
+import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.net.Deadline;
+import dev.ringway.internal.text.Words;
+import dev.ringway.ofi.binding.Card;
+import dev.ringway.ofi.binding.FabricException;
+import dev.ringway.ofi.binding.FabricException.Origin;
+import dev.ringway.ofi.binding.Memory;
+import dev.ringway.ofi.binding.Rail;
+import java.net.Inet6Address;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One or more rails, and the connections that share them. Polling any transfer makes all of them progress. */
+public final class Endpoint implements AutoCloseable {
+    /** How long a peer gets to confirm a closing, and then the provider to let go. A live peer takes milliseconds. */
+    private static final Duration LINGER = Duration.ofSeconds(2);
+
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    final Rail[] rails;
+    final Patience patience;
+    final long mostBytes;
+    final long[] sentBytes;
+
+    /** Opens every letter, and is known only from invitations. */
+    final long secret = RANDOM.nextLong();
+
+    final Operations operations = new Operations(this::noteFault);
+    final Handles<Connection> connections = new Handles<>();
+    final Handles<Listener> listeners = new Handles<>();
+    final Registry registry;
+    final Postbox postbox;
+    final @Nullable Flusher flusher;
+    final byte[] introduction;
+
+    /** How often the rails have been polled. */
+    long passes;
+
+    private final Memory.Kind reach;
+    private final Keeper keeper;
+    private final Map<Long, Remote> remotes = new HashMap<>();
+    private final ArrayDeque<Connection> stalled = new ArrayDeque<>();
+    private final long tagMask;
+
+    /** Starts at random, so that a stranger cannot aim at a posted receive. */
+    private long nextTag = RANDOM.nextLong() & -Connection.TAGS;
+
+    private @Nullable FabricException death;
+    private volatile @Nullable FabricException fault;
+
+    /**
+     * Opens an endpoint.
+     *
+     * @param cards one provider's cards, a rail on each
+     * @param reach the kind of memory that it has to reach beside the host's
+     * @throws FabricException if a card cannot be opened
+     */
+    public static Endpoint open(List<Card> cards, Memory.Kind reach, Patience patience) {
+        List<Rail> rails = new ArrayList<>();
+        try {
+            cards.forEach(card -> rails.add(new Rail(card, reach)));
+            Endpoint endpoint = new Endpoint(rails, reach, patience);
+            endpoint.postbox.replenish();
+            endpoint.keeper.start();
+            return endpoint;
+        } catch (RuntimeException e) {
+            rails.forEach(Rail::close);
+            throw e;
+        }
+    }
+
+    private Endpoint(List<Rail> opened, Memory.Kind reach, Patience patience) {
+        List<Card> cards = opened.stream().map(Rail::card).toList();
+        this.rails = opened.toArray(Rail[]::new);
+        this.reach = reach;
+        this.patience = patience;
+        this.mostBytes = mostBytes(cards);
+        this.sentBytes = new long[rails.length];
+        this.tagMask =
+                -1L >>> Long.SIZE - cards.stream().mapToInt(Card::tagBits).min().orElseThrow();
+        this.registry = new Registry(this);
+        this.postbox = new Postbox(this);
+        this.flusher = reachesGpus() ? new Flusher(this) : null;
+        String name = "pid " + ProcessHandle.current().pid() + " on "
+                + Host.of(new Variables(Map.of())).name();
+        this.introduction = new Introduction(
+                        name, reachesGpus(), opened.stream().map(Rail::address).toList())
+                .toBytes();
+        this.keeper = new Keeper(this);
+    }
+
+    /** Returns the longest message that an endpoint on some cards carries. */
+    public static long mostBytes(List<Card> cards) {
+        return cards.stream().mapToLong(Card::mostBytes).min().orElseThrow();
+    }
+
+    /** Returns how many long receives its connections may have under way together. Further ones wait their turn. */
+    public long mostReceives() {
+        return Stream.of(rails)
+                .map(Rail::card)
+                .mapToLong(card -> card.mostReceives() - Postbox.receivesOn(card))
+                .min()
+                .orElseThrow();
+    }
+
+    boolean reachesGpus() {
+        return reach != Memory.Kind.HOST;
+    }
+
+    /**
+     * Starts to listen.
+     *
+     * @param taker gets each connection, on any thread and under the endpoint's lock
+     */
+    public synchronized Listener listen(Consumer<Inbound> taker) {
+        checkAlive();
+        return listeners.add(
+                id -> new Listener(this, new Invitation(providerHash(), secret, id, rails[0].address()), taker));
+    }
+
+    /** Starts to connect, without waiting. */
+    public synchronized Outbound connect(Invitation invitation) {
+        checkAlive();
+        if (invitation.provider != providerHash()) {
+            throw new FabricException(
+                    Origin.CALLER,
+                    "the peer uses another provider or address family than " + this
+                            + "; set RINGWAY_OFI_PROVIDER alike on every rank");
+        }
+        Remote remote = remote(invitation.secret, invitation.address);
+        Outbound connection = connections.add(id -> new Outbound(this, id, remote, invitation.listener));
+        connection.advance();
+        return connection;
+    }
+
+    private int providerHash() {
+        Card card = rails[0].card();
+        return 2 * card.provider().hashCode() + (card.address() instanceof Inet6Address ? 1 : 0);
+    }
+
+    private Remote remote(long peerSecret, byte[] address) {
+        Remote remote = remotes.get(peerSecret);
+        if (remote == null || remote.lost) {
+            remote = new Remote(peerSecret, rails[0], address);
+            remotes.put(peerSecret, remote);
+        }
+        return remote;
+    }
+
+    /** Makes memory usable by this endpoint's connections. It is cheap for memory that lies in an open region. */
+    public synchronized Region register(Memory memory) {
+        checkAlive();
+        if (memory.kind() != Memory.Kind.HOST && memory.kind() != reach) {
+            throw new FabricException(Origin.CALLER, this + " cannot reach " + memory);
+        }
+        return registry.register(memory);
+    }
+
+    /** Does what can be done now for all connections. */
+    public synchronized void progress() {
+        pass();
+    }
+
+    /**
+     * Returns the first failure that stopped a transfer on any of its connections, or null. A caller whose connections
+     * stand or fall together need not poll them all.
+     */
+    public @Nullable FabricException fault() {
+        return fault;
+    }
+
+    /** Returns how many bytes of long messages each rail has sent. */
+    public synchronized List<Long> sentBytes() {
+        return LongStream.of(sentBytes).boxed().toList();
+    }
+
+    /** Polls each rail once, and returns whether anything had ended. */
+    boolean pass() {
+        if (isDead()) {
+            return false;
+        }
+        passes++;
+        boolean moved = false;
+        try {
+            // Buffers are posted again before the poll and not after it, when the caller is waiting for what has come.
+            postbox.replenish();
+            for (Rail rail : rails) {
+                moved |= rail.completions().poll(operations);
+            }
+        } catch (FabricException e) {
+            kill(e.during(this + " is broken"));
+        }
+        for (int waiting = stalled.size(); waiting > 0; waiting--) {
+            Connection connection = stalled.remove();
+            connection.stalled = false;
+            connection.advance();
+        }
+        return moved;
+    }
+
+    void stall(Connection connection) {
+        if (!connection.stalled) {
+            connection.stalled = true;
+            stalled.add(connection);
+        }
+    }
+
+    void deliver(Letter letter) {
+        if (letter.kind() == Letter.Kind.HELLO) {
+            greet(letter);
+            return;
+        }
+        Connection connection = connections.get(letter.addressee());
+        if (connection != null) {
+            connection.take(letter);
+        }
+    }
+
+    private void greet(Letter hello) {
+        Remote remote;
+        try {
+            Introduction other = Introduction.of(hello.copyOfBody());
+            remote = remote(hello.second(), other.addresses().getFirst());
+            remote.meet(other, this);
+        } catch (FabricException e) {
+            noteFault(e.during("cannot answer a peer"));
+            return;
+        }
+        remote.heard = true;
+        nextTag += Connection.TAGS;
+        Inbound connection = connections.add(id -> new Inbound(this, id, remote, hello.first(), nextTag & tagMask));
+        Listener listener = listeners.get(hello.addressee());
+        if (listener == null) {
+            connection.fail(new FabricException(Origin.PEER, "its listener is closed"));
+            connection.close(() -> {});
+        } else {
+            connection.advance();
+            listener.taker.accept(connection);
+        }
+    }
+
+    void noteFault(FabricException failure) {
+        if (fault == null) {
+            fault = failure;
+        }
+    }
+
+    /** Gives up on a peer, and fails its connections that are not closed at both ends. */
+    void lose(Remote remote, FabricException cause) {
+        remote.lost = true;
+        for (Connection connection : connections.values()) {
+            if (connection.remote == remote && (!connection.isFinished() || connection.piecesHeld > 0)) {
+                connection.fail(cause);
+            }
+        }
+    }
+
+    /** Closes the rails, which is the only way to take back a send, and fails every connection. */
+    void kill(FabricException cause) {
+        if (isDead()) {
+            return;
+        }
+        death = cause;
+        noteFault(cause);
+        Stream.of(rails).forEach(Rail::close);
+        for (Connection connection : connections.values()) {
+            connection.remote.lost = true;
+            connection.piecesHeld = 0;
+            connection.fail(cause);
+        }
+    }
+
+    boolean isDead() {
+        return death != null;
+    }
+
+    void checkAlive() {
+        if (death != null) {
+            throw death;
+        }
+    }
+
+    /** Waits until the provider holds none of a connection's buffers, and takes ever harsher steps to that end. */
+    void awaitRelease(Connection connection) {
+        if (await(() -> connection.piecesHeld == 0)) {
+            return;
+        }
+        FabricException cause = new FabricException(
+                Origin.PEER,
+                connection + " was closed in mid-transfer, and had no answer in " + Words.duration(LINGER.toNanos()));
+        synchronized (this) {
+            lose(connection.remote, cause);
+        }
+        if (!await(() -> connection.piecesHeld == 0)) {
+            synchronized (this) {
+                kill(cause);
+            }
+        }
+    }
+
+    private boolean await(BooleanSupplier condition) {
+        for (Deadline deadline = Deadline.after(LINGER); !deadline.hasPassed(); ) {
+            boolean moved;
+            synchronized (this) {
+                if (isDead() || condition.getAsBoolean()) {
+                    return true;
+                }
+                moved = pass();
+            }
+            if (!moved) {
+                LockSupport.parkNanos(1);
+            }
+        }
+        return false;
+    }
+
+    /** Closes every connection, gives their peers a bounded time to get what was sent, and frees everything. */
+    @Override
+    public void close() {
+        synchronized (this) {
+            listeners.values().forEach(Listener::close);
+            connections.values().forEach(connection -> connection.close(() -> {}));
+        }
+        await(() -> connections.values().stream().allMatch(Connection::isFinished) && !postbox.isSending());
+        synchronized (this) {
+            kill(new FabricException(Origin.CALLER, this + " is closed"));
+        }
+        keeper.join();
+    }
+
+    @Override
+    public String toString() {
+        return Stream.of(rails).map(rail -> rail.card().name()).collect(Collectors.joining("+")) + " ("
+                + rails[0].card().provider() + ")";
+    }
+}

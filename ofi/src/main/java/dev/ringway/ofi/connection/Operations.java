@@ -1,0 +1,105 @@
+package dev.ringway.ofi.connection;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ringway.ofi.binding.CompletionQueue;
+import dev.ringway.ofi.binding.FabricException;
+import dev.ringway.ofi.binding.Rail;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** An endpoint's pool of {@link Operation}s, which leads each completion from its context back to its owner. */
+final class Operations implements CompletionQueue.Reader {
+    private static final int CHUNK = 1024;
+
+    private record Chunk(MemorySegment contexts, List<Operation> operations) {}
+
+    private final List<Chunk> chunks = new ArrayList<>();
+    private final ArrayDeque<Operation> free = new ArrayDeque<>();
+    private final Consumer<FabricException> strays;
+
+    /** Makes a pool, which passes on the failures that belong to no operation, such as those of injected sends. */
+    Operations(Consumer<FabricException> strays) {
+        this.strays = strays;
+        grow();
+    }
+
+    /** Returns the operation to post next. It stays in the pool until the provider has taken it and it is {@link #begin begun}. */
+    Operation next() {
+        if (free.isEmpty()) {
+            grow();
+        }
+        return free.element();
+    }
+
+    Operation begin(Operation.Owner owner, int index) {
+        Operation operation = free.pop();
+        operation.owner = owner;
+        operation.index = index;
+        operation.cancelled = false;
+        return operation;
+    }
+
+    private void grow() {
+        MemorySegment contexts = Arena.ofAuto().allocate((long) CHUNK * Rail.CONTEXT_BYTES, Rail.CONTEXT_BYTES);
+        List<Operation> operations = LongStream.range(0, CHUNK)
+                .mapToObj(i -> new Operation(contexts.address() + i * Rail.CONTEXT_BYTES))
+                .toList();
+        chunks.add(new Chunk(contexts, operations));
+        free.addAll(operations);
+    }
+
+    /** Finds an operation without following the pointer, as a provider may report one of its own. */
+    private @Nullable Operation find(long context) {
+        for (int i = 0; i < chunks.size(); i++) {
+            long offset = context - chunks.get(i).contexts.address();
+            if (offset >= 0 && offset < CHUNK * Rail.CONTEXT_BYTES) {
+                Operation operation = chunks.get(i).operations.get((int) offset / Rail.CONTEXT_BYTES);
+                return operation.owner == null ? null : operation;
+            }
+        }
+        return null;
+    }
+
+    /** Returns an operation to the pool. Its owner reads it before posting anything else. */
+    private Operation.Owner end(Operation operation) {
+        Operation.Owner owner = requireNonNull(operation.owner);
+        operation.owner = null;
+        free.push(operation);
+        return owner;
+    }
+
+    @Override
+    public void completed(long context, long bytes) {
+        Operation operation = find(context);
+        if (operation != null) {
+            end(operation).completed(operation, bytes);
+        }
+    }
+
+    @Override
+    public boolean dismiss(long context) {
+        Operation operation = find(context);
+        if (operation == null || !operation.cancelled) {
+            return false;
+        }
+        end(operation).completed(operation, 0);
+        return true;
+    }
+
+    @Override
+    public void failed(long context, FabricException failure) {
+        Operation operation = find(context);
+        if (operation == null) {
+            strays.accept(failure);
+        } else {
+            end(operation).failed(operation, failure);
+        }
+    }
+}

@@ -1,0 +1,137 @@
+package dev.ringway.ofi.transport;
+
+import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.text.Log;
+import dev.ringway.internal.transport.Lane;
+import dev.ringway.internal.transport.Transport;
+import dev.ringway.ofi.binding.Card;
+import dev.ringway.ofi.binding.Cards;
+import dev.ringway.ofi.binding.FabricException;
+import dev.ringway.ofi.binding.Libfabric;
+import dev.ringway.ofi.binding.Memory;
+import dev.ringway.ofi.connection.Endpoint;
+import dev.ringway.ofi.connection.Invitation;
+import dev.ringway.ofi.connection.Patience;
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes lanes of libfabric connections. The terms are {@link Invitation}s, so only a rank that has proved the token can
+ * connect. Endpoints open with their first lane. Owned by the control thread.
+ */
+final class OfiTransport implements Transport {
+    private final Patience patience;
+    private final Route far;
+    private final Route near;
+
+    OfiTransport(Variables variables) {
+        Libfabric.load(variables);
+        List<Card> cards = Cards.ofChosenProvider(variables);
+        List<List<Card>> devices = Cards.named(cards, variables);
+        Optional<Card> loopback = Optional.empty();
+        if (devices.isEmpty()) {
+            devices = Cards.outward(cards, variables).stream().map(List::of).toList();
+            if (cards.getFirst().isInterface()) {
+                // Interfaces may lead to different networks, and a job on one host has no business listening on any.
+                devices = List.of(devices.getFirst());
+                loopback = cards.stream().filter(Card::isLoopback).findFirst();
+            }
+        }
+        this.patience = Patience.of(variables);
+        this.far = new Route(
+                devices.get(Math.floorMod(variables.parse("LOCAL_RANK", "0", Integer::parseInt), devices.size())));
+        this.near = loopback.map(List::of)
+                .filter(device -> !device.equals(far.cards))
+                .map(Route::new)
+                .orElse(far);
+    }
+
+    @Override
+    public String name() {
+        return OfiProvider.NAME;
+    }
+
+    @Override
+    public @Nullable Proposal offer(Peer peer) {
+        if (!peer.sameHost() && far.cards.getFirst().provider().equals("shm")) {
+            return null;
+        }
+        try {
+            return new End((peer.sameHost() ? near : far).newLane(peer.rank()));
+        } catch (FabricException e) {
+            Log.warn("libfabric cannot reach rank " + peer.rank() + ": " + e.getMessage());
+            return null;
+        }
+    }
+
+    @Override
+    public @Nullable Proposal accept(Peer peer, byte[] terms) {
+        return offer(peer);
+    }
+
+    @Override
+    public void close() {
+        near.close();
+        far.close();
+    }
+
+    /** An endpoint, and its count of lanes. */
+    private final class Route {
+        private final List<Card> cards;
+        private @Nullable Endpoint endpoint;
+        private int lanes;
+
+        Route(List<Card> cards) {
+            this.cards = cards;
+        }
+
+        OfiLane newLane(int peer) {
+            if (endpoint == null) {
+                endpoint = Endpoint.open(cards, Memory.Kind.HOST, patience);
+            }
+            // A lane's receives stay posted, so one that found no room would wait for ever.
+            if (lanes >= endpoint.mostReceives() / OfiLane.RECEIVES) {
+                throw new FabricException(
+                        FabricException.Origin.HOST,
+                        endpoint + " has room for only " + lanes
+                                + " lanes; raise the provider's receive size, such as FI_OFI_RXM_RX_SIZE");
+            }
+            OfiLane lane = new OfiLane(endpoint, peer, () -> lanes--);
+            lanes++;
+            return lane;
+        }
+
+        void close() {
+            if (endpoint != null) {
+                endpoint.close();
+                endpoint = null;
+            }
+        }
+    }
+
+    private record End(OfiLane lane) implements Proposal {
+        @Override
+        public byte[] terms() {
+            return lane.invitation().toBytes();
+        }
+
+        @Override
+        public Lane settle(byte[] otherTerms, Supplier<SocketChannel> socket) throws IOException {
+            try {
+                lane.connect(Invitation.of(otherTerms));
+                return lane;
+            } catch (FabricException e) {
+                throw new IOException(e.getMessage(), e);
+            }
+        }
+
+        @Override
+        public void withdraw() {
+            lane.close();
+        }
+    }
+}

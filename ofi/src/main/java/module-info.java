@@ -1,0 +1,15 @@
+/** The engine's transport over libfabric. It has no API: {@code RINGWAY_TRANSPORT=ofi} turns it on. */
+module dev.ringway.ofi {
+    requires dev.ringway;
+    requires dev.ringway.natives;
+
+    exports dev.ringway.ofi.binding to
+            dev.ringway.ncclnet;
+    exports dev.ringway.ofi.connection to
+            dev.ringway.ncclnet;
+
+    provides dev.ringway.internal.launch.Component with
+            dev.ringway.ofi.transport.OfiComponent;
+    provides dev.ringway.internal.transport.TransportProvider with
+            dev.ringway.ofi.transport.OfiProvider;
+}
