@@ -20,6 +20,10 @@
     </dependency>
     <dependency>
       <groupId>dev.ringway</groupId>
+      <artifactId>ringway-gpu</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.ringway</groupId>
       <artifactId>ringway-native</artifactId>
     </dependency>
     <dependency>

@@ -1,6 +1,7 @@
 /** Distributed arrays, linear operators and solvers. Start at {@link dev.ringway.arrays.Workspace}. */
 module dev.ringway.arrays {
     requires transitive dev.ringway;
+    requires transitive dev.ringway.gpu;
     requires dev.ringway.natives;
     requires static jdk.incubator.vector;
 

@@ -14,8 +14,7 @@ final class Tally implements AutoCloseable {
     private final ArrayDeque<Tally> home;
     private final int length;
     private final Allocation accumulators;
-    private final double[] partials;
-    private final Buffer partialsBuffer;
+    private final Allocation partials;
     private final double[] totals = new double[SLOTS];
     private final Buffer totalsBuffer = Buffer.of(totals);
     private double p;
@@ -24,15 +23,14 @@ final class Tally implements AutoCloseable {
         this.workspace = workspace;
         this.home = home;
         this.length = workspace.processor().accumulatorLength();
-        this.partials = new double[(SLOTS + 1) * length];
-        this.partialsBuffer = Buffer.of(partials);
-        this.accumulators = workspace.allocate(DataType.FLOAT64, partials.length);
+        this.accumulators = workspace.allocate(DataType.FLOAT64, (SLOTS + 1L) * length);
+        this.partials = workspace.allocateOnHost(DataType.FLOAT64, (SLOTS + 1L) * length);
     }
 
     /** Empties the slots, to be folded as the {@link Measure} of some p. For plain sums, that is 2. */
     void start(double power) {
         p = power;
-        workspace.processor().kernels(DataType.FLOAT64).fill(accumulators.address(), Measure.identity(p), 0, partials.length);
+        workspace.processor().kernels(DataType.FLOAT64).fill(accumulators.address(), Measure.identity(p), 0, (SLOTS + 1L) * length);
     }
 
     /** Returns the accumulator for an array's share of a slot. All copies of a replicated array but one go to waste. */
@@ -43,12 +41,13 @@ final class Tally implements AutoCloseable {
 
     /** Totals the slots over the ranks for {@link #get}, and empties them. Collective. */
     void total() {
-        workspace.processor().copy(accumulators.buffer(), partialsBuffer);
+        workspace.processor().copy(accumulators.buffer(), partials.buffer());
+        MemorySegment values = partials.buffer().segment();
         start(p);
         for (int slot = 0; slot < SLOTS; slot++) {
             double total = Measure.identity(p);
             for (int i = 0; i < length; i++) {
-                total = Measure.fold(p, total, partials[slot * length + i]);
+                total = Measure.fold(p, total, values.getAtIndex(JAVA_DOUBLE, (long) slot * length + i));
             }
             totals[slot] = total;
         }

@@ -6,6 +6,9 @@ import dev.ringway.Buffer;
 import dev.ringway.Collectives;
 import dev.ringway.DataType;
 import dev.ringway.Group;
+import dev.ringway.gpu.Device;
+import dev.ringway.gpu.GpuException;
+import dev.ringway.gpu.GpuStream;
 import dev.ringway.arrays.internal.compute.Allocation;
 import dev.ringway.arrays.internal.compute.Processor;
 import dev.ringway.arrays.internal.host.HostProcessor;
@@ -43,7 +46,7 @@ public final class Workspace implements AutoCloseable {
     private @Nullable Collectives collectives;
     private boolean closed;
 
-    Workspace(Processor processor, Group group) {
+    private Workspace(Processor processor, Group group) {
         this(processor, group, null, new int[0], "");
     }
 
@@ -62,6 +65,29 @@ public final class Workspace implements AutoCloseable {
      */
     public static Workspace host(Group group) {
         return new Workspace(new HostProcessor(), group);
+    }
+
+    /**
+     * {@return a workspace on this rank's GPU, which is {@link Device#of(Group)}} Its work and its collectives are queued
+     * on one stream, and a method waits for that only when it hands values to the host. Kernels are compiled on first use.
+     *
+     * @param group the ranks, which closing the workspace leaves open
+     * @throws GpuException if there is no usable GPU, saying what was tried
+     */
+    public static Workspace gpu(Group group) {
+        return new Workspace(new GpuProcessor(Device.of(group)), group);
+    }
+
+    /**
+     * {@return the stream of a GPU workspace} An operator of your own queues its kernels here. Do not close it.
+     *
+     * @throws IllegalStateException in a host workspace
+     */
+    public GpuStream stream() {
+        if (processor instanceof GpuProcessor gpu) {
+            return gpu.stream();
+        }
+        throw new IllegalStateException("a workspace on the host has no stream");
     }
 
     /** {@return this rank's number, from 0} */
@@ -180,7 +206,15 @@ public final class Workspace implements AutoCloseable {
 
     Allocation allocate(DataType type, long count) {
         requireOpen();
-        Allocation allocation = processor.allocate(type, count);
+        return own(processor.allocate(type, count));
+    }
+
+    Allocation allocateOnHost(DataType type, long count) {
+        requireOpen();
+        return own(processor.allocateOnHost(type, count));
+    }
+
+    private Allocation own(Allocation allocation) {
         allocations.add(allocation);
         return allocation;
     }

@@ -56,6 +56,12 @@ public final class Band {
                 : of(size, edge + reach(), reach(), (row, offset) -> entry(row + offset, -offset));
     }
 
+    /** Returns the square block of some rows, as wide on both sides, with zeros for the samples outside it. */
+    public Band block(long first, long count) {
+        Weights inside = (row, offset) -> row + offset >= 0 && row + offset < count ? entry(first + row, offset) : 0;
+        return new Band(count, Math.max(edge, reach()), -reach(), reach(), inside);
+    }
+
     private double entry(long row, int offset) {
         return row >= 0 && row < size && offset >= low && offset <= high ? weight(row, offset) : 0;
     }

@@ -10,6 +10,11 @@ public interface Processor extends AutoCloseable {
     /** Returns zeroed memory. */
     Allocation allocate(DataType type, long count);
 
+    /** Returns zeroed host memory that {@link #copy} reaches without a detour. */
+    default Allocation allocateOnHost(DataType type, long count) {
+        return allocate(type, count);
+    }
+
     Kernels kernels(DataType type);
 
     /** Returns the number of doubles in one of the accumulators that {@link Kernels} add to. */

@@ -1,0 +1,59 @@
+package dev.ringway.arrays.internal.device;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.ringway.DataType;
+import dev.ringway.gpu.Device;
+import dev.ringway.gpu.Program;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A file of kernels, and the macros to compile it with. */
+record Source(String file, List<String> options) {
+    /** The threads in every block. */
+    static final int THREADS = 256;
+
+    static Source kernels(DataType type) {
+        return of("kernels.cu", type, "-DPARTS=" + (type.isComplex() ? 2 : 1), "-DUNROLL=" + unroll(type));
+    }
+
+    /** Takes the reach of the band along each axis, or -1. */
+    static Source stencil(DataType type, int z, int y, int x) {
+        return of("stencil.cu", type, "-DDEPTH=" + depth(type), "-DRZ=" + z, "-DRY=" + y, "-DRX=" + x);
+    }
+
+    private static Source of(String file, DataType type, String... macros) {
+        Stream<String> common = Stream.of("-std=c++17", "-DTHREADS=" + THREADS, "-DREAL=" + (realOf(type) == DataType.FLOAT32 ? "float" : "double"));
+        return new Source(file, Stream.concat(common, Stream.of(macros)).toList());
+    }
+
+    static DataType realOf(DataType type) {
+        return type == DataType.FLOAT32 || type == DataType.COMPLEX64 ? DataType.FLOAT32 : DataType.FLOAT64;
+    }
+
+    /** Returns the elements of each array that a thread loads at once: 32 bytes, which covers the memory's latency. */
+    static int unroll(DataType type) {
+        return 32 / type.byteSize();
+    }
+
+    /** Returns the steps that a thread of the stencil marches. */
+    static int depth(DataType type) {
+        return 64 / realOf(type).byteSize();
+    }
+
+    String text() {
+        try (InputStream in = requireNonNull(Source.class.getResourceAsStream(file), file)) {
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    Program compileFor(Device device) {
+        return device.compile(text(), options.toArray(String[]::new));
+    }
+}

@@ -1,0 +1,269 @@
+// Every kernel but the fused stencil, for CUDA and HIP alike: no headers and no warp intrinsics.
+// Macros: REAL (float or double), PARTS (1, or 2 for complex numbers), THREADS in a block, and UNROLL.
+// All parameters are eight bytes wide. An accumulator is a double for each block, so sums need no atomics and repeat.
+
+typedef REAL real;
+typedef long long int64;
+
+#define KERNEL extern "C" __global__ void __launch_bounds__(THREADS)
+#define INLINE static __device__ inline
+
+#if PARTS == 2
+struct alignas(2 * sizeof(real)) element {
+    real re, im;
+};
+INLINE element make(real re, real im) { return {re, im}; }
+INLINE real re(element a) { return a.re; }
+INLINE real im(element a) { return a.im; }
+INLINE element operator+(element a, element b) { return {a.re + b.re, a.im + b.im}; }
+INLINE element operator-(element a, element b) { return {a.re - b.re, a.im - b.im}; }
+INLINE element operator*(real a, element b) { return {a * b.re, a * b.im}; }
+INLINE element operator*(element a, element b) { return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
+INLINE double real_product(element a, element b) { return (double) a.re * b.re + (double) a.im * b.im; }
+INLINE double size_of(element a) { return sqrt(real_product(a, a)); }
+#else
+typedef real element;
+INLINE element make(real re, real) { return re; }
+INLINE real re(element a) { return a; }
+INLINE real im(element) { return 0; }
+INLINE double real_product(element a, element b) { return (double) a * b; }
+INLINE double size_of(element a) { return fabs((double) a); }
+#endif
+
+INLINE element conjugate_of(element a) { return make(re(a), -im(a)); }
+
+// The next three follow Measure.java.
+constexpr double LARGEST = 1.7976931348623157e308;
+
+INLINE double identity(double p) { return p < -LARGEST ? -p : 0; }
+
+INLINE double fold(double p, double a, double b) {
+    if (fabs(p) <= LARGEST) return a + b;
+    return a != a || (p > 0 ? a > b : a < b) ? a : b;
+}
+
+INLINE double term(double p, element a) {
+    if (p == 0) return re(a) != 0 || im(a) != 0;
+    if (p == 2) return real_product(a, a);
+    return p == 1 || fabs(p) > LARGEST ? size_of(a) : p == 0.5 ? sqrt(size_of(a)) : pow(size_of(a), p);
+}
+
+// Folds one value from each thread of the block. Only thread 0 gets the result.
+INLINE double fold_block(double p, double value) {
+    __shared__ double values[THREADS];
+    values[threadIdx.x] = value;
+    for (unsigned step = THREADS / 2; step > 0; step /= 2) {
+        __syncthreads();
+        if (threadIdx.x < step) values[threadIdx.x] = value = fold(p, value, values[threadIdx.x + step]);
+    }
+    __syncthreads();
+    return value;
+}
+
+INLINE void accumulate(double* accumulator, double p, double value) {
+    if (!accumulator) return;
+    value = fold_block(p, value);
+    if (threadIdx.x == 0) accumulator[blockIdx.x] = fold(p, accumulator[blockIdx.x], value);
+}
+
+struct operands {
+    element x, y, z;
+};
+
+// Calls use(i, load(i)) for each i below n. An output may be an input, so the compiler could not move a load above a
+// store; here each thread has UNROLL loads in flight before its first store.
+template <class Load, class Use>
+INLINE void sweep(int64 n, Load load, Use use) {
+    const int64 tile = THREADS * UNROLL;
+    int64 i = blockIdx.x * tile + threadIdx.x;
+    for (; i + tile - THREADS < n; i += gridDim.x * tile) {
+        decltype(load(i)) loaded[UNROLL];
+#pragma unroll
+        for (int k = 0; k < UNROLL; k++) loaded[k] = load(i + k * THREADS);
+#pragma unroll
+        for (int k = 0; k < UNROLL; k++) use(i + k * THREADS, loaded[k]);
+    }
+    for (; i < n; i += THREADS) use(i, load(i));
+}
+
+#define FOR_EACH(i, n) for (int64 i = (int64) blockIdx.x * THREADS + threadIdx.x; i < (n); i += (int64) gridDim.x * THREADS)
+
+KERNEL fill(element* out, double re, double im, int64 n) {
+    sweep(n, [&](int64) { return make(re, im); }, [&](int64 i, element value) { out[i] = value; });
+}
+
+KERNEL scale(element* out, double a, const element* x, int64 n, double* squares) {
+    double sum = 0;
+    sweep(n, [&](int64 i) { return x[i]; }, [&](int64 i, element in) {
+        element value = out[i] = (real) a * in;
+        sum += real_product(value, value);
+    });
+    accumulate(squares, 2, sum);
+}
+
+KERNEL combine(element* out, double a, const element* x, double b, const element* y, int64 n, double* squares) {
+    double sum = 0;
+    sweep(n, [&](int64 i) { return operands{x[i], y[i], {}}; }, [&](int64 i, operands in) {
+        element value = out[i] = (real) a * in.x + (real) b * in.y;
+        sum += real_product(value, value);
+    });
+    accumulate(squares, 2, sum);
+}
+
+KERNEL combine_complex(element* out, double re, double im, const element* x, const element* y, int64 n) {
+    sweep(n, [&](int64 i) { return operands{x[i], y ? y[i] : make(0, 0), {}}; },
+          [&](int64 i, operands in) { out[i] = make(re, im) * in.x + in.y; });
+}
+
+KERNEL advance(element* x, double a, element* c, const element* g, double b, int64 n) {
+    sweep(n, [&](int64 i) { return operands{x[i], c[i], g[i]}; }, [&](int64 i, operands in) {
+        x[i] = in.x + (real) a * in.y;
+        c[i] = in.z + (real) b * in.y;
+    });
+}
+
+KERNEL multiply(element* out, const element* x, const element* y, int64 n) {
+    sweep(n, [&](int64 i) { return operands{x[i], y[i], {}}; }, [&](int64 i, operands in) { out[i] = in.x * in.y; });
+}
+
+KERNEL conjugate(element* out, const element* x, int64 n) {
+    sweep(n, [&](int64 i) { return x[i]; }, [&](int64 i, element in) { out[i] = conjugate_of(in); });
+}
+
+// The sign multiplies the imaginary part of x. The imaginary sum may be left out.
+KERNEL dot(const element* x, const element* y, double sign, int64 n, double* real_sum, double* imaginary_sum) {
+    double real_part = 0, imaginary_part = 0;
+    sweep(n, [&](int64 i) { return operands{x[i], y[i], {}}; }, [&](int64, operands in) {
+        real_part += (double) re(in.x) * re(in.y);
+        if (PARTS == 2) {
+            real_part -= sign * im(in.x) * im(in.y);
+            imaginary_part += (double) re(in.x) * im(in.y) + sign * im(in.x) * re(in.y);
+        }
+    });
+    accumulate(real_sum, 2, real_part);
+    accumulate(imaginary_sum, 2, imaginary_part);
+}
+
+// Apart from measure, whose call of pow costs the registers that would keep more loads in flight.
+KERNEL squares(const element* x, int64 n, double* accumulator) {
+    double sum = 0;
+    sweep(n, [&](int64 i) { return x[i]; }, [&](int64, element in) { sum += real_product(in, in); });
+    accumulate(accumulator, 2, sum);
+}
+
+KERNEL measure(double p, const element* x, int64 n, double* accumulator) {
+    double result = identity(p);
+    sweep(n, [&](int64 i) { return x[i]; }, [&](int64, element in) { result = fold(p, result, term(p, in)); });
+    accumulate(accumulator, p, result);
+}
+
+// A block for each line of adjacent elements.
+KERNEL measure_rows(double p, double* out, const element* x, int64 rows, int64 length) {
+    for (int64 row = blockIdx.x; row < rows; row += gridDim.x) {
+        double result = identity(p);
+        for (int64 i = threadIdx.x; i < length; i += THREADS) result = fold(p, result, term(p, x[row * length + i]));
+        result = fold_block(p, result);
+        if (threadIdx.x == 0) out[row] = result;
+    }
+}
+
+// A thread for each line.
+KERNEL measure_columns(double p, double* out, const element* x, int64 outer, int64 length, int64 inner) {
+    FOR_EACH(i, outer * inner) {
+        const element* line = x + i / inner * length * inner + i % inner;
+        double result = identity(p);
+        for (int64 k = 0; k < length; k++) result = fold(p, result, term(p, line[k * inner]));
+        out[i] = result;
+    }
+}
+
+// The power names the threshold by its penalty: 1 is soft, 0 is hard and 0.5 is half.
+template <bool HALF>
+INLINE void shrink_all(double power, double step, double level, double cut_off, double momentum, element* x,
+                       const element* from, const element* g, element* ahead, int64 n, double* change, double* penalty) {
+    double moved = 0, measured = 0;
+    sweep(n, [&](int64 i) { return operands{x[i], from[i], g ? g[i] : make(0, 0)}; }, [&](int64 i, operands in) {
+        element value = in.y + (real) step * in.z;
+        real size = size_of(value), share = 1;
+        if (size <= (real) cut_off) {
+            share = 0;
+        } else if (HALF) {
+            double third = size / 3.0;
+            share = 2.0 / 3 * (1 + cos(2.0 / 3 * acos(-level / 8 / (third * sqrt(third)))));
+        } else if (power == 1) {
+            share = (size - (real) level) / size;
+        }
+        x[i] = value = share * value;
+        element difference = value - in.x;
+        if (ahead) ahead[i] = value + (real) momentum * difference;
+        moved += real_product(difference, difference);
+        measured += HALF ? sqrt((double) share * size) : power == 1 ? (double) share * size : share != 0;
+    });
+    accumulate(change, 2, moved);
+    accumulate(penalty, 1, measured);
+}
+
+KERNEL shrink(double power, double step, double level, double cut_off, double momentum, element* x, const element* from,
+              const element* g, element* ahead, int64 n, double* change, double* penalty) {
+    shrink_all<false>(power, step, level, cut_off, momentum, x, from, g, ahead, n, change, penalty);
+}
+
+KERNEL shrink_half(double power, double step, double level, double cut_off, double momentum, element* x,
+                   const element* from, const element* g, element* ahead, int64 n, double* change, double* penalty) {
+    shrink_all<true>(power, step, level, cut_off, momentum, x, from, g, ahead, n, change, penalty);
+}
+
+KERNEL copy_strided(element* to, int64 to_plane, int64 to_row, const element* from, int64 from_plane, int64 from_row,
+                    int64 planes, int64 rows, int64 run) {
+    FOR_EACH(i, planes * rows * run) {
+        int64 plane = i / run / rows, row = i / run % rows, column = i % run;
+        to[plane * to_plane + row * to_row + column] = from[plane * from_plane + row * from_row + column];
+    }
+}
+
+// Adds a band of any width along one axis. The names are those of Band.java and BandPiece.java.
+KERNEL add_band(real* y, const real* x, const real* table, int64 size, int64 edge, int64 low, int64 width, int64 outer,
+                int64 inner, int64 source_first, int64 source_count, int64 first, int64 count, int64 first_row, int64 rows) {
+    FOR_EACH(i, outer * rows * inner) {
+        int64 slab = i / inner / rows, row = first_row + i / inner % rows, within = i % inner;
+        const real* weights = table + (row < edge ? row : row >= size - edge ? row - (size - 2 * edge - 1) : edge) * width;
+        int64 sample = row + low - source_first;
+        int64 end = sample + width > source_count ? source_count - sample : width;
+        real sum = 0;
+        for (int64 k = sample < 0 ? -sample : 0; k < end; k++) {
+            if (weights[k] != 0) sum += weights[k] * x[(slab * source_count + sample + k) * inner + within];
+        }
+        y[(slab * count + row - first) * inner + within] += sum;
+    }
+}
+
+// Dense products where there is no cuBLAS. Each block takes square tiles of the result.
+KERNEL product(element* c, const element* a, const element* b, int64 batch, int64 rows, int64 depth, int64 columns,
+               int64 adjoint) {
+    constexpr int SIDE = 16;
+    static_assert(SIDE * SIDE == THREADS, "a thread for each element of a tile");
+    __shared__ element left[SIDE][SIDE + 1], right[SIDE][SIDE];
+    const int down = threadIdx.x / SIDE, across = threadIdx.x % SIDE;
+    const int64 tiles_down = (rows + SIDE - 1) / SIDE, tiles_across = (columns + SIDE - 1) / SIDE;
+    for (int64 tile = blockIdx.x; tile < batch * tiles_down * tiles_across; tile += gridDim.x) {
+        int64 slice = tile / tiles_across / tiles_down, top = tile / tiles_across % tiles_down * SIDE;
+        int64 column = tile % tiles_across * SIDE + across;
+        const element* matrix = a + slice * rows * depth;
+        element sum = make(0, 0);
+        for (int64 k = 0; k < depth; k += SIDE) {
+            if (adjoint) {
+                bool exists = k + down < depth && top + across < rows;
+                left[across][down] = exists ? conjugate_of(matrix[(k + down) * rows + top + across]) : make(0, 0);
+            } else {
+                bool exists = top + down < rows && k + across < depth;
+                left[down][across] = exists ? matrix[(top + down) * depth + k + across] : make(0, 0);
+            }
+            bool exists = k + down < depth && column < columns;
+            right[down][across] = exists ? b[(slice * depth + k + down) * columns + column] : make(0, 0);
+            __syncthreads();
+            for (int j = 0; j < SIDE; j++) sum = sum + left[down][j] * right[j][across];
+            __syncthreads();
+        }
+        if (top + down < rows && column < columns) c[(slice * rows + top + down) * columns + column] = sum;
+    }
+}
