@@ -1,0 +1,83 @@
+package dev.ringway.arrays;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringway.DataType;
+import dev.ringway.Group;
+import dev.ringway.harness.Child;
+import dev.ringway.harness.Ranks;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class HostTest {
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4, 5})
+    void everyTypeMatchesTheOracle(int ranks) {
+        Suite.onHost(ranks, workspace -> Suite.TYPES.forEach(type -> Suite.run(workspace, type, folder)));
+    }
+
+    @Test
+    void needsNeitherTheVectorApiNorBlas() {
+        List<String> command = new ArrayList<>(Child.java(
+                List.of("-XX:TieredStopAtLevel=1"), Suite.class, folder.toString(), "host", "FLOAT32", "FLOAT64", "COMPLEX64", "COMPLEX128"));
+        assertThat(command.remove("--add-modules=jdk.incubator.vector")).isTrue();
+
+        assertThat(Child.run(command, Map.of("RINGWAY_BLAS", "off"))).contains("COMPLEX128 passed");
+    }
+
+    /** The run without the Vector API shows that the code allocates nothing, whatever the JIT compiler has got to. */
+    @Test
+    void iterationsAllocateNothing() {
+        try (Ranks ranks = new Ranks(
+                2,
+                _ -> Child.java(List.of("-XX:TieredStopAtLevel=1"), Garbage.class).stream().filter(word -> !word.contains("incubator")).toList(),
+                _ -> Map.of())) {
+            assertThat(ranks.finish()).allSatisfy(output -> assertThat(output).contains("bytes per iteration: [0, 0, 0, 0, 0]"));
+        }
+    }
+
+    /** Prints what each solver allocates on the heap in its quietest run of ten iterations. */
+    static final class Garbage {
+        private static final com.sun.management.ThreadMXBean THREADS = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        private static final int ITERATIONS = 60;
+
+        private Garbage() {}
+
+        public static void main(String[] arguments) {
+            try (Group world = Group.join();
+                    Workspace workspace = arguments.length > 0 ? Workspace.gpu(world) : Workspace.host(world)) {
+                Layout grid = Layout.scattered(workspace, DataType.COMPLEX64, 20, 20).scatteredOn(1);
+                LinearOperator a = Operators.gradient(grid).times(Operators.laplacian(grid).plus(Operators.identity(grid)));
+                LinearOperator normal = a.adjoint().times(a);
+                DistributedVector y = a.range().zeros();
+                y.fillRandom(1);
+                DistributedVector z = a.adjoint().apply(y);
+                System.out.println("bytes per iteration: " + List.of(
+                        bytesOf(Solver.cg(normal), solver -> solver.solve(z, grid.zeros())),
+                        bytesOf(Solver.cgls(a).damping(0.1), solver -> solver.solve(y, grid.zeros())),
+                        bytesOf(Solver.ista(a).step(0.01), solver -> solver.solve(y, grid.zeros())),
+                        bytesOf(Solver.fista(a).step(0.01), solver -> solver.solve(y, grid.zeros())),
+                        bytesOf(Solver.powerIteration(normal), solver -> solver.solve(grid.zeros()))));
+            }
+        }
+
+        private static <S extends Solver<S>> long bytesOf(S solver, Consumer<S> solve) {
+            long[] allocated = new long[ITERATIONS + 1];
+            solve.accept(solver.iterations(ITERATIONS).tolerance(0).callback((i, _) -> allocated[i] = THREADS.getCurrentThreadAllocatedBytes()));
+            assertThat(allocated[ITERATIONS]).isPositive();
+            return IntStream.range(1, ITERATIONS - 10).mapToLong(i -> allocated[i + 10] - allocated[i]).min().orElseThrow();
+        }
+    }
+}

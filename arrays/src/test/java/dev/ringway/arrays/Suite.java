@@ -1,0 +1,75 @@
+package dev.ringway.arrays;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringway.DataType;
+import dev.ringway.Group;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** The checks that hold in any workspace. As a program it runs them on each rank's GPU, for the types that are named. */
+final class Suite {
+    static final List<DataType> TYPES = List.of(DataType.FLOAT32, DataType.FLOAT64, DataType.COMPLEX64, DataType.COMPLEX128);
+
+    private Suite() {}
+
+    /** Takes a folder for files, {@code host} or {@code gpu}, and the types. */
+    public static void main(String[] arguments) {
+        try (Group world = Group.join();
+                Workspace workspace = arguments[1].equals("gpu") ? Workspace.gpu(world) : Workspace.host(world)) {
+            for (String type : List.of(arguments).subList(2, arguments.length)) {
+                run(workspace, DataType.valueOf(type), Path.of(arguments[0]));
+                System.out.println(type + " passed on " + workspace);
+            }
+        }
+    }
+
+    static void run(Workspace workspace, DataType type, Path folder) {
+        new ArrayChecks(workspace, type).run(folder);
+        new StencilChecks(workspace, type).run();
+        new OperatorChecks(workspace, type).run();
+        new SolverChecks(workspace, type).run();
+    }
+
+    /** Returns a shape cut evenly on each axis, cut so that some ranks hold nothing, and replicated. */
+    static List<Layout> cuts(Workspace workspace, DataType type, long... shape) {
+        Layout whole = Layout.replicated(workspace, type, shape);
+        List<Layout> layouts = new ArrayList<>(IntStream.range(0, shape.length).mapToObj(whole::scatteredOn).toList());
+        layouts.add(lopsided(whole, 0));
+        layouts.add(whole);
+        return layouts;
+    }
+
+    /** Gives the odd ranks nothing and the even ones a single slice, and the last rank the rest. */
+    static Layout lopsided(Layout layout, int axis) {
+        long[] sizes = new long[layout.workspace().size()];
+        long left = layout.shape()[axis];
+        for (int rank = 0; rank < sizes.length; rank++) {
+            sizes[rank] = rank == sizes.length - 1 ? left : sizes.length == 2 || rank % 2 == 1 ? 0 : Math.min(1, left);
+            left -= sizes[rank];
+        }
+        return layout.scatteredOn(axis, sizes);
+    }
+
+    static void onHost(int ranks, Consumer<Workspace> body) {
+        Group.runLocal(ranks, world -> {
+            try (Workspace workspace = Workspace.host(world)) {
+                body.accept(workspace);
+            }
+        });
+    }
+
+    static void assertClose(double actual, double expected, double tolerance, String what) {
+        if (actual != expected) {
+            assertThat(Math.abs(actual - expected)).as(what + ": " + actual + " for " + expected).isLessThanOrEqualTo(tolerance * Math.max(1, Math.abs(expected)));
+        }
+    }
+
+    static void assertClose(Complex actual, Complex expected, double tolerance, String what) {
+        assertClose(actual.re(), expected.re(), tolerance, what);
+        assertClose(actual.im(), expected.im(), tolerance, what);
+    }
+}
