@@ -1,0 +1,167 @@
+/*
+ * The tables that NCCL and RCCL look up, v8 to v12. Their functions differ in a few parameters, which are evened out
+ * here, and all lead to Java. A function that is the same as in the version before keeps that one's name.
+ */
+#include "jvm.h"
+
+enum { SUCCESS = 0, SYSTEM_ERROR = 2, INTERNAL_ERROR = 3, LOG_WARN = 2 };
+
+#define CALL(function, ...) (java.function ? java.function(__VA_ARGS__) : INTERNAL_ERROR)
+
+static int init(logger_t *logger, void **context) {
+    const char *trouble = jvm_enter();
+    if (trouble && logger) {
+        logger(LOG_WARN, ~0UL, "ringway", 0, "NET/Ringway: init: %s", trouble);
+    }
+    return trouble ? SYSTEM_ERROR : java.init(logger, context);
+}
+
+static int init_v8(logger_t *logger) {
+    return init(logger, NULL);
+}
+
+static int init_v10(logger_t *logger, void *profiler) {
+    return init(logger, NULL);
+}
+
+static int init_v11(void **context, uint64_t communicator, void *config, logger_t *logger, void *profiler) {
+    *context = NULL;
+    return init(logger, context);
+}
+
+static int devices(int *count) {
+    return CALL(devices, count);
+}
+
+#define PROPERTIES(version)                                              \
+    static int get_properties_v##version(int device, void *properties) { \
+        return CALL(get_properties, version, device, properties);        \
+    }
+
+PROPERTIES(8)
+PROPERTIES(9)
+PROPERTIES(11)
+PROPERTIES(12)
+
+static int listen_v8(int device, void *handle, void **listener) {
+    return CALL(listen, device, handle, listener);
+}
+
+static int listen_v11(void *context, int device, void *handle, void **listener) {
+    return CALL(listen, device, handle, listener);
+}
+
+static int connect_v8(int device, void *handle, void **comm, void **offload) {
+    return CALL(connect, device, handle, comm);
+}
+
+static int connect_v10(int device, void *config, void *handle, void **comm, void **offload) {
+    return CALL(connect, device, handle, comm);
+}
+
+static int connect_v11(void *context, int device, void *handle, void **comm, void **offload) {
+    return CALL(connect, device, handle, comm);
+}
+
+static int accept(void *listener, void **comm, void **offload) {
+    return CALL(accept, listener, comm);
+}
+
+static int reg_mr(void *comm, void *data, size_t size, int type, void **memory) {
+    return CALL(reg_mr, comm, data, size, type, 0, -1, memory);
+}
+
+static int reg_mr_dmabuf(void *comm, void *data, size_t size, int type, uint64_t offset, int dmabuf, void **memory) {
+    return CALL(reg_mr, comm, data, size, type, offset, dmabuf, memory);
+}
+
+static int dereg_mr(void *comm, void *memory) {
+    return CALL(dereg_mr, comm, memory);
+}
+
+/* Tags only choose among the buffers of one receive, and a receive here has one buffer. */
+static int isend_v8(void *comm, void *data, int size, int tag, void *memory, void **request) {
+    return CALL(isend, comm, data, (size_t)size, memory, request);
+}
+
+static int isend_v9(void *comm, void *data, size_t size, int tag, void *memory, void **request) {
+    return CALL(isend, comm, data, size, memory, request);
+}
+
+static int isend_v10(void *comm, void *data, size_t size, int tag, void *memory, void *event, void **request) {
+    return CALL(isend, comm, data, size, memory, request);
+}
+
+static int irecv_v8(void *comm, int count, void **data, int *sizes, int *tags, void **memories, void **request) {
+    return CALL(irecv, comm, count, data, sizes, 0, memories, request);
+}
+
+static int irecv_v9(void *comm, int count, void **data, size_t *sizes, int *tags, void **memories, void **request) {
+    return CALL(irecv, comm, count, data, sizes, 1, memories, request);
+}
+
+static int irecv_v10(
+        void *comm, int count, void **data, size_t *sizes, int *tags, void **memories, void **events, void **request) {
+    return CALL(irecv, comm, count, data, sizes, 1, memories, request);
+}
+
+static int iflush(void *comm, int count, void **data, int *sizes, void **memories, void **request) {
+    return CALL(iflush, comm, count, data, sizes, memories, request);
+}
+
+static int test(void *request, int *done, int *sizes) {
+    return CALL(test, request, done, sizes);
+}
+
+static int close_comm(void *comm) {
+    return CALL(close_comm, comm);
+}
+
+static int close_listen(void *listener) {
+    return CALL(close_listen, listener);
+}
+
+/* Some releases call this after an init that failed. */
+static int finalize(void *context) {
+    return java.finalize ? java.finalize(context) : SUCCESS;
+}
+
+typedef void (*slot_t)(void);
+
+/* Each version's table is the start of the next one's, so one type serves all. Slots left out are optional, and null. */
+struct table {
+    const char *name;
+    slot_t init, devices, get_properties, listen, connect, accept, reg_mr, reg_mr_dmabuf, dereg_mr;
+    slot_t isend, irecv, iflush, test, close_send, close_recv, close_listen, get_device_mr, irecv_consumed;
+    slot_t make_virtual_device;    /* from v9 */
+    slot_t finalize, set_net_attr; /* from v11 */
+};
+
+#define TABLE(version, starts, describes, listens, connects, moves)                 \
+    __attribute__((visibility("default"))) struct table ncclNetPlugin_##version = { \
+        .name = "Ringway",                                                          \
+        .init = (slot_t)init_##starts,                                              \
+        .devices = (slot_t)devices,                                                 \
+        .get_properties = (slot_t)get_properties_##describes,                       \
+        .listen = (slot_t)listen_##listens,                                         \
+        .connect = (slot_t)connect_##connects,                                      \
+        .accept = (slot_t)accept,                                                   \
+        .reg_mr = (slot_t)reg_mr,                                                   \
+        .reg_mr_dmabuf = (slot_t)reg_mr_dmabuf,                                     \
+        .dereg_mr = (slot_t)dereg_mr,                                               \
+        .isend = (slot_t)isend_##moves,                                             \
+        .irecv = (slot_t)irecv_##moves,                                             \
+        .iflush = (slot_t)iflush,                                                   \
+        .test = (slot_t)test,                                                       \
+        .close_send = (slot_t)close_comm,                                           \
+        .close_recv = (slot_t)close_comm,                                           \
+        .close_listen = (slot_t)close_listen,                                       \
+        .finalize = (slot_t)finalize,                                               \
+    }
+
+/*    table init  properties listen connect isend and irecv */
+TABLE(v8,   v8,   v8,        v8,    v8,     v8);
+TABLE(v9,   v8,   v9,        v8,    v8,     v9);
+TABLE(v10,  v10,  v9,        v8,    v10,    v10);
+TABLE(v11,  v11,  v11,       v11,   v11,    v10);
+TABLE(v12,  v11,  v12,       v11,   v11,    v10);

@@ -1,0 +1,109 @@
+package dev.ringway.ncclnet;
+
+import dev.ringway.ofi.connection.Endpoint;
+import dev.ringway.ofi.connection.Patience;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * The devices, and the endpoints that are open on them. There is one for each thread that listens or connects, which in
+ * NCCL means one for each communicator: so communicators neither share a lock nor fail together. Any thread may use this.
+ */
+final class Endpoints {
+    private final List<Device> devices;
+    private final Patience patience;
+    private final NcclLog log;
+    private final List<Lease> open = new ArrayList<>();
+
+    Endpoints(List<Device> devices, Patience patience, NcclLog log) {
+        this.devices = devices;
+        this.patience = patience;
+        this.log = log;
+    }
+
+    int deviceCount() {
+        return devices.size();
+    }
+
+    Device device(int index) {
+        if (index < 0 || index >= devices.size()) {
+            throw new IllegalArgumentException("there is no device " + index + " among " + devices.size());
+        }
+        return devices.get(index);
+    }
+
+    Patience patience() {
+        return patience;
+    }
+
+    /** Makes something that holds a share of this thread's endpoint, and releases it in the end. */
+    <T> T lease(int index, Function<Lease, T> holder) {
+        Lease lease = find(device(index));
+        try {
+            return holder.apply(lease);
+        } catch (RuntimeException e) {
+            lease.release();
+            throw e;
+        }
+    }
+
+    private synchronized Lease find(Device device) {
+        long thread = Thread.currentThread().threadId();
+        for (Lease lease : open) {
+            if (lease.thread == thread && lease.device.index() == device.index() && lease.endpoint.fault() == null) {
+                return lease.share();
+            }
+        }
+        open.add(new Lease(thread, device, Endpoint.open(device.cards(), device.reach(), patience)));
+        return open.getLast();
+    }
+
+    void closeAll() {
+        List<Lease> all;
+        synchronized (this) {
+            all = List.copyOf(open);
+        }
+        all.forEach(lease -> lease.endpoint.close());
+    }
+
+    /** An endpoint, and the count of those who share it. */
+    final class Lease {
+        private final long thread;
+        private final Device device;
+        private final Endpoint endpoint;
+        private int shares = 1;
+
+        private Lease(long thread, Device device, Endpoint endpoint) {
+            this.thread = thread;
+            this.device = device;
+            this.endpoint = endpoint;
+        }
+
+        Device device() {
+            return device;
+        }
+
+        Endpoint endpoint() {
+            return endpoint;
+        }
+
+        Lease share() {
+            synchronized (Endpoints.this) {
+                shares++;
+                return this;
+            }
+        }
+
+        void release() {
+            synchronized (Endpoints.this) {
+                if (--shares > 0) {
+                    return;
+                }
+                open.remove(this);
+            }
+            endpoint.close();
+            log.info("closed " + endpoint + ", whose rails sent " + endpoint.sentBytes() + " bytes");
+        }
+    }
+}

@@ -1,0 +1,9 @@
+/** The network plugin for NCCL and RCCL. It has no API: {@code NCCL_NET_PLUGIN=ringway} turns it on. */
+module dev.ringway.ncclnet {
+    requires dev.ringway;
+    requires dev.ringway.natives;
+    requires dev.ringway.ofi;
+
+    provides dev.ringway.internal.launch.Component with
+            dev.ringway.ncclnet.PluginComponent;
+}
