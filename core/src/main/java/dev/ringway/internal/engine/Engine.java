@@ -34,6 +34,11 @@ public final class Engine implements Backend {
         this.mailbox = new Mailbox(rank, size, messageLanes, options.eagerLimit(), arena);
     }
 
+    /** Has the elements of long messages go another way from now on. */
+    public void use(Carrier carrier) {
+        mailbox.use(carrier);
+    }
+
     @Override
     public Work start(Call call) {
         if (!call.operation().isCollective()) {

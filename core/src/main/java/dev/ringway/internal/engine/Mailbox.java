@@ -64,6 +64,7 @@ final class Mailbox {
     private final ArrayDeque<Transfer> pool = new ArrayDeque<>();
     private final List<Transfer> posted = new ArrayList<>();
     private final ArrayDeque<Transfer> early = new ArrayDeque<>();
+    private Carrier carrier = (_, _, _, _) -> null;
     private long earlyBytes;
     private boolean warnedFull;
     private int turn;
@@ -74,6 +75,10 @@ final class Mailbox {
         this.eagerLimit = eagerLimit;
         this.arena = arena;
         this.byRank = new Correspondent[size];
+    }
+
+    void use(Carrier replacement) {
+        carrier = replacement;
     }
 
     Work start(Call call) {
@@ -191,7 +196,10 @@ final class Mailbox {
         long stamp = lane.stamp();
         Transfer.Frame frame = Transfer.frameOf(stamp);
         if (frame == Transfer.Frame.ACCEPT) {
-            peer.outbox.accepted(Transfer.offerOf(stamp));
+            Transfer send = peer.outbox.accepted(Transfer.offerOf(stamp));
+            if (!handOver(send, Operation.SEND)) {
+                peer.outbox.add(send, Transfer.Frame.DATA);
+            }
             return true;
         }
         if (frame == Transfer.Frame.DATA) {
@@ -313,6 +321,17 @@ final class Mailbox {
         Correspondent peer = correspondent(receive.peer);
         receive.offer = offer;
         peer.outbox.add(receive, Transfer.Frame.ACCEPT);
-        peer.accepted.add(receive);
+        if (!handOver(receive, Operation.RECEIVE)) {
+            peer.accepted.add(receive);
+        }
+    }
+
+    /** Offers the carrier one end of a long message that has been matched, and returns whether it took it. */
+    private boolean handOver(Transfer transfer, Operation operation) {
+        if (transfer.peer != rank) {
+            Buffer elements = transfer.buffer.slice(0, transfer.bytes / transfer.type.byteSize());
+            transfer.carried = carrier.carry(operation, elements, transfer.peer, transfer.offer);
+        }
+        return transfer.carried != null;
     }
 }

@@ -28,12 +28,11 @@ final class Outbox {
         queue.add(transfer);
     }
 
-    /** Queues the data of an offer that the peer has accepted. */
-    void accepted(long offer) {
+    /** Returns the message of an offer that the peer has accepted. */
+    Transfer accepted(long offer) {
         for (int i = 0; i < offered.size(); i++) {
             if (offered.get(i).offer == offer) {
-                add(offered.remove(i), Transfer.Frame.DATA);
-                return;
+                return offered.remove(i);
             }
         }
         throw new IllegalStateException("offer " + offer + " was accepted but never made");

@@ -42,6 +42,10 @@ final class Transfer implements Work {
     /** What this end is sending, or for an early message what came. */
     Frame frame = Frame.EAGER;
 
+    /** What moves the elements, if a {@link Carrier} does. */
+    @Nullable
+    Work carried;
+
     long doneBytes;
     boolean handedOver;
     boolean moved;
@@ -93,7 +97,13 @@ final class Transfer implements Work {
 
     @Override
     public Progress advance() {
+        if (carried != null) {
+            Progress progress = carried.advance();
+            moved |= progress == Progress.MOVED;
+            finished = progress == Progress.DONE;
+        }
         if (finished) {
+            carried = null;
             call = null;
             buffer = HostBuffer.EMPTY;
             pool.push(this);
