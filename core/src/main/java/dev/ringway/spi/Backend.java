@@ -8,14 +8,29 @@ import java.util.List;
  */
 public interface Backend extends AutoCloseable {
     /**
-     * {@return whether this back end does a call on host buffers; the engine does the others} The answer must be the same on all ranks,
-     * so it may rest only on the operation, the type, the count, the operator's kind and whether the call is uneven. For
-     * point-to-point calls it must be the same for every call.
+     * {@return whether this back end does a call on host buffers; the engine does the others} The answer must be the same
+     * on all ranks, so it may rest only on the operation, the type, the count, the operator's kind and whether the call is
+     * uneven.
+     *
+     * <p>The engine matches messages to receives, and carries the short ones. A back end is offered each end of a long
+     * one, once it has been matched, as a {@code SEND} or {@code RECEIVE} with the other end's rank, the exact count, and
+     * a tag that numbers the long messages from that sender to that receiver.
      *
      * @param call the call
      */
     default boolean supports(Call call) {
         return true;
+    }
+
+    /**
+     * {@return whether a collective may be started without hearing from the other ranks first} The group then does so
+     * when a program repeats itself, which saves a round of messages. No rank will have started a different call, but some
+     * may never start this one, and {@link #abort} has to cope with that. The answer must be the same on all ranks.
+     *
+     * @param call a call that this back end does
+     */
+    default boolean startsUnchecked(Call call) {
+        return false;
     }
 
     /**
@@ -58,7 +73,8 @@ public interface Backend extends AutoCloseable {
     }
 
     /**
-     * Starts a call without waiting.
+     * Starts a call without waiting. Every rank has come to a collective by then, with arguments that agree, unless it
+     * {@linkplain #startsUnchecked starts unchecked}.
      *
      * @param call the call
      * @return what the group polls until the call ends
@@ -66,8 +82,8 @@ public interface Backend extends AutoCloseable {
     Work start(Call call);
 
     /**
-     * Moves point-to-point messages, without waiting. It is called while any are outstanding, and now and then during
-     * a long wait.
+     * Moves what no {@link Work} is left to move, without waiting. It is called while point-to-point calls are
+     * outstanding, and now and then during a long wait.
      *
      * @return whether anything moved
      */

@@ -15,8 +15,9 @@ public interface Call {
     DataType type();
 
     /**
-     * {@return the number of elements in the buffer, or in one block if it is cut evenly, or in the longest block if
-     * every rank knows the uneven blocks, and otherwise 0} For a collective it is equal on all ranks.
+     * {@return the number of elements in the buffer, or in one block if it is cut evenly, or in the longest of
+     * all ranks' uneven blocks} For a collective it is equal on all ranks. It is 0 for an uneven gather, scatter or
+     * all-to-all on device buffers, which is offered before the ranks have compared their blocks.
      */
     long count();
 

@@ -2,43 +2,54 @@ package dev.ringway.internal.group;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ringway.Buffer;
 import dev.ringway.internal.engine.Engine;
 import dev.ringway.spi.Backend;
 import dev.ringway.spi.Call;
+import dev.ringway.spi.Operation;
 import dev.ringway.spi.Work;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Sends a call to the back end that was asked for, or to the engine if that lacks it. A native library cannot tell that
- * ranks disagree, so the engine first runs a {@link Check}. Owned by whoever drives the group.
+ * ranks disagree, so the engine first runs a {@link Check}. Nor can it match messages as the API promises, so the engine
+ * does, and hands over the elements of the long ones. Owned by whoever drives the group.
  */
 final class Router implements Backend, Work {
     final Backend chosen;
 
     private final Engine engine;
     private final Check check;
+    private final Forecast forecast = new Forecast();
 
-    private @Nullable Call unstarted;
+    private @Nullable GroupCall unstarted;
+    private boolean undecided;
     private @Nullable Work work;
 
     Router(Engine engine, Backend chosen, Check check) {
         this.engine = engine;
         this.chosen = chosen;
         this.check = check;
+        engine.use(this::carry);
     }
 
     @Override
     public Work start(Call call) {
-        if (!chosen.supports(call)) {
-            return engine.start(call);
+        if (Check.hasPairwiseCounts(call)) {
+            return startAfterCheck(call, true);
         }
-        return call.operation().isCollective() ? startChecked(call) : chosen.start(call);
+        return call.operation().isCollective() && chosen.supports(call) ? startChecked(call) : engine.start(call);
     }
 
-    /** Starts a collective in the chosen back end, once all ranks are known to be in it. */
+    /** Starts a collective in the chosen back end, once no rank can be in another one there. */
     Work startChecked(Call call) {
-        unstarted = call;
+        return forecast.foresaw((GroupCall) call) && chosen.startsUnchecked(call) ? chosen.start(call) : startAfterCheck(call, false);
+    }
+
+    private Work startAfterCheck(Call call, boolean askLater) {
+        unstarted = (GroupCall) call;
+        undecided = askLater;
         work = check.start(call);
         return this;
     }
@@ -46,13 +57,35 @@ final class Router implements Backend, Work {
     @Override
     public Progress advance() {
         Progress progress = requireNonNull(work).advance();
-        Call call = unstarted;
+        GroupCall call = unstarted;
         if (progress != Progress.DONE || call == null) {
             return progress;
         }
         unstarted = null;
-        work = chosen.start(call);
+        work = undecided ? startCounted(call) : chosen.start(call);
         return work.advance() == Progress.DONE ? Progress.DONE : Progress.MOVED;
+    }
+
+    /** Starts a call whose longest block has only now become known to all ranks. */
+    private Work startCounted(GroupCall call) {
+        call.count = check.longest();
+        if (chosen.supports(call)) {
+            return chosen.start(call);
+        }
+        call.count = 0;
+        return engine.start(call);
+    }
+
+    private @Nullable Work carry(Operation operation, Buffer elements, int peer, long number) {
+        GroupCall call = new GroupCall();
+        call.operation = operation;
+        call.type = elements.type();
+        call.count = elements.count();
+        call.in = operation == Operation.SEND ? elements : null;
+        call.out = operation == Operation.SEND ? null : elements;
+        call.peer = peer;
+        call.tag = (int) number & Integer.MAX_VALUE;
+        return chosen.supports(call) ? chosen.start(call) : null;
     }
 
     @Override
