@@ -9,4 +9,7 @@ module dev.ringway.natives {
             dev.ringway.ncclnet,
             dev.ringway.ofi,
             dev.ringway.ucc;
+    exports dev.ringway.natives.backend to
+            dev.ringway.mpi,
+            dev.ringway.ucc;
 }

@@ -1,0 +1,72 @@
+package dev.ringway.mpi;
+
+import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.text.Log;
+import dev.ringway.natives.NativeLibrary;
+import dev.ringway.natives.backend.NativeBackend;
+import dev.ringway.natives.backend.NativeProvider;
+import dev.ringway.spi.Backend;
+import dev.ringway.spi.BackendContext;
+import dev.ringway.spi.Call;
+import dev.ringway.spi.Work;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Offers the back end {@code mpi}. */
+public final class MpiProvider extends NativeProvider {
+    public MpiProvider() {
+        super("OMPI_MCA_", "MPIR_CVAR_", "MPICH_", "I_MPI_", "UCX_", "FI_");
+    }
+
+    @Override
+    public String name() {
+        return "mpi";
+    }
+
+    @Override
+    protected String load(Variables variables) {
+        NativeLibrary library = Installation.load(variables);
+        return Mpi.version() + " with " + Mpi.ABI.title + " in " + library.path();
+    }
+
+    @Override
+    protected Backend connect(BackendContext context, Variables variables) {
+        boolean blocking = variables.parse("RINGWAY_MPI_BLOCKING", "false", Variables::flag);
+        boolean multiple = variables.parse("RINGWAY_MPI_THREAD_MULTIPLE", "false", Variables::flag);
+        Session session = Session.get(multiple, context.timeout());
+        if (!NativeBackend.holdsEverywhere(context, session.isUsable())) {
+            Log.warn("rank " + context.rank() + " runs a new group on the engine: an earlier one failed in the middle of a call,"
+                    + " which MPI cannot give up");
+            return new Bystander();
+        }
+        boolean gpuAware = variables.has("RINGWAY_MPI_GPU_AWARE")
+                ? variables.parse("RINGWAY_MPI_GPU_AWARE", "", Variables::flag)
+                : session.run("asking MPI about GPUs", context.timeout(), MpiProvider::isGpuAware);
+        // MPI does not match a blocking collective with one that is not.
+        MpiCommunicator communicator = MpiCommunicator.create(session, context, NativeBackend.holdsEverywhere(context, blocking));
+        return NativeBackend.open(communicator, new MpiRepertoire(Mpi.ABI == Abi.OPEN_MPI || Mpi.version().startsWith("Open MPI")), context, gpuAware, Set.of());
+    }
+
+    private static boolean isGpuAware() {
+        return Stream.of("MPIX_Query_cuda_support", "MPIX_Query_rocm_support", "MPIX_Query_hip_support").anyMatch(Mpi::affirms);
+    }
+
+    /** Leaves every call to the engine. */
+    private static final class Bystander implements Backend {
+        @Override
+        public boolean supports(Call call) {
+            return false;
+        }
+
+        @Override
+        public Work start(Call call) {
+            throw new IllegalStateException("MPI supports no call of this group");
+        }
+
+        @Override
+        public void abort() {}
+
+        @Override
+        public void close() {}
+    }
+}

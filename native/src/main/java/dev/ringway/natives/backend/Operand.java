@@ -1,0 +1,182 @@
+package dev.ringway.natives.backend;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ringway.Blocks;
+import dev.ringway.Buffer;
+import dev.ringway.internal.memory.HostBuffer;
+import dev.ringway.natives.C;
+import dev.ringway.natives.Libc;
+import dev.ringway.spi.DeviceBuffer;
+import dev.ringway.spi.DeviceStream;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call's input or output at an address that a library can use: its own if it can, and otherwise that of a packed copy
+ * in the same kind of memory. Reused from call to call, and owned by its {@link Operands}.
+ */
+final class Operand {
+    /** More scratch memory than this is given back after each call. */
+    private static final long MOST_KEPT_BYTES = 256 << 20;
+
+    private long scratch;
+    private long capacity = -1;
+    private @Nullable DeviceBuffer deviceScratch;
+
+    private @Nullable Buffer buffer;
+    private @Nullable Blocks blocks;
+    private long first;
+    private long count;
+    private int width;
+    private boolean staged;
+
+    /** Where the library finds the elements, or 0 if there is no buffer. */
+    long address;
+
+    /** How the library finds them cut. */
+    @Nullable
+    Blocks layout;
+
+    void bindNothing() {
+        buffer = null;
+        layout = null;
+        staged = false;
+        address = 0;
+    }
+
+    /**
+     * Takes some elements of a buffer, without copying any.
+     *
+     * @param apart whether they need a copy wherever they are
+     */
+    void bind(Buffer memory, @Nullable Blocks cuts, long from, long elements, boolean apart) {
+        buffer = memory;
+        blocks = cuts;
+        first = from;
+        count = elements;
+        width = memory.type().byteSize();
+        if (memory instanceof HostBuffer host) {
+            address = host.address() + first * width;
+            // Vector code may fault on elements that are not aligned, and MPI refuses empty buffers that are equal.
+            staged = apart || !host.isNative() || (address & (width - 1)) != 0 || count == 0;
+        } else {
+            address = ((DeviceBuffer) memory).address() + first * width;
+            staged = apart;
+        }
+        layout = staged && cuts != null ? packed(cuts) : cuts;
+        if (staged) {
+            long needed = layout == null ? count : layout.extent();
+            address = memory instanceof DeviceBuffer onDevice ? reserve(onDevice, needed) : reserve(needed * width);
+        }
+    }
+
+    static Blocks packed(Blocks blocks) {
+        return Blocks.of(IntStream.range(0, blocks.size()).mapToLong(blocks::count).toArray());
+    }
+
+    private long reserve(long bytes) {
+        if (bytes > capacity) {
+            freeOnHost();
+            scratch = Libc.calloc(bytes);
+            capacity = bytes;
+        }
+        return scratch;
+    }
+
+    private long reserve(DeviceBuffer like, long elements) {
+        if (deviceScratch == null || deviceScratch.type() != like.type() || deviceScratch.count() < elements) {
+            freeOnDevice();
+            deviceScratch = like.device().allocate(like.type(), Math.max(elements, 1));
+        }
+        return deviceScratch.address();
+    }
+
+    /** Returns whether the library works on the caller's own memory. */
+    boolean isExposed() {
+        return buffer != null && !staged;
+    }
+
+    /** Returns whether the library would work on memory that has been freed. */
+    boolean isDangling() {
+        return isExposed() && !(buffer instanceof HostBuffer host ? host.isUsable() : ((DeviceBuffer) requireNonNull(buffer)).isOpen());
+    }
+
+    /** Returns whether there is a copy on a GPU, which {@link #copy(DeviceStream, boolean)} fills and empties. */
+    boolean isCopiedOnDevice() {
+        return staged && buffer instanceof DeviceBuffer;
+    }
+
+    /** Fills the copy on the host, if there is one. */
+    void load() {
+        if (staged && buffer instanceof HostBuffer) {
+            copy(null, true);
+        }
+    }
+
+    /** Fills one place of the copy on the host, if there is one, from another buffer. */
+    void load(Buffer source, long at) {
+        if (staged && source instanceof HostBuffer host) {
+            host.copyTo(0, C.MEMORY, address + at * width, host.byteSize());
+        }
+    }
+
+    /** Empties the copy on the host, if there is one, into the buffer. */
+    void store() {
+        if (staged && buffer instanceof HostBuffer) {
+            copy(null, false);
+        }
+    }
+
+    /** Fills or empties the copy: at once on the host, or on a stream. */
+    void copy(@Nullable DeviceStream stream, boolean inwards) {
+        if (blocks == null || layout == null) {
+            copy(stream, inwards, first, 0, count);
+            return;
+        }
+        for (int rank = 0; rank < blocks.size(); rank++) {
+            copy(stream, inwards, blocks.offset(rank), layout.offset(rank), blocks.count(rank));
+        }
+    }
+
+    private void copy(@Nullable DeviceStream stream, boolean inwards, long at, long copyAt, long length) {
+        if (length == 0) {
+            return;
+        }
+        if (!(buffer instanceof HostBuffer host)) {
+            Buffer original = requireNonNull(buffer).slice(at, length);
+            Buffer copy = requireNonNull(deviceScratch).slice(copyAt, length);
+            requireNonNull(stream).copy(inwards ? original : copy, inwards ? copy : original);
+        } else if (inwards) {
+            host.copyTo(at * width, C.MEMORY, address + copyAt * width, length * width);
+        } else {
+            host.copyFrom(at * width, C.MEMORY, address + copyAt * width, length * width);
+        }
+    }
+
+    /** Lets go of the buffer. */
+    void release() {
+        bindNothing();
+        if (capacity > MOST_KEPT_BYTES) {
+            freeOnHost();
+        }
+    }
+
+    void free() {
+        freeOnHost();
+        freeOnDevice();
+    }
+
+    private void freeOnHost() {
+        Libc.free(scratch);
+        scratch = 0;
+        capacity = -1;
+    }
+
+    private void freeOnDevice() {
+        if (deviceScratch != null) {
+            deviceScratch.close();
+            deviceScratch = null;
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.ringway.natives.backend;
+
+import dev.ringway.spi.Work;
+
+/**
+ * Keeps a group polling briskly while a library works. A library moves data only while it is polled, and does not say
+ * whether it did, so a group that took its silence for idleness would doze between fragments. For as long as the call
+ * would take on a slow network, this reports movement once a millisecond. Owned by its {@link Passage}.
+ */
+final class Pace {
+    private static final long BEAT_NANOS = 1_000_000;
+    private static final long LATENCY_NANOS = 100_000_000;
+    private static final long NANOS_PER_BYTE = 10;
+    private static final int POLLS_PER_LOOK = 16;
+
+    private long bytes;
+    private long polls;
+    private long beatAt;
+    private long endAt;
+
+    void start(long callBytes) {
+        bytes = callBytes;
+        polls = 0;
+    }
+
+    /** Returns what to report of a poll that did not end the call. */
+    Work.Progress next() {
+        if (++polls % POLLS_PER_LOOK != 0) {
+            return Work.Progress.STALLED;
+        }
+        long now = System.nanoTime();
+        if (polls == POLLS_PER_LOOK) {
+            beatAt = now + BEAT_NANOS;
+            endAt = now + LATENCY_NANOS + bytes * NANOS_PER_BYTE;
+        }
+        if (now - beatAt < 0 || now - endAt > 0) {
+            return Work.Progress.STALLED;
+        }
+        beatAt = now + BEAT_NANOS;
+        return Work.Progress.MOVED;
+    }
+}

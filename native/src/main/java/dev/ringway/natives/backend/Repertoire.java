@@ -1,0 +1,20 @@
+package dev.ringway.natives.backend;
+
+import dev.ringway.DataType;
+import dev.ringway.ReduceOp;
+import dev.ringway.spi.Operation;
+
+/** What a library does right, which is known without loading it. The engine does the rest. */
+public interface Repertoire {
+    /** Returns whether the library has an operation. */
+    boolean has(Operation operation);
+
+    /** Returns whether it reduces a type in host memory, or in that of a GPU. */
+    boolean reduces(DataType type, ReduceOp.Kind kind, boolean device);
+
+    /** Returns whether some ranks may make an allreduce or an allgather in place while others do not. */
+    boolean mixesPlacement();
+
+    /** Returns the most elements that a buffer which is cut into blocks may span. Others go in pieces. */
+    long mostElements();
+}

@@ -1,0 +1,8 @@
+/**
+ * What the UCC and MPI back ends share. A library is described by a {@link dev.ringway.natives.backend.Communicator},
+ * which posts operations on raw addresses, and {@link dev.ringway.natives.backend.NativeBackend} makes a back end of it.
+ */
+@NullMarked
+package dev.ringway.natives.backend;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,70 @@
+package dev.ringway.ucc;
+
+import dev.ringway.internal.launch.Variables;
+import dev.ringway.natives.Library;
+import dev.ringway.natives.NativeLibrary;
+import dev.ringway.natives.backend.NativeBackend;
+import dev.ringway.natives.backend.NativeProvider;
+import dev.ringway.spi.Backend;
+import dev.ringway.spi.BackendContext;
+import dev.ringway.spi.Operation;
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Offers the back end {@code ucc}. */
+public final class UccProvider extends NativeProvider {
+    static final Library LIBRARY = Library.named("UCC", "libucc.so.1")
+            .probing("ucc_init_version", "ucc_collective_triggered_post")
+            .inHomes("UCC_HOME", "HPCX_UCC_DIR", "/opt/hpcx/ucc")
+            .global()
+            .installedBy("load your cluster's UCC or HPC-X module, or `conda install -c conda-forge ucc`");
+
+    public UccProvider() {
+        super("UCC_", "UCX_");
+    }
+
+    @Override
+    public String name() {
+        return "ucc";
+    }
+
+    @Override
+    protected String load(Variables variables) {
+        NativeLibrary library = LIBRARY.load(variables::get);
+        return "UCC " + Ucc.version() + " in " + library.path();
+    }
+
+    @Override
+    protected Backend connect(BackendContext context, Variables variables) {
+        Set<Operation> waited = variables.parse("RINGWAY_UCC_BLOCKING_WAIT", "none", UccProvider::operations);
+        Team team = Team.create(context, variables.parse("RINGWAY_UCC_GPU_AWARE", "true", Variables::flag));
+        UccCommunicator communicator = new UccCommunicator(team, context);
+        Set<Operation> ordered = EnumSet.allOf(Operation.class);
+        ordered.removeAll(waited);
+        // Trying a collective out takes a place in the team's sequence, so all ranks do it or none.
+        boolean direct = NativeBackend.holdsEverywhere(context, team.device() != null) && communicator.reachesDevice();
+        return NativeBackend.open(communicator, new UccRepertoire(), context, direct, ordered);
+    }
+
+    /** Reads {@code none}, {@code all}, or collectives as Ringway or PyTorch spells them. */
+    static Set<Operation> operations(String text) {
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "none" -> Set.of();
+            case "all" -> EnumSet.allOf(Operation.class);
+            default -> Pattern.compile("[,\\s]+").splitAsStream(text).map(UccProvider::operation).collect(Collectors.toSet());
+        };
+    }
+
+    private static Operation operation(String name) {
+        String plain = name.toLowerCase(Locale.ROOT).replaceAll("_base$|_", "").replace("bcast", "broadcast").replace("recv", "receive");
+        return Stream.of(Operation.values())
+                .filter(operation -> operation.methodName().equalsIgnoreCase(plain))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "expected none, all, or collectives such as allReduce,broadcast, but found " + name));
+    }
+}

@@ -1,0 +1,10 @@
+/** The UCC back end, which {@code RINGWAY_BACKEND=ucc} selects. It has no API of its own. */
+module dev.ringway.ucc {
+    requires dev.ringway;
+    requires dev.ringway.natives;
+
+    provides dev.ringway.spi.BackendProvider with
+            dev.ringway.ucc.UccProvider;
+    provides dev.ringway.internal.launch.Component with
+            dev.ringway.ucc.UccProvider;
+}
