@@ -33,6 +33,10 @@ public final class Launcher {
             return err.tail().stream().anyMatch(line -> line.matches(".*CollectiveException: (PEER_LOST|ABORTED).*"));
         }
 
+        boolean threw() {
+            return err.tail().stream().anyMatch(line -> line.startsWith(Relay.UNCAUGHT));
+        }
+
         String fate() {
             int status = process.exitValue();
             return "rank " + number + " (pid " + process.pid() + ") "
@@ -148,14 +152,14 @@ public final class Launcher {
         if (failed.isEmpty() || (keepGoing && failed.size() < ranks.size())) {
             return stopping ? 130 : 0;
         }
-        return report(
-                failed.stream().filter(rank -> !rank.isVictim()).findFirst().orElse(failed.getFirst()));
+        // A rank whose main method threw may have lived on in another thread until it was stopped.
+        return report(Stream.concat(failed.stream(), ranks.stream().filter(Rank::threw)).filter(rank -> !rank.isVictim()).findFirst().orElse(failed.getFirst()));
     }
 
     private static int report(Rank first) {
         List<String> tail = first.err.tail();
         System.err.println("ringway: the first failure: " + first.fate() + (tail.isEmpty() ? "" : ", after writing:"));
         tail.forEach(line -> System.err.println("[" + first.number + "] " + line));
-        return first.process.exitValue();
+        return first.process.exitValue() == 0 ? 1 : first.process.exitValue();
     }
 }

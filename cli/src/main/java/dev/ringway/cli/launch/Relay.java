@@ -15,6 +15,8 @@ import java.util.List;
 
 /** Copies one of a rank's outputs to the launcher's, a whole line at a time, on a thread of its own. */
 final class Relay {
+    static final String UNCAUGHT = "Exception in thread \"main\"";
+
     /** Past this length a line is broken, so that output without line ends needs no more memory. */
     private static final int LONGEST_LINE_BYTES = 16 << 20;
 
@@ -73,7 +75,7 @@ final class Relay {
                     .put((byte) '\n')
                     .array());
             to.flush();
-            if (text.startsWith("Exception in thread \"main\"")) {
+            if (text.startsWith(UNCAUGHT)) {
                 tail.clear();
             } else if (tail.size() == LINES_KEPT && text.startsWith("\t")) {
                 return;

@@ -19,9 +19,12 @@ public final class Costs {
         }
 
         double round(double messages, double bytes) {
-            return latency + messages * perMessage + bytes * perByte;
+            return latency * Math.max(1, messages - PEERS_AT_ONCE) + messages * perMessage + bytes * perByte;
         }
     }
+
+    /** Past this many peers, each costs a round: it takes connections and buffers, which a large job cannot spare. */
+    private static final int PEERS_AT_ONCE = 16;
 
     private static final double REDUCE_PER_BYTE = 1 / 60e3;
 

@@ -27,7 +27,7 @@ public sealed interface Message {
     /** Opens a link. */
     record Introduce(int member) implements Message {}
 
-    /** Shows that the sender is alive. */
+    /** Shows that the sender is alive, or that it has noted an enrolment. */
     record Heartbeat() implements Message {}
 
     /** The sender has closed all its groups. */

@@ -81,6 +81,7 @@ final class Registrar {
             return;
         }
         members.put(guest.rank(), guest.member());
+        connection.write(Frames.of(new Message.Heartbeat()));
         expireIn(guest.patienceMillis());
         connection.onEnd(_ -> {
             if (isOpen()) {
