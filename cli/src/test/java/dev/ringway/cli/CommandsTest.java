@@ -2,10 +2,7 @@ package dev.ringway.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ringway.cli.bench.Workload;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class CommandsTest {
     @Test

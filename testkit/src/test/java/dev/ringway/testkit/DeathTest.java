@@ -42,7 +42,7 @@ class DeathTest {
             assertThat(ranks.get(0).awaitLine("failed")).contains("PEER_LOST [1]", "silent for 5 s");
             ranks.get(0).awaitLine("working with 2");
             ranks.get(1).signal("CONT");
-            assertThat(ranks.get(1).finish()).contains("failed PEER_LOST [1]", "refused", "given up");
+            assertThat(ranks.get(1).finish()).contains("failed PEER_LOST [1]", "refused: rank 1");
             ranks.get(0).tell("stop");
             assertThat(ranks.get(2).finish()).endsWith("finished with 2");
         }

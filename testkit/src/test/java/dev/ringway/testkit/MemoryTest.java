@@ -94,7 +94,7 @@ class MemoryTest {
     @Test
     void movesMoreThanTwoToThe31ElementsInBoundedScratchMemory() {
         // Ordered sums are those that need scratch memory.
-        try (Ranks ranks = new Ranks(2, _ -> Child.java(List.of(), Huge.class), _ -> Map.of("RINGWAY_ALGORITHM", "allReduce=direct-split"))) {
+        try (Ranks ranks = new Ranks(2, _ -> Child.java(List.of("-Xmx16m", "-XX:MaxDirectMemorySize=3g"), Huge.class), _ -> Map.of("RINGWAY_ALGORITHM", "allReduce=direct-split"))) {
             assertThat(ranks.finish()).containsOnly("0 wrong, no growth");
         }
     }
