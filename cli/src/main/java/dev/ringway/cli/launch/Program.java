@@ -36,7 +36,7 @@ public record Program(List<String> jvmOptions, List<String> classPath, String ma
 
     /** Makes a program of one of the command's own classes. */
     public static Program ofClass(Class<?> main, List<String> arguments) {
-        return new Program(List.of(), Installation.classPath(), main.getName(), arguments);
+        return new Program(List.of(), withLibraries(Installation.classPath()).stream().distinct().toList(), main.getName(), arguments);
     }
 
     /** Reads a command line as {@code java} does. */
@@ -68,8 +68,9 @@ public record Program(List<String> jvmOptions, List<String> classPath, String ma
         throw new IllegalArgumentException("no program is given; name File.java, -cp PATH Main or -jar app.jar");
     }
 
+    /** The libraries come first, as the archive of their classes serves only a class path that starts with them. */
     private static List<String> withLibraries(List<String> classPath) {
-        return Stream.concat(classPath.stream(), Installation.libraries().stream())
+        return Stream.concat(Installation.libraries().stream(), classPath.stream())
                 .toList();
     }
 
@@ -110,16 +111,22 @@ public record Program(List<String> jvmOptions, List<String> classPath, String ma
     Program compiledTo(Path classes, String mainClass) {
         return new Program(
                 jvmOptions,
-                Stream.concat(Stream.of(classes.toString()), classPath.stream()).toList(),
+                Stream.concat(classPath.stream(), Stream.of(classes.toString())).toList(),
                 mainClass,
                 arguments);
+    }
+
+    /** Returns the options that load classes from the archive that {@code bin/ringway} has made, if they may be used. */
+    private List<String> archiveOptions() {
+        String archive = System.getProperty("ringway.archive");
+        boolean hasOwn = jvmOptions.stream().anyMatch(option -> option.matches("-Xshare.*|-XX:.?(AOT|Shared|ArchiveClasses|AutoCreateShared).*"));
+        return archive == null || hasOwn ? List.of() : List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds=off,aot=off");
     }
 
     List<String> commandLine() {
         return Stream.of(
                         Installation.java(),
-                        Installation.FLAGS,
-                        jvmOptions,
+                        Installation.FLAGS, archiveOptions(), jvmOptions,
                         List.of("-cp", String.join(File.pathSeparator, classPath), main),
                         arguments)
                 .flatMap(List::stream)

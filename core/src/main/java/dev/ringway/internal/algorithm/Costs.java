@@ -26,6 +26,9 @@ public final class Costs {
     /** Past this many peers, each costs a round: it takes connections and buffers, which a large job cannot spare. */
     private static final int PEERS_AT_ONCE = 16;
 
+    /** The most scratch memory that a plan may use, and likewise each of the two staging buffers. */
+    private static final long SCRATCH_BYTES = 4 << 20;
+
     private static final double REDUCE_PER_BYTE = 1 / 60e3;
 
     private final Topology topology;
@@ -43,8 +46,13 @@ public final class Costs {
     }
 
     /** Returns the longest block of one tile: small enough to stay in cache, large enough to hide a round's delay. */
-    public long blockBytes() {
+    private long blockBytes() {
         return hosts() > 1 ? 1 << 20 : 256 << 10;
+    }
+
+    /** Returns the longest block of a tile of which a rank holds some in scratch memory: a power of two. */
+    public long blockBytes(int slots) {
+        return Math.clamp(Long.highestOneBit(SCRATCH_BYTES / Math.max(slots, 1)), 256, blockBytes());
     }
 
     int ranks() {

@@ -45,8 +45,8 @@ final class Executor implements Work {
         this.rank = rank;
         this.lanes = lanes;
         this.tile = new Tile(arena);
-        this.planner = new Planner(rank, options.chooser(), options.reproducible(), tile);
         this.staging = new Staging(rank, options.chooser().costs().topology().size(), arena);
+        this.planner = new Planner(rank, options.chooser(), options.reproducible(), tile, staging);
         this.reducer = new Reducer(arena);
     }
 

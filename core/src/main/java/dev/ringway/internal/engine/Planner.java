@@ -12,14 +12,11 @@ import dev.ringway.internal.plan.Topology;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.Operation;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the algorithm for a call, and keeps its plans. Owned by whoever drives the group. */
 final class Planner {
-    /** The most scratch memory that a plan may use, and likewise each of the two staging buffers. */
-    static final long SCRATCH_BYTES = 4 << 20;
 
     /** The variants of a plan for one root: even or not, in place or not, staged or not. */
     private static final int VARIANTS = 8;
@@ -28,10 +25,12 @@ final class Planner {
     private final Chooser chooser;
     private final boolean reproducible;
     private final Tile tile;
+    private final Staging staging;
     private final Topology topology;
     private final Choice[] choices;
 
-    Planner(int rank, Chooser chooser, boolean reproducible, Tile tile) {
+    Planner(int rank, Chooser chooser, boolean reproducible, Tile tile, Staging staging) {
+        this.staging = staging;
         this.rank = rank;
         this.chooser = chooser;
         this.reproducible = reproducible;
@@ -63,7 +62,7 @@ final class Planner {
         boolean staged;
 
         private final Operation operation;
-        private final Map<Algorithm, @Nullable Itinerary[]> itineraries = new IdentityHashMap<>();
+        private final IdentityHashMap<Algorithm, @Nullable Itinerary[]> itineraries = new IdentityHashMap<>();
         private @Nullable Itinerary itinerary;
         private long traits = -1;
         private long count;
@@ -78,8 +77,8 @@ final class Planner {
 
         private void revise(Call call) {
             ReduceOp op = call.op();
-            workingType = Staging.workingType(call);
-            staged = Staging.concerns(call);
+            workingType = staging.workingType(call);
+            staged = staging.concerns(call);
             boolean ordered = op != null
                     && (op.combiner() != null || (reproducible && !call.type().isInteger()));
             int blocks = operation.cutsInput() || operation.cutsOutput() ? topology.size() : 1;
@@ -90,7 +89,7 @@ final class Planner {
                 known = new Itinerary[VARIANTS * (operation.isRooted() ? topology.size() : 1)];
                 itineraries.put(algorithm, known);
             }
-            boolean readsStage = Staging.stagesInput(call);
+            boolean readsStage = staging.stagesInput(call);
             boolean inPlace = call.isInPlace() && !readsStage;
             int index = VARIANTS * call.peer() + (readsStage ? 4 : 0) + (call.isUneven() ? 2 : 0) + (inPlace ? 1 : 0);
             if (known[index] == null) {
@@ -98,10 +97,7 @@ final class Planner {
                 int slots = Math.max(algorithm.scratchSlots(topology), readsStage ? algorithm.blocks(topology) : 1);
                 known[index] = new Itinerary(
                         plan,
-                        Math.clamp(
-                                Long.highestOneBit(SCRATCH_BYTES / slots),
-                                256,
-                                chooser.costs().blockBytes()),
+                        chooser.costs().blockBytes(slots),
                         tile);
             }
             itinerary = known[index];

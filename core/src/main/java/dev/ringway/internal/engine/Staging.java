@@ -33,18 +33,26 @@ final class Staging {
     }
 
     /** Returns the type that the plan moves and reduces. */
-    static DataType workingType(Call call) {
+    DataType workingType(Call call) {
         ReduceOp op = call.op();
-        return op != null && op.combiner() == null && Widener.isNarrow(call.type()) ? DataType.FLOAT32 : call.type();
+        if (op == null || !Widener.isNarrow(call.type())) {
+            return call.type();
+        }
+        // Narrow floats travel as they are wherever no partial result would be rounded.
+        return switch (op.kind()) {
+            case USER_DEFINED, MIN, MAX -> call.type();
+            case SCALED_SUM -> DataType.FLOAT32;
+            default -> size <= 2 ? call.type() : DataType.FLOAT32;
+        };
     }
 
     /** Returns whether the plan reads a stage instead of the input. */
-    static boolean stagesInput(Call call) {
+    boolean stagesInput(Call call) {
         return workingType(call) != call.type() || is(call, ReduceOp.Kind.SCALED_SUM);
     }
 
     /** Returns whether a call needs {@link #before} and {@link #after} at all. */
-    static boolean concerns(Call call) {
+    boolean concerns(Call call) {
         return stagesInput(call) || is(call, ReduceOp.Kind.AVERAGE) || call.operation() == Operation.EXCLUSIVE_SCAN;
     }
 
@@ -105,7 +113,7 @@ final class Staging {
                 }
                 continue;
             }
-            if (op.kind() == ReduceOp.Kind.AVERAGE) {
+            if (op.kind() == ReduceOp.Kind.AVERAGE && !Widener.isNarrow(working)) {
                 scaler.divide(
                         working, stage != null ? stage : tile.out.buffer, from, count * working.byteSize(), terms);
             }

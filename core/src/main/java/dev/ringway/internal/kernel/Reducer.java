@@ -21,7 +21,10 @@ public final class Reducer {
     private final MemorySegment left;
     private final MemorySegment right;
 
-    private DataType type = DataType.INT8;
+    private final NarrowReducer narrow = new NarrowReducer();
+
+    // No call sums booleans, so the first selection is never taken for a repeat.
+    private DataType type = DataType.BOOL;
     private ReduceOp op = ReduceOp.SUM;
     private @Nullable Loops loops;
 
@@ -34,14 +37,14 @@ public final class Reducer {
         right = arena.allocate(BOUNCE_BYTES, 64);
     }
 
-    /** Sets the type and the operator. A built-in operator needs a type that is not a narrow float. */
+    /** Sets the type and the operator. An average of narrow floats is that of the two operands. */
     public void select(DataType elements, ReduceOp operator) {
-        if (loops != null && elements == type && operator.kind() == op.kind()) {
+        if (elements == type && operator.kind() == op.kind() && operator.combiner() == null) {
             return;
         }
         type = elements;
         op = operator;
-        loops = operator.combiner() == null ? loopsOf(elements, operator.kind()) : null;
+        loops = operator.combiner() == null && !Widener.isNarrow(elements) ? loopsOf(elements, operator.kind()) : null;
     }
 
     private Loops loopsOf(DataType elements, ReduceOp.Kind kind) {
@@ -76,6 +79,8 @@ public final class Reducer {
             builtIn.onNative.apply(out.segment(), outAt, own.segment(), ownAt, other, otherAt, bytes);
         } else if (builtIn != null && out.isArray(builtIn.arrayClass) && own.isArray(builtIn.arrayClass)) {
             builtIn.onArrays.apply(out.segment(), outAt, own.segment(), ownAt, other, otherAt, bytes);
+        } else if (builtIn == null && op.combiner() == null) {
+            narrow.reduce(type, op.kind(), out, outAt, own, ownAt, other, otherAt, bytes);
         } else {
             for (long done = 0; done < bytes; done += BOUNCE_BYTES) {
                 long length = Math.min(BOUNCE_BYTES, bytes - done);

@@ -37,7 +37,7 @@ public final class Widener {
         }
     }
 
-    private static void widen(DataType type, byte[] bytes, short[] shorts, float[] floats, int length) {
+    static void widen(DataType type, byte[] bytes, short[] shorts, float[] floats, int length) {
         switch (type) {
             case FLOAT16 -> {
                 for (int i = 0; i < length; i++) {
@@ -59,7 +59,7 @@ public final class Widener {
         }
     }
 
-    private static void narrow(DataType type, float[] floats, byte[] bytes, short[] shorts, int length) {
+    static void narrow(DataType type, float[] floats, byte[] bytes, short[] shorts, int length) {
         switch (type) {
             case FLOAT16 -> {
                 for (int i = 0; i < length; i++) {

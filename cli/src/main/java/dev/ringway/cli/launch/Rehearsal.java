@@ -1,0 +1,28 @@
+package dev.ringway.cli.launch;
+
+import dev.ringway.Buffer;
+import dev.ringway.DataType;
+import dev.ringway.Group;
+import dev.ringway.ReduceOp;
+
+/** A short job, from which {@code bin/ringway} learns which classes to archive. */
+public final class Rehearsal {
+    private Rehearsal() {}
+
+    /**
+     * Runs one rank.
+     *
+     * @param arguments none
+     */
+    public static void main(String[] arguments) {
+        try (Group group = Group.join(); Buffer shared = group.allocate(DataType.FLOAT32, 1 << 14)) {
+            group.allReduce(shared, ReduceOp.SUM);
+            group.allReduce(Buffer.of(new float[2]), ReduceOp.AVERAGE);
+            group.allReduce(1.0, ReduceOp.SUM);
+            group.allReduce(1, ReduceOp.SUM);
+            group.allGatherBytes(group.broadcastBytes(new byte[1], 0));
+            group.barrier();
+            System.out.println("rank " + group.rank() + " has rehearsed");
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package dev.ringway.internal.kernel;
+
+import dev.ringway.DataType;
+import dev.ringway.ReduceOp;
+import dev.ringway.internal.memory.HostBuffer;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * Reduces narrow floats a piece at a time, through float32. Each step rounds, so it serves only where that is the same as
+ * rounding once: for two terms, and for MIN and MAX. Owned by whoever drives the engine.
+ */
+final class NarrowReducer {
+    private final Window own = new Window();
+    private final Window other = new Window();
+
+    void reduce(DataType type, ReduceOp.Kind kind, HostBuffer out, long outAt, HostBuffer left, long leftAt, MemorySegment right, long rightAt, long bytes) {
+        MemorySegment ownPiece = own.of(type);
+        MemorySegment otherPiece = other.of(type);
+        for (long done = 0; done < bytes; done += ownPiece.byteSize()) {
+            long length = Math.min(ownPiece.byteSize(), bytes - done);
+            int count = (int) length / type.byteSize();
+            left.copyTo(leftAt + done, ownPiece, 0, length);
+            MemorySegment.copy(right, rightAt + done, otherPiece, 0, length);
+            Widener.widen(type, own.bytes, own.shorts, own.floats, count);
+            Widener.widen(type, other.bytes, other.shorts, other.floats, count);
+            combine(kind, own.floats, other.floats, count);
+            Widener.narrow(type, own.floats, own.bytes, own.shorts, count);
+            if (type == DataType.FLOAT16) {
+                unifyNans(own.shorts, count);
+            }
+            out.copyFrom(outAt + done, ownPiece, 0, length);
+        }
+    }
+
+    private static void combine(ReduceOp.Kind kind, float[] left, float[] right, int count) {
+        switch (kind) {
+            case PRODUCT -> {
+                for (int i = 0; i < count; i++) {
+                    left[i] *= right[i];
+                }
+            }
+            case MIN -> {
+                for (int i = 0; i < count; i++) {
+                    left[i] = Math.min(left[i], right[i]);
+                }
+            }
+            case MAX -> {
+                for (int i = 0; i < count; i++) {
+                    left[i] = Math.max(left[i], right[i]);
+                }
+            }
+            default -> {
+                float share = kind == ReduceOp.Kind.AVERAGE ? 0.5f : 1;
+                for (int i = 0; i < count; i++) {
+                    left[i] = (left[i] + right[i]) * share;
+                }
+            }
+        }
+    }
+
+    /** Of two NaNs the hardware keeps the left, on which two ranks that swap their terms would disagree. */
+    private static void unifyNans(short[] halves, int count) {
+        for (int i = 0; i < count; i++) {
+            halves[i] = (short) (halves[i] | (short) (0x7C00 - (halves[i] & 0x7FFF)) >> 15);
+        }
+    }
+}
