@@ -17,12 +17,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class NumericsTest {
-    @Test
-    void narrowFloatsAccumulateInFloat32() {
-        Group.runLocal(9, Local.CONFIG.withAlgorithm("ring"), group -> {
+    @ParameterizedTest
+    @ValueSource(ints = {2, 9})
+    void narrowFloatsAccumulateInFloat32(int size) {
+        Group.runLocal(size, Local.CONFIG.withAlgorithm("ring"), group -> {
             short[] sum = {(short) (Float.floatToIntBits(group.rank() == 0 ? 256 : 1) >> 16)};
             group.allReduce(Buffer.of(sum, DataType.BFLOAT16), ReduceOp.SUM);
-            assertThat(Float.intBitsToFloat(sum[0] << 16)).isEqualTo(264f);
+            assertThat(Float.intBitsToFloat(sum[0] << 16)).isEqualTo(size == 2 ? 256f : 264f);
             short[] mean = {Float.floatToFloat16(60_000)};
             group.allReduce(Buffer.of(mean, DataType.FLOAT16), ReduceOp.AVERAGE);
             assertThat(Float.float16ToFloat(mean[0])).isEqualTo(60_000f);

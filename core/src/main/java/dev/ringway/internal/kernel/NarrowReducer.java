@@ -24,10 +24,10 @@ final class NarrowReducer {
             Widener.widen(type, own.bytes, own.shorts, own.floats, count);
             Widener.widen(type, other.bytes, other.shorts, other.floats, count);
             combine(kind, own.floats, other.floats, count);
-            Widener.narrow(type, own.floats, own.bytes, own.shorts, count);
             if (type == DataType.FLOAT16) {
-                unifyNans(own.shorts, count);
+                unifyNans(own.floats, count);
             }
+            Widener.narrow(type, own.floats, own.bytes, own.shorts, count);
             out.copyFrom(outAt + done, ownPiece, 0, length);
         }
     }
@@ -59,9 +59,9 @@ final class NarrowReducer {
     }
 
     /** Of two NaNs the hardware keeps the left, on which two ranks that swap their terms would disagree. */
-    private static void unifyNans(short[] halves, int count) {
-        for (int i = 0; i < count; i++) {
-            halves[i] = (short) (halves[i] | (short) (0x7C00 - (halves[i] & 0x7FFF)) >> 15);
+    private static void unifyNans(float[] values, int count) {
+        for (int i = Widener.VECTORS ? NarrowVectors.unifyNans(values, count) : 0; i < count; i++) {
+            values[i] = Float.isNaN(values[i]) ? Float.NaN : values[i];
         }
     }
 }

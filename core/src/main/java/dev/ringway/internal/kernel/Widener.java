@@ -6,6 +6,8 @@ import java.lang.foreign.MemorySegment;
 
 /** Converts narrow floats to float32 and back. Owned by whoever drives the engine. */
 public final class Widener {
+    static final boolean VECTORS = Kernels.hasVectors();
+
     private final Window window = new Window();
     private final MemorySegment wide = window.of(DataType.FLOAT32);
 
@@ -45,7 +47,7 @@ public final class Widener {
                 }
             }
             case BFLOAT16 -> {
-                for (int i = 0; i < length; i++) {
+                for (int i = VECTORS ? NarrowVectors.fromBfloat16(shorts, floats, length) : 0; i < length; i++) {
                     floats[i] = SmallFloats.fromBfloat16(shorts[i]);
                 }
             }
@@ -67,7 +69,7 @@ public final class Widener {
                 }
             }
             case BFLOAT16 -> {
-                for (int i = 0; i < length; i++) {
+                for (int i = VECTORS ? NarrowVectors.toBfloat16(floats, shorts, length) : 0; i < length; i++) {
                     shorts[i] = SmallFloats.toBfloat16(floats[i]);
                 }
             }
