@@ -39,18 +39,24 @@ class RunTest {
                     try (Group world = Group.join()) {
                         %s
                     }
-                }""".formatted(body)).toString();
+                }""".formatted(body))
+                .toString();
     }
 
     @Test
     void passesOptionsAndArgumentsAndNeverMixesLines() throws IOException {
-        String output = Ringway.run("run", "-n", "3", "-Dword=w", "--keep-going", source("""
+        String output =
+                Ringway.run("run", "-n", "3", "-Dword=w", "--keep-going", source("""
                 for (int i = 0; i < 20_000; i++) {
                     System.out.print(world.rank());
                     if (i % 5000 == 0) world.barrier();
                 }
                 System.out.print(System.getProperty("word") + List.of(arguments));"""), "-n", "a b", "--help", "@c");
-        assertThat(output.lines()).containsExactlyInAnyOrderElementsOf(IntStream.range(0, 3).mapToObj(rank -> "[" + rank + "] " + String.valueOf(rank).repeat(20_000) + "w[-n, a b, --help, @c]").toList());
+        assertThat(output.lines())
+                .containsExactlyInAnyOrderElementsOf(IntStream.range(0, 3)
+                        .mapToObj(rank ->
+                                "[" + rank + "] " + String.valueOf(rank).repeat(20_000) + "w[-n, a b, --help, @c]")
+                        .toList());
     }
 
     static final class Sum {
@@ -79,8 +85,22 @@ class RunTest {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
         }
-        IntFunction<Child> node = number -> Ringway.start(Map.of("HOME", folder.toString()), "run", "-n", "2", "--nodes", "2", "--node-rank", "" + number, "--master", "127.0.0.1:" + port, "-cp", ".", Sum.class.getName());
-        try (Child second = node.apply(1); Child first = node.apply(0)) {
+        IntFunction<Child> node = number -> Ringway.start(
+                Map.of("HOME", folder.toString()),
+                "run",
+                "-n",
+                "2",
+                "--nodes",
+                "2",
+                "--node-rank",
+                "" + number,
+                "--master",
+                "127.0.0.1:" + port,
+                "-cp",
+                ".",
+                Sum.class.getName());
+        try (Child second = node.apply(1);
+                Child first = node.apply(0)) {
             assertThat(second.finish()).contains("[2] sum 4", "[3] sum 4");
             assertThat(first.finish()).contains("[0] sum 4");
         }
@@ -91,7 +111,9 @@ class RunTest {
         String output = Ringway.fail("run", "-n", "3", source("""
                 if (world.rank() == 1) throw new IllegalStateException("out of cheese");
                 world.barrier();"""));
-        assertThat(output.substring(output.indexOf("the first failure"))).contains("rank 1", "out of cheese").doesNotContain("PEER_LOST");
+        assertThat(output.substring(output.indexOf("the first failure")))
+                .contains("rank 1", "out of cheese")
+                .doesNotContain("PEER_LOST");
     }
 
     @Test
@@ -107,7 +129,8 @@ class RunTest {
 
     @Test
     void saysWhatIsWrongWithACommandLine() throws IOException {
-        assertThat(Ringway.fail("run", "-n", "2", "Missing.java")).isEqualTo("ringway run: there is no file Missing.java");
+        assertThat(Ringway.fail("run", "-n", "2", "Missing.java"))
+                .isEqualTo("ringway run: there is no file Missing.java");
         assertThat(Ringway.fail("run", "-n", "0", "Main")).contains("at least 1");
         assertThat(Ringway.fail("run", "-n", "2", "--nodes", "2", "Main")).contains("--node-rank and --master");
         assertThat(Ringway.fail("run", "-n", "4", source("nonsense();"))).containsOnlyOnce("cannot find symbol");
@@ -123,14 +146,16 @@ class RunTest {
                 world.barrier();
                 System.out.println("ready");
                 Thread.sleep(600_000);""");
-        try (Child launcher = Ringway.start(Map.of("JDK_JAVA_OPTIONS", "-Djava.io.tmpdir=" + temporary), "run", "-n", "2", program)) {
+        try (Child launcher =
+                Ringway.start(Map.of("JDK_JAVA_OPTIONS", "-Djava.io.tmpdir=" + temporary), "run", "-n", "2", program)) {
             launcher.awaitLine("ready");
             List<ProcessHandle> started = launcher.handle().descendants().toList();
             assertThat(started).hasSize(5);
             launcher.signal(signal);
             assertThat(launcher.awaitExit()).isNotZero();
             Deadline deadline = Deadline.after(Duration.ofMinutes(1));
-            while (started.stream().anyMatch(process -> process.info().command().isPresent()) && !deadline.hasPassed()) {
+            while (started.stream().anyMatch(process -> process.info().command().isPresent())
+                    && !deadline.hasPassed()) {
                 Thread.sleep(50);
             }
             assertThat(started).noneMatch(process -> process.info().command().isPresent());
@@ -148,14 +173,22 @@ class RunTest {
                 }
                 world.barrier();"""))) {
             String port = job.awaitLine("port").replace("[2] port ", "");
-            try (Child status = Ringway.start(Map.of("RINGWAY_TOKEN", "secret"), "status", "--master", "127.0.0.1:" + port)) {
-                assertThat(status.finish()).contains("ranks 0, 1: in call 2, barrier()", "rank 2: after call 1, allReduce(FLOAT64 x 1, MIN)", "my_program.java:7");
+            try (Child status =
+                    Ringway.start(Map.of("RINGWAY_TOKEN", "secret"), "status", "--master", "127.0.0.1:" + port)) {
+                assertThat(status.finish())
+                        .contains(
+                                "ranks 0, 1: in call 2, barrier()",
+                                "rank 2: after call 1, allReduce(FLOAT64 x 1, MIN)",
+                                "my_program.java:7");
             }
             // Only this test's own job is asked, whatever else runs on this host.
             Set<Long> pids = job.handle().descendants().map(ProcessHandle::pid).collect(Collectors.toSet());
-            List<Inspector.Sighting> ranks = Inspector.ranksOnThisHost().stream().filter(rank -> pids.contains(rank.pid())).toList();
+            List<Inspector.Sighting> ranks = Inspector.ranksOnThisHost().stream()
+                    .filter(rank -> pids.contains(rank.pid()))
+                    .toList();
             assertThat(ranks).hasSize(3);
-            assertThat(Inspector.ask(ranks.getLast(), _ -> true).orElseThrow().text()).contains("rank 2: after call 1");
+            assertThat(Inspector.ask(ranks.getLast(), _ -> true).orElseThrow().text())
+                    .contains("rank 2: after call 1");
             job.signal("TERM");
             job.awaitExit();
         }

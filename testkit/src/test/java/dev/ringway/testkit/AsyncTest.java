@@ -25,14 +25,24 @@ class AsyncTest {
     @Test
     void callsProgressUnpolledAndKeepTheirMemory() {
         Local.run(3, group -> {
-            List<long[]> sums = LongStream.range(0, 50).mapToObj(i -> new long[] {i + group.rank()}).toList();
+            List<long[]> sums = LongStream.range(0, 50)
+                    .mapToObj(i -> new long[] {i + group.rank()})
+                    .toList();
             group.async().allReduce(Buffer.of(Arena.ofAuto().allocate(8 << 20), DataType.INT32), ReduceOp.SUM);
             System.gc();
-            List<Request> requests = sums.stream().map(sum -> group.async().allReduce(Buffer.of(sum), ReduceOp.SUM)).toList();
+            List<Request> requests = sums.stream()
+                    .map(sum -> group.async().allReduce(Buffer.of(sum), ReduceOp.SUM))
+                    .toList();
             // A callback may call the group.
-            assertThat(requests.getLast().toCompletableFuture().thenApply(_ -> group.allReduce(1, ReduceOp.SUM)).join()).isEqualTo(3);
+            assertThat(requests.getLast()
+                            .toCompletableFuture()
+                            .thenApply(_ -> group.allReduce(1, ReduceOp.SUM))
+                            .join())
+                    .isEqualTo(3);
             assertThat(requests).allMatch(Request::isDone);
-            assertThat(sums.stream().map(sum -> sum[0])).containsExactlyElementsOf(LongStream.range(0, 50).mapToObj(i -> 3 * i + 3).toList());
+            assertThat(sums.stream().map(sum -> sum[0]))
+                    .containsExactlyElementsOf(
+                            LongStream.range(0, 50).mapToObj(i -> 3 * i + 3).toList());
         });
     }
 
@@ -78,7 +88,10 @@ class AsyncTest {
                 }
                 Local.sleep(700);
                 for (int i = 0; i < 2; i++) {
-                    assertThat(group.receive(Buffer.of(value), Group.ANY_SOURCE, 0).source() + 7).isEqualTo(value[0]);
+                    assertThat(group.receive(Buffer.of(value), Group.ANY_SOURCE, 0)
+                                            .source()
+                                    + 7)
+                            .isEqualTo(value[0]);
                 }
                 assertThatThrownBy(() -> group.probe(Group.ANY_SOURCE, 0)).hasMessageContaining("left the group");
             });

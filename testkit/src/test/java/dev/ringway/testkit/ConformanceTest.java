@@ -25,7 +25,11 @@ class ConformanceTest {
 
     /** Every algorithm on 1 to 9 ranks over both transports. The short form takes each algorithm at two of these. */
     static Stream<Arguments> forced() {
-        List<String> names = Stream.of(Operation.values()).flatMap(operation -> Algorithms.of(operation).stream()).map(Algorithm::name).distinct().toList();
+        List<String> names = Stream.of(Operation.values())
+                .flatMap(operation -> Algorithms.of(operation).stream())
+                .map(Algorithm::name)
+                .distinct()
+                .toList();
         return IntStream.range(0, names.size() * 18)
                 .filter(i -> Local.FULL || i % 18 == (2 + 5 * (i / 18)) % 18 || i % 18 == (13 + 3 * (i / 18)) % 18)
                 .mapToObj(i -> Arguments.of(names.get(i / 18), i % 9 + 1, TRANSPORTS.get(i % 18 / 9)));
@@ -35,20 +39,30 @@ class ConformanceTest {
     @MethodSource("forced")
     void withAForcedAlgorithm(String name, int size, String transport) {
         Set<Operation> served = Stream.of(Operation.values())
-                .filter(operation -> Algorithms.of(operation).stream().anyMatch(algorithm -> algorithm.name().equals(name)))
+                .filter(operation -> Algorithms.of(operation).stream()
+                        .anyMatch(algorithm -> algorithm.name().equals(name)))
                 .collect(Collectors.toSet());
-        Group.runLocal(size, Local.CONFIG.withAlgorithm(name).withTransports(transport), Conformance.standard().only(served)::check);
+        Group.runLocal(
+                size,
+                Local.CONFIG.withAlgorithm(name).withTransports(transport),
+                Conformance.standard().only(served)::check);
     }
 
     @ParameterizedTest
     @CsvSource({"1,shm,false", "2,shm,false", "3,shm,true", "4,tcp,false"})
     void withTheCostModel(int size, String transport, boolean reproducible) {
-        Group.runLocal(size, Local.CONFIG.withTransports(transport).withReproducible(reproducible), Conformance.standard()::check);
+        Group.runLocal(
+                size,
+                Local.CONFIG.withTransports(transport).withReproducible(reproducible),
+                Conformance.standard()::check);
     }
 
     @Test
     void withNoBufferingOfMessages() {
-        Group.runLocal(3, Local.CONFIG.with("RINGWAY_EAGER_LIMIT", "0"), Conformance.standard().only(Set.of(Operation.SEND))::check);
+        Group.runLocal(
+                3,
+                Local.CONFIG.with("RINGWAY_EAGER_LIMIT", "0"),
+                Conformance.standard().only(Set.of(Operation.SEND))::check);
     }
 
     static Stream<Arguments> processes() {
@@ -60,12 +74,15 @@ class ConformanceTest {
     @ParameterizedTest
     @MethodSource("processes")
     void withProcesses(int size, String transport) {
-        assertThat(Ranks.run(size, Map.of("RINGWAY_TRANSPORT", transport), Conformance.class)).allMatch(output -> output.contains("passed"));
+        assertThat(Ranks.run(size, Map.of("RINGWAY_TRANSPORT", transport), Conformance.class))
+                .allMatch(output -> output.contains("passed"));
     }
 
     @Test
     void withNoJvmFlagAndNoWarning() {
-        List<String> plain = Child.java(List.of("-XX:TieredStopAtLevel=1"), Conformance.class).stream().filter(word -> !word.startsWith("--")).toList();
+        List<String> plain = Child.java(List.of("-XX:TieredStopAtLevel=1"), Conformance.class).stream()
+                .filter(word -> !word.startsWith("--"))
+                .toList();
         try (Ranks ranks = new Ranks(2, _ -> plain, _ -> Map.of())) {
             assertThat(ranks.finish()).allMatch(output -> output.matches("rank . of 2 passed \\d+ cases on engine"));
         }

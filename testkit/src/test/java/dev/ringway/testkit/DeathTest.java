@@ -25,7 +25,8 @@ class DeathTest {
         try (Ranks ranks = Ranks.start(4, Map.of("RINGWAY_TRANSPORT", transport), Worker.class, "fail")) {
             ranks.awaitLine("working");
             ranks.get(2).handle().destroyForcibly();
-            IntStream.of(0, 1, 3).forEach(rank -> assertThat(ranks.get(rank).finish()).contains("failed PEER_LOST [2]", "died"));
+            IntStream.of(0, 1, 3)
+                    .forEach(rank -> assertThat(ranks.get(rank).finish()).contains("failed PEER_LOST [2]", "died"));
         }
     }
 
@@ -56,14 +57,24 @@ class DeathTest {
         for (int kills = 0; kills < Integer.getInteger("ringway.kills", 4); ) {
             List<Integer> alive = new ArrayList<>(List.of(0, 1, 2, 3));
             boolean whileJoining = random.nextInt(5) == 0;
-            try (Ranks ranks = Ranks.start(4, Map.of("RINGWAY_TRANSPORT", random.nextBoolean() ? "shm" : "tcp", "RINGWAY_TIMEOUT", whileJoining ? "8s" : "2m"), Worker.class, "shrink")) {
+            try (Ranks ranks = Ranks.start(
+                    4,
+                    Map.of(
+                            "RINGWAY_TRANSPORT",
+                            random.nextBoolean() ? "shm" : "tcp",
+                            "RINGWAY_TIMEOUT",
+                            whileJoining ? "8s" : "2m"),
+                    Worker.class,
+                    "shrink")) {
                 if (!whileJoining) {
                     ranks.awaitLine("working");
                 }
                 Local.sleep(random.nextInt(whileJoining ? 1500 : 200));
                 long killedAt = System.currentTimeMillis();
                 for (int victims = 1 + random.nextInt(2); victims > 0; victims--, kills++) {
-                    ranks.get(alive.remove(random.nextInt(alive.size()))).handle().destroyForcibly();
+                    ranks.get(alive.remove(random.nextInt(alive.size())))
+                            .handle()
+                            .destroyForcibly();
                     Local.sleep(random.nextInt(30));
                 }
                 for (int rank : alive) {
@@ -77,11 +88,13 @@ class DeathTest {
                 for (int rank : alive) {
                     catchThrowable(() -> ranks.get(rank).tell("stop"));
                 }
-                alive.forEach(rank -> assertThat(ranks.get(rank).finish()).contains(whileJoining ? "failed" : "finished with " + alive.size()));
+                alive.forEach(rank -> assertThat(ranks.get(rank).finish())
+                        .contains(whileJoining ? "failed" : "finished with " + alive.size()));
             }
         }
         System.out.println("milliseconds from a kill to PEER_LOST: " + delays);
-        assertThat(Path.of("/dev/shm")).isDirectoryNotContaining(path -> path.getFileName().toString().startsWith("ringway-"));
+        assertThat(Path.of("/dev/shm"))
+                .isDirectoryNotContaining(path -> path.getFileName().toString().startsWith("ringway-"));
     }
 
     /** Ends without closing, or closes from a shutdown hook. */

@@ -42,26 +42,31 @@ class JoinTest {
 
     /** Joins on a thread of its own, and gives the sum of the ranks. */
     private static CompletableFuture<Long> sum(GroupConfig config) {
-        return CompletableFuture.supplyAsync(() -> {
-            try (Group group = Group.join(config)) {
-                return group.allReduce(group.rank(), ReduceOp.SUM);
-            }
-        }, task -> Thread.ofPlatform().start(task));
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    try (Group group = Group.join(config)) {
+                        return group.allReduce(group.rank(), ReduceOp.SUM);
+                    }
+                },
+                task -> Thread.ofPlatform().start(task));
     }
 
     private static CollectiveException failureOf(CompletableFuture<Long> rank) {
-        return (CollectiveException) catchThrowableOfType(CompletionException.class, rank::join).getCause();
+        return (CollectiveException)
+                catchThrowableOfType(CompletionException.class, rank::join).getCause();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"localhost", "127.0.1.1", "::1", "[::1]"})
     void ranksMeetInAnyOrderAndAgain(String address) {
         Tools.require(!address.contains(":") || Files.exists(Path.of("/proc/net/if_inet6")), "this host has no IPv6");
-        List<CompletableFuture<Long>> ranks = IntStream.of(2, 1, 0).mapToObj(rank -> {
-            GroupConfig config = job.withMaster(address, port).withRank(rank, 3);
-            Local.sleep(50);
-            return sum(config).thenCompose(first -> sum(config).thenApply(second -> first + second));
-        }).toList();
+        List<CompletableFuture<Long>> ranks = IntStream.of(2, 1, 0)
+                .mapToObj(rank -> {
+                    GroupConfig config = job.withMaster(address, port).withRank(rank, 3);
+                    Local.sleep(50);
+                    return sum(config).thenCompose(first -> sum(config).thenApply(second -> first + second));
+                })
+                .toList();
         assertThat(ranks).allMatch(rank -> rank.join() == 6);
     }
 
@@ -69,7 +74,9 @@ class JoinTest {
     void twentyJobsShareAHost() {
         AtomicInteger sums = new AtomicInteger();
         try (ExecutorService jobs = Executors.newVirtualThreadPerTaskExecutor()) {
-            IntStream.range(0, 20).forEach(_ -> jobs.execute(() -> Local.run(2, group -> sums.addAndGet((int) group.allReduce(1, ReduceOp.SUM)))));
+            IntStream.range(0, 20)
+                    .forEach(_ -> jobs.execute(() ->
+                            Local.run(2, group -> sums.addAndGet((int) group.allReduce(1, ReduceOp.SUM)))));
         }
         assertThat(sums).hasValue(80);
     }
@@ -80,13 +87,15 @@ class JoinTest {
         CompletableFuture<Long> first = sum(job.withRank(0, 3));
         Local.sleep(1000);
         List<CompletableFuture<Long>> ranks = List.of(first, sum(job.withRank(1, 3)), sum(job.withRank(duplicate, 3)));
-        assertThat(ranks).allSatisfy(rank -> assertThat(failureOf(rank)).hasMessageContaining("duplicate rank " + duplicate));
+        assertThat(ranks)
+                .allSatisfy(rank -> assertThat(failureOf(rank)).hasMessageContaining("duplicate rank " + duplicate));
     }
 
     @Test
     void differingSizesAndSettingsFailAtOnce() {
         assertThat(List.of(sum(job.withRank(0, 2)), sum(job.withRank(1, 3))))
-                .allSatisfy(rank -> assertThat(failureOf(rank)).hasMessageContainingAll("WORLD_SIZE=2", "WORLD_SIZE=3"));
+                .allSatisfy(
+                        rank -> assertThat(failureOf(rank)).hasMessageContainingAll("WORLD_SIZE=2", "WORLD_SIZE=3"));
         assertThat(List.of(sum(job.withRank(0, 2)), sum(job.withRank(1, 2).withReproducible(true))))
                 .allSatisfy(rank -> assertThat(failureOf(rank)).hasMessageContaining("RINGWAY_REPRODUCIBLE=true"));
     }
@@ -94,11 +103,14 @@ class JoinTest {
     @Test
     void aTimeOutListsWhoNeverCame() {
         GroupConfig brief = job.withTimeout(Duration.ofSeconds(3));
-        assertThat(List.of(sum(brief.withRank(0, 5)), sum(brief.withRank(2, 5)))).allSatisfy(rank -> {
-            assertThat(failureOf(rank).reason()).isEqualTo(Reason.TIMEOUT);
-            assertThat(failureOf(rank).ranks()).containsExactly(1, 3, 4);
-        });
-        assertThat(failureOf(sum(brief.withTimeout(Duration.ofMillis(200)).withRank(1, 2))).ranks()).containsExactly(0);
+        assertThat(List.of(sum(brief.withRank(0, 5)), sum(brief.withRank(2, 5))))
+                .allSatisfy(rank -> {
+                    assertThat(failureOf(rank).reason()).isEqualTo(Reason.TIMEOUT);
+                    assertThat(failureOf(rank).ranks()).containsExactly(1, 3, 4);
+                });
+        assertThat(failureOf(sum(brief.withTimeout(Duration.ofMillis(200)).withRank(1, 2)))
+                        .ranks())
+                .containsExactly(0);
     }
 
     @Test
@@ -106,7 +118,11 @@ class JoinTest {
         try (ServerSocket newer = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
             CompletableFuture<Long> rank = sum(job.withRank(1, 2));
             try (Socket socket = newer.accept()) {
-                socket.getOutputStream().write(ByteBuffer.allocate(32).put("RWAY".getBytes(US_ASCII)).putInt(99).array());
+                socket.getOutputStream()
+                        .write(ByteBuffer.allocate(32)
+                                .put("RWAY".getBytes(US_ASCII))
+                                .putInt(99)
+                                .array());
                 assertThat(failureOf(rank)).hasMessageContaining("protocol version 99");
             }
         }
@@ -115,7 +131,9 @@ class JoinTest {
     @Test
     void aStaleInvitationIsPassedOver() throws IOException {
         try (StoreServer reused = new StoreServer(InetAddress.getLoopbackAddress(), port, "secret", false)) {
-            assertThat(failureOf(sum(job.withTimeout(Duration.ofMillis(500)).withRank(0, 2))).reason()).isEqualTo(Reason.TIMEOUT);
+            assertThat(failureOf(sum(job.withTimeout(Duration.ofMillis(500)).withRank(0, 2)))
+                            .reason())
+                    .isEqualTo(Reason.TIMEOUT);
             CompletableFuture<Long> early = sum(job.withRank(1, 2));
             Local.sleep(300);
             assertThat(sum(job.withRank(0, 2)).join() + early.join()).isEqualTo(2);
@@ -125,18 +143,31 @@ class JoinTest {
 
     @Test
     void strangersDoALocalJobNoHarm() throws IOException {
-        try (Ranks ranks = Ranks.start(2, Map.of("MASTER_PORT", Integer.toString(port), "RINGWAY_TOKEN", "secret"), Worker.class, "fail")) {
+        try (Ranks ranks = Ranks.start(
+                2, Map.of("MASTER_PORT", Integer.toString(port), "RINGWAY_TOKEN", "secret"), Worker.class, "fail")) {
             ranks.awaitLine("working");
-            List<String> listeners = Child.run("ss", "-Hltnp").lines().filter(line -> line.contains("pid=" + ranks.get(0).handle().pid() + ",")).map(line -> line.split("\\s+", -1)[3]).toList();
+            List<String> listeners = Child.run("ss", "-Hltnp")
+                    .lines()
+                    .filter(line -> line.contains("pid=" + ranks.get(0).handle().pid() + ","))
+                    .map(line -> line.split("\\s+", -1)[3])
+                    .toList();
             assertThat(listeners).hasSize(2).allMatch(address -> address.startsWith("127.0.0.1:"));
             List<Socket> sockets = new ArrayList<>();
             for (String address : listeners) {
-                for (String text : List.of("", "GET /healthz HTTP/1.1\r\n\r\n", "\u00ff".repeat(64), "RWAY" + "\u007f".repeat(200), "\0")) {
-                    sockets.add(new Socket(InetAddress.getLoopbackAddress(), Addresses.parse(address, 1).getPort()));
+                for (String text : List.of(
+                        "",
+                        "GET /healthz HTTP/1.1\r\n\r\n",
+                        "\u00ff".repeat(64),
+                        "RWAY" + "\u007f".repeat(200),
+                        "\0")) {
+                    sockets.add(new Socket(
+                            InetAddress.getLoopbackAddress(),
+                            Addresses.parse(address, 1).getPort()));
                     sockets.getLast().getOutputStream().write(text.getBytes(ISO_8859_1));
                 }
             }
-            assertThat(failureOf(sum(job.withToken("guess").withRank(1, 2)))).hasMessageContaining("set RINGWAY_TOKEN to the same secret");
+            assertThat(failureOf(sum(job.withToken("guess").withRank(1, 2))))
+                    .hasMessageContaining("set RINGWAY_TOKEN to the same secret");
             assertThat(failureOf(sum(job.withRank(1, 2)))).hasMessageContaining("already has its 2 ranks");
             assertThat(failureOf(sum(job.withRank(0, 2)))).hasMessageContaining("its own MASTER_PORT");
             ranks.get(0).tell("stop");

@@ -31,16 +31,26 @@ class LauncherTest {
     static final class Hello {
         public static void main(String[] arguments) {
             try (Group group = Group.join()) {
-                System.out.println("rank " + group.rank() + " is " + group.localRank() + " of " + group.localSize() + " and has " + group.allReduce(group.rank(), ReduceOp.SUM));
+                System.out.println("rank " + group.rank() + " is " + group.localRank() + " of " + group.localSize()
+                        + " and has " + group.allReduce(group.rank(), ReduceOp.SUM));
             }
         }
     }
 
     private void check(Path launcher, String... options) {
-        List<String> command = Stream.of(List.of(launcher.toString()), List.of(options), Child.java(List.of("-XX:TieredStopAtLevel=1"), Hello.class)).flatMap(List::stream).toList();
-        String output = Child.run(command, Map.of("HOME", home.toString(), "OMPI_ALLOW_RUN_AS_ROOT", "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"));
-        IntStream.range(0, 3).forEach(rank -> assertThat(output).contains("rank " + rank + " is " + rank + " of 3 and has 3"));
-        assertThat(home.resolve(".ringway").toFile().list((_, name) -> !name.equals("token"))).isNullOrEmpty();
+        List<String> command = Stream.of(
+                        List.of(launcher.toString()),
+                        List.of(options),
+                        Child.java(List.of("-XX:TieredStopAtLevel=1"), Hello.class))
+                .flatMap(List::stream)
+                .toList();
+        String output = Child.run(
+                command,
+                Map.of("HOME", home.toString(), "OMPI_ALLOW_RUN_AS_ROOT", "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"));
+        IntStream.range(0, 3)
+                .forEach(rank -> assertThat(output).contains("rank " + rank + " is " + rank + " of 3 and has 3"));
+        assertThat(home.resolve(".ringway").toFile().list((_, name) -> !name.equals("token")))
+                .isNullOrEmpty();
     }
 
     @Test
@@ -55,14 +65,33 @@ class LauncherTest {
 
     @Test
     void torchrun() {
-        check(Tools.prefix("pytorch").resolve("bin/torchrun"), "--nproc-per-node=3", "--master-addr=127.0.0.1", "--master-port=" + Local.freePort(), "--no-python");
+        check(
+                Tools.prefix("pytorch").resolve("bin/torchrun"),
+                "--nproc-per-node=3",
+                "--master-addr=127.0.0.1",
+                "--master-port=" + Local.freePort(),
+                "--no-python");
     }
 
     @Test
     void kubernetesIndexedJob() {
         String master = "localhost:" + Local.freePort();
-        try (Ranks ranks = new Ranks(2, _ -> Child.java(List.of(), Hello.class),
-                rank -> Map.of("RANK", "", "MASTER_PORT", "", "RINGWAY_TOKEN", "", "HOME", home.toString(), "JOB_COMPLETION_INDEX", Integer.toString(rank), "MASTER_ADDR", master))) {
+        try (Ranks ranks = new Ranks(
+                2,
+                _ -> Child.java(List.of(), Hello.class),
+                rank -> Map.of(
+                        "RANK",
+                        "",
+                        "MASTER_PORT",
+                        "",
+                        "RINGWAY_TOKEN",
+                        "",
+                        "HOME",
+                        home.toString(),
+                        "JOB_COMPLETION_INDEX",
+                        Integer.toString(rank),
+                        "MASTER_ADDR",
+                        master))) {
             assertThat(ranks.finish()).allMatch(output -> output.endsWith("has 1"));
         }
     }
@@ -71,12 +100,23 @@ class LauncherTest {
     void theStoreWorksWithPyTorchInBothDirections() throws IOException {
         InetAddress loopback = InetAddress.getLoopbackAddress();
         try (StoreServer ours = new StoreServer(loopback, 0, "secret", true);
-                Child torch = new Child(List.of(Tools.prefix("pytorch").resolve("bin/python").toString(), Tools.root().resolve("testkit/src/test/python/store_peer.py").toString(),
-                        Integer.toString(ours.address().getPort())), Map.of())) {
+                Child torch = new Child(
+                        List.of(
+                                Tools.prefix("pytorch").resolve("bin/python").toString(),
+                                Tools.root()
+                                        .resolve("testkit/src/test/python/store_peer.py")
+                                        .toString(),
+                                Integer.toString(ours.address().getPort())),
+                        Map.of())) {
             int port = Integer.parseInt(torch.awaitLine("serving on").replaceAll("\\D", ""));
-            try (StoreClient client = StoreClient.connect(new InetSocketAddress(loopback.getHostAddress(), port), null, Deadline.after(Duration.ofMinutes(1)))) {
+            try (StoreClient client = StoreClient.connect(
+                    new InetSocketAddress(loopback.getHostAddress(), port),
+                    null,
+                    Deadline.after(Duration.ofMinutes(1)))) {
                 assertThat(client.await("/missing", Duration.ofMillis(50))).isEmpty();
-                assertThat(client.await("/greeting", Duration.ofMinutes(1)).orElseThrow()).asString(UTF_8).isEqualTo("from torch");
+                assertThat(client.await("/greeting", Duration.ofMinutes(1)).orElseThrow())
+                        .asString(UTF_8)
+                        .isEqualTo("from torch");
                 assertThat(client.add("/count", 5)).isEqualTo(7);
                 client.set("/reply", "from java".getBytes(UTF_8));
             }

@@ -46,7 +46,8 @@ class LifecycleTest {
         Group.runLocal(3, Local.CONFIG.withTransports("tcp"), body);
         assertThat(descriptors()).isLessThanOrEqualTo(descriptors);
         assertThat(Files.readString(Path.of("/proc/self/maps"))).doesNotContain("/dev/shm/ringway-");
-        assertThat(Thread.getAllStackTraces().keySet()).noneMatch(thread -> thread.getName().startsWith("ringway"));
+        assertThat(Thread.getAllStackTraces().keySet())
+                .noneMatch(thread -> thread.getName().startsWith("ringway"));
     }
 
     private static long descriptors() throws IOException {
@@ -73,7 +74,8 @@ class LifecycleTest {
                     if (group.rank() == 3) {
                         Thread.startVirtualThread(() -> group.abort(new IOException("disk full")));
                     }
-                    assertThatThrownBy(() -> group.receive(Buffer.of(new int[1]), Group.ANY_SOURCE, 0)).isInstanceOf(CollectiveException.class);
+                    assertThatThrownBy(() -> group.receive(Buffer.of(new int[1]), Group.ANY_SOURCE, 0))
+                            .isInstanceOf(CollectiveException.class);
                     group.barrier();
                 }))
                 .allSatisfy(failure -> {
@@ -88,7 +90,8 @@ class LifecycleTest {
         assertThat(Local.failures(2, Local.CONFIG, group -> {
                     Thread caller = Thread.currentThread();
                     if (group.rank() == 0) {
-                        CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS).execute(caller::interrupt);
+                        CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS)
+                                .execute(caller::interrupt);
                     }
                     group.probe(Group.ANY_SOURCE, 0);
                 }))
@@ -100,7 +103,10 @@ class LifecycleTest {
         ReduceOp broken = ReduceOp.of("broken", (_, _, _) -> {
             throw new ArithmeticException("no sum");
         });
-        assertThat(Local.failures(3, Local.CONFIG, group -> group.reduce(Buffer.of(new int[1]), Buffer.of(new int[1]), broken, 0)))
+        assertThat(Local.failures(
+                        3,
+                        Local.CONFIG,
+                        group -> group.reduce(Buffer.of(new int[1]), Buffer.of(new int[1]), broken, 0)))
                 .allSatisfy(failure -> assertThat(failure).hasMessageContainingAll("rank 0", "no sum"));
     }
 
@@ -170,7 +176,8 @@ class LifecycleTest {
                 recording.dump(folder.resolve("calls.jfr"));
             }
             assertThat(RecordingFile.readAllEvents(folder.resolve("calls.jfr")))
-                    .filteredOn(event -> event.getEventType().getName().equals("dev.ringway.Call") && event.getString("call").equals("barrier()"))
+                    .filteredOn(event -> event.getEventType().getName().equals("dev.ringway.Call")
+                            && event.getString("call").equals("barrier()"))
                     .hasSize(enabled ? 2 : 0);
         }
     }

@@ -36,7 +36,11 @@ final class Local {
     /** Runs a body that has to fail on every rank, and returns the failures in rank order. */
     static List<CollectiveException> failures(int size, GroupConfig config, Consumer<Group> body) {
         CollectiveException[] failures = new CollectiveException[size];
-        Group.runLocal(size, config, group -> failures[group.rank()] = catchThrowableOfType(CollectiveException.class, () -> body.accept(group)));
+        Group.runLocal(
+                size,
+                config,
+                group -> failures[group.rank()] =
+                        catchThrowableOfType(CollectiveException.class, () -> body.accept(group)));
         assertThat(failures).doesNotContainNull();
         return List.of(failures);
     }

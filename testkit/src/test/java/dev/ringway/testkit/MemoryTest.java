@@ -36,7 +36,8 @@ class MemoryTest {
     static final class Steady {
         public static void main(String[] arguments) {
             try (Group group = Group.join()) {
-                List<Buffer> buffers = List.of(Buffer.of(new float[2]), Buffer.of(new float[4096]), group.allocate(DataType.FLOAT32, 4096));
+                List<Buffer> buffers = List.of(
+                        Buffer.of(new float[2]), Buffer.of(new float[4096]), group.allocate(DataType.FLOAT32, 4096));
                 Buffer all = Buffer.of(new float[8192]);
                 Deadline deadline = Deadline.after(Duration.ofSeconds(100));
                 long allocated = 1;
@@ -60,7 +61,8 @@ class MemoryTest {
     @ParameterizedTest
     @ValueSource(strings = {"shm", "tcp"})
     void aBlockingCallAllocatesNothingInSteadyState(String transport) {
-        try (Ranks ranks = new Ranks(2, _ -> Child.java(List.of(), Steady.class), _ -> Map.of("RINGWAY_TRANSPORT", transport))) {
+        try (Ranks ranks =
+                new Ranks(2, _ -> Child.java(List.of(), Steady.class), _ -> Map.of("RINGWAY_TRANSPORT", transport))) {
             assertThat(ranks.finish()).containsOnly("allocated 0");
         }
     }
@@ -69,14 +71,18 @@ class MemoryTest {
     static final class Huge {
         public static void main(String[] arguments) throws IOException {
             long count = (1L << 31) + 4099;
-            try (Group group = Group.join(); Arena arena = Arena.ofConfined()) {
+            try (Group group = Group.join();
+                    Arena arena = Arena.ofConfined()) {
                 MemorySegment bytes = arena.allocate(count + 1);
-                long[] marks = LongStream.iterate(count - 1, at -> at >= 0, at -> at - 4093).toArray();
+                long[] marks = LongStream.iterate(count - 1, at -> at >= 0, at -> at - 4093)
+                        .toArray();
                 LongStream.of(marks).forEach(at -> bytes.set(JAVA_BYTE, at, (byte) (at % 61 + group.rank())));
                 Buffer data = Buffer.of(bytes, DataType.INT8);
                 long before = residentBytes();
                 group.allReduce(data.slice(0, count), ReduceOp.SUM);
-                long wrong = LongStream.of(marks).filter(at -> bytes.get(JAVA_BYTE, at) != 2 * (at % 61) + 1).count();
+                long wrong = LongStream.of(marks)
+                        .filter(at -> bytes.get(JAVA_BYTE, at) != 2 * (at % 61) + 1)
+                        .count();
                 // In place, each rank's half lands beyond 2^30, and the whole passes 2^31.
                 long half = (count + 1) / 2;
                 bytes.set(JAVA_BYTE, group.rank() * half + half - 1, (byte) (100 + group.rank()));
@@ -87,14 +93,19 @@ class MemoryTest {
         }
 
         private static long residentBytes() throws IOException {
-            return 4096 * Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ", -1)[1]);
+            return 4096
+                    * Long.parseLong(
+                            Files.readString(Path.of("/proc/self/statm")).split(" ", -1)[1]);
         }
     }
 
     @Test
     void movesMoreThanTwoToThe31ElementsInBoundedScratchMemory() {
         // Ordered sums are those that need scratch memory.
-        try (Ranks ranks = new Ranks(2, _ -> Child.java(List.of("-Xmx16m", "-XX:MaxDirectMemorySize=3g"), Huge.class), _ -> Map.of("RINGWAY_ALGORITHM", "allReduce=direct-split"))) {
+        try (Ranks ranks = new Ranks(
+                2,
+                _ -> Child.java(List.of("-Xmx16m", "-XX:MaxDirectMemorySize=3g"), Huge.class),
+                _ -> Map.of("RINGWAY_ALGORITHM", "allReduce=direct-split"))) {
             assertThat(ranks.finish()).containsOnly("0 wrong, no growth");
         }
     }
@@ -102,7 +113,10 @@ class MemoryTest {
     @Test
     void anUnusableFolderFallsBackToTcpAndSaysSoOnce() {
         try (Local.Warnings warnings = new Local.Warnings()) {
-            Group.runLocal(3, Local.CONFIG.with("RINGWAY_SHM_DIR", "/nonexistent"), Conformance.standard().only(Set.of(Operation.ALL_TO_ALL))::check);
+            Group.runLocal(
+                    3,
+                    Local.CONFIG.with("RINGWAY_SHM_DIR", "/nonexistent"),
+                    Conformance.standard().only(Set.of(Operation.ALL_TO_ALL))::check);
             assertThat(warnings.lines).hasSizeBetween(1, 3).allMatch(line -> line.contains("RINGWAY_SHM_DIR"));
         }
     }
@@ -111,9 +125,17 @@ class MemoryTest {
     @ValueSource(strings = {"64m", "300k"})
     void eightRanksLiveWithASmallDevShm(String size) {
         Tools.requireWorking("unshare", "--mount", "true");
-        List<String> command = new ArrayList<>(List.of("unshare", "--mount", "sh", "-c", "mount -t tmpfs -o size=" + size + " tmpfs /dev/shm && \"$@\" && ls /dev/shm", "sh"));
+        List<String> command = new ArrayList<>(List.of(
+                "unshare",
+                "--mount",
+                "sh",
+                "-c",
+                "mount -t tmpfs -o size=" + size + " tmpfs /dev/shm && \"$@\" && ls /dev/shm",
+                "sh"));
         command.addAll(Child.java(List.of("-XX:TieredStopAtLevel=1"), Cramped.class));
-        assertThat(Child.run(command, Map.of())).contains("bytes of shared memory in /dev/shm").endsWith("right");
+        assertThat(Child.run(command, Map.of()))
+                .contains("bytes of shared memory in /dev/shm")
+                .endsWith("right");
     }
 
     static final class Cramped {

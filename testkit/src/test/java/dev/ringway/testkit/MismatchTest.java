@@ -30,21 +30,56 @@ class MismatchTest {
     }
 
     private static Arguments counts(int usual, int odd) {
-        return differing("x " + usual + ",", group -> group.allReduce(floats(usual), ReduceOp.SUM), "x " + odd + ",", group -> group.allReduce(floats(odd), ReduceOp.SUM));
+        return differing(
+                "x " + usual + ",",
+                group -> group.allReduce(floats(usual), ReduceOp.SUM),
+                "x " + odd + ",",
+                group -> group.allReduce(floats(odd), ReduceOp.SUM));
     }
 
     static Stream<Arguments> calls() {
         Consumer<Group> sum = group -> group.allReduce(floats(1024), ReduceOp.SUM);
         return Stream.of(
-                differing("allReduce(FLOAT32 x 1024, SUM)", sum, "allReduce(INT32 x 1024, SUM)", group -> group.allReduce(Buffer.of(new int[1024]), ReduceOp.SUM)),
+                differing(
+                        "allReduce(FLOAT32 x 1024, SUM)",
+                        sum,
+                        "allReduce(INT32 x 1024, SUM)",
+                        group -> group.allReduce(Buffer.of(new int[1024]), ReduceOp.SUM)),
                 differing("SUM", sum, "MAX", group -> group.allReduce(floats(1024), ReduceOp.MAX)),
-                differing("allReduce", sum, "broadcast(FLOAT32 x 1024, root 2)", group -> group.broadcast(floats(1024), 2)),
-                differing("root 0", group -> group.broadcast(floats(1), 0), "root 2", group -> group.broadcast(floats(1), 2)),
-                differing("root 2", group -> group.reduce(floats(1), floats(1), ReduceOp.SUM, 2), "root 1", group -> group.reduce(floats(1), floats(1), ReduceOp.SUM, 1)),
+                differing(
+                        "allReduce",
+                        sum,
+                        "broadcast(FLOAT32 x 1024, root 2)",
+                        group -> group.broadcast(floats(1024), 2)),
+                differing(
+                        "root 0",
+                        group -> group.broadcast(floats(1), 0),
+                        "root 2",
+                        group -> group.broadcast(floats(1), 2)),
+                differing(
+                        "root 2",
+                        group -> group.reduce(floats(1), floats(1), ReduceOp.SUM, 2),
+                        "root 1",
+                        group -> group.reduce(floats(1), floats(1), ReduceOp.SUM, 1)),
                 differing("barrier()", Group::barrier, "duplicate()", Group::duplicate),
-                differing("one", group -> group.allReduce(floats(1), ReduceOp.of("one", (_, _, _) -> {})), "two", group -> group.allReduce(floats(1), ReduceOp.of("two", (_, _, _) -> {}))),
-                differing("[1, 1, 1, 1, 1]", group -> group.allGather(floats(1), floats(5), Blocks.of(1, 1, 1, 1, 1)), "[1, 0, 1, 1, 1]", group -> group.allGather(floats(1), floats(5), Blocks.of(1, 0, 1, 1, 1))),
-                differing("allReduce", group -> group.async().allReduce(floats(8), ReduceOp.SUM).await(), "scan", group -> group.async().scan(floats(8), floats(8), ReduceOp.SUM).await()),
+                differing(
+                        "one",
+                        group -> group.allReduce(floats(1), ReduceOp.of("one", (_, _, _) -> {})),
+                        "two",
+                        group -> group.allReduce(floats(1), ReduceOp.of("two", (_, _, _) -> {}))),
+                differing(
+                        "[1, 1, 1, 1, 1]",
+                        group -> group.allGather(floats(1), floats(5), Blocks.of(1, 1, 1, 1, 1)),
+                        "[1, 0, 1, 1, 1]",
+                        group -> group.allGather(floats(1), floats(5), Blocks.of(1, 0, 1, 1, 1))),
+                differing(
+                        "allReduce",
+                        group ->
+                                group.async().allReduce(floats(8), ReduceOp.SUM).await(),
+                        "scan",
+                        group -> group.async()
+                                .scan(floats(8), floats(8), ReduceOp.SUM)
+                                .await()),
                 counts(1024, 1022),
                 counts(1024, 0),
                 counts(2, 2_000_000),
@@ -69,8 +104,12 @@ class MismatchTest {
 
     @Test
     void unevenBlocksThatDoNotFitFailEveryRank() {
-        assertThat(Local.failures(3, Local.CONFIG, group -> group.gather(floats(group.rank() == 1 ? 3 : 2), floats(6), Blocks.of(2, 2, 2), 0)))
-                .allSatisfy(failure -> assertThat(failure).hasMessageContaining("rank 1 sends 3 elements to rank 0, which expects 2"));
+        assertThat(Local.failures(
+                        3,
+                        Local.CONFIG,
+                        group -> group.gather(floats(group.rank() == 1 ? 3 : 2), floats(6), Blocks.of(2, 2, 2), 0)))
+                .allSatisfy(failure ->
+                        assertThat(failure).hasMessageContaining("rank 1 sends 3 elements to rank 0, which expects 2"));
     }
 
     @Test
@@ -79,7 +118,8 @@ class MismatchTest {
                     group.sendReceive(floats(4), 1 - group.rank(), 0, floats(3), 1 - group.rank(), 0);
                     group.barrier();
                 }))
-                .allSatisfy(failure -> assertThat(failure).hasMessageContainingAll("send(FLOAT32 x 4", "receive(FLOAT32 x 3"));
+                .allSatisfy(failure ->
+                        assertThat(failure).hasMessageContainingAll("send(FLOAT32 x 4", "receive(FLOAT32 x 3"));
     }
 
     @Test
@@ -98,21 +138,28 @@ class MismatchTest {
     void aLateRankIsNamedInAWarningAndInTheTimeOut() {
         CountDownLatch failed = new CountDownLatch(2);
         try (Local.Warnings warnings = new Local.Warnings()) {
-            assertThat(Local.failures(3, Local.CONFIG.withTimeout(Duration.ofSeconds(4)).with("RINGWAY_WARN_AFTER", "2s"), group -> {
-                        group.allReduce(1, ReduceOp.MAX);
-                        if (group.rank() == 1) {
-                            Waits.uninterruptibly(Duration.ofMinutes(1), failed);
-                        }
-                        try {
-                            group.barrier();
-                        } finally {
-                            failed.countDown();
-                        }
-                    }))
+            assertThat(Local.failures(
+                            3,
+                            Local.CONFIG.withTimeout(Duration.ofSeconds(4)).with("RINGWAY_WARN_AFTER", "2s"),
+                            group -> {
+                                group.allReduce(1, ReduceOp.MAX);
+                                if (group.rank() == 1) {
+                                    Waits.uninterruptibly(Duration.ofMinutes(1), failed);
+                                }
+                                try {
+                                    group.barrier();
+                                } finally {
+                                    failed.countDown();
+                                }
+                            }))
                     .allSatisfy(failure -> {
                         assertThat(failure.reason()).isEqualTo(Reason.TIMEOUT);
                         assertThat(failure.ranks()).containsExactly(1);
-                        assertThat(failure).hasMessageContainingAll("rank 1: after call 1, allReduce(INT64 x 1, MAX)", "in call 2, barrier()", "MismatchTest.java:");
+                        assertThat(failure)
+                                .hasMessageContainingAll(
+                                        "rank 1: after call 1, allReduce(INT64 x 1, MAX)",
+                                        "in call 2, barrier()",
+                                        "MismatchTest.java:");
                     });
             assertThat(warnings.lines).anyMatch(line -> line.contains("in call 2, barrier(), for rank 1"));
         }

@@ -35,7 +35,10 @@ class NamespaceTest {
         shell("switch", "ip link add br0 type bridge && ip link set br0 up");
         for (int host = 0; host < 3; host++) {
             Child.run("ip", "netns", "add", PREFIX + host);
-            shell("switch", "ip link add port%d type veth peer name eth0 netns %s && ip link set port%d master br0 up".formatted(host, PREFIX + host, host));
+            shell(
+                    "switch",
+                    "ip link add port%d type veth peer name eth0 netns %s && ip link set port%d master br0 up"
+                            .formatted(host, PREFIX + host, host));
             shell(host, """
                     ip link set lo up && ip link add docker0 type bridge && ip addr add 172.17.0.1/16 dev docker0 && ip link set docker0 up &&
                     ip addr add 10.77.0.%d/24 dev eth0 && ip addr add fd77::%d/64 dev eth0 nodad && ip link set eth0 up""".formatted(host + 1, host + 1));
@@ -44,7 +47,9 @@ class NamespaceTest {
 
     @AfterEach
     void removeHosts() {
-        Stream.of("switch", 0, 1, 2).filter(name -> Files.exists(Path.of("/run/netns", PREFIX + name))).forEach(name -> Child.run("ip", "netns", "delete", PREFIX + name));
+        Stream.of("switch", 0, 1, 2)
+                .filter(name -> Files.exists(Path.of("/run/netns", PREFIX + name)))
+                .forEach(name -> Child.run("ip", "netns", "delete", PREFIX + name));
     }
 
     private static void shell(Object host, String script) {
@@ -53,9 +58,20 @@ class NamespaceTest {
 
     /** Starts ranks. On rank 0's own host, its name resolves to 127.0.1.1, as it does on Debian. */
     private static Ranks start(int size, String master, Map<String, String> more, Class<?> main, String... arguments) {
-        return new Ranks(size,
-                rank -> Stream.concat(Stream.of("ip", "netns", "exec", PREFIX + HOST_OF_RANK[rank]),
-                        Child.java(List.of("-XX:TieredStopAtLevel=1", "-Djdk.net.hosts.file=" + hostsFile(HOST_OF_RANK[rank] == 0 ? "127.0.1.1" : "10.77.0.1")), main, arguments).stream()).toList(),
+        return new Ranks(
+                size,
+                rank -> Stream.concat(
+                                Stream.of("ip", "netns", "exec", PREFIX + HOST_OF_RANK[rank]),
+                                Child.java(
+                                        List.of(
+                                                "-XX:TieredStopAtLevel=1",
+                                                "-Djdk.net.hosts.file="
+                                                        + hostsFile(
+                                                                HOST_OF_RANK[rank] == 0 ? "127.0.1.1" : "10.77.0.1")),
+                                        main,
+                                        arguments)
+                                        .stream())
+                        .toList(),
                 _ -> {
                     Map<String, String> variables = new HashMap<>(more);
                     variables.putAll(Map.of("MASTER_ADDR", master, "MASTER_PORT", "29500"));
@@ -65,7 +81,8 @@ class NamespaceTest {
 
     private static Path hostsFile(String address) {
         try {
-            return Files.writeString(Files.createTempFile(Path.of("target"), "hosts", ""), address + " head\n").toAbsolutePath();
+            return Files.writeString(Files.createTempFile(Path.of("target"), "hosts", ""), address + " head\n")
+                    .toAbsolutePath();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -80,7 +97,9 @@ class NamespaceTest {
             for (Algorithm algorithm : Algorithms.of(Operation.ALL_REDUCE)) {
                 if (algorithm.name().startsWith("hierarchical")) {
                     try (Group group = Group.join(GroupConfig.fromEnvironment().withAlgorithm(algorithm.name()))) {
-                        Conformance.standard().only(Set.of(Operation.ALL_REDUCE)).check(group);
+                        Conformance.standard()
+                                .only(Set.of(Operation.ALL_REDUCE))
+                                .check(group);
                     }
                 }
             }
@@ -98,13 +117,19 @@ class NamespaceTest {
     void aPartitionEndsInAnExceptionEverywhereAndOnlyTheMajorityCarriesOn() throws IOException {
         try (Ranks ranks = start(5, "[fd77::1]", Map.of("RINGWAY_LIVENESS", "4s"), Worker.class, "shrink")) {
             ranks.awaitLine("working");
-            shell(0, "nft 'add table inet cut; add chain inet cut in { type filter hook input priority 0; }; add rule inet cut in iif eth0 drop;"
-                    + " add chain inet cut out { type filter hook output priority 0; }; add rule inet cut out oif eth0 drop'");
+            shell(
+                    0,
+                    "nft 'add table inet cut; add chain inet cut in { type filter hook input priority 0; }; add rule inet cut in iif eth0 drop;"
+                            + " add chain inet cut out { type filter hook output priority 0; }; add rule inet cut out oif eth0 drop'");
             ranks.awaitLine("failed PEER_LOST");
-            IntStream.of(1, 3).forEach(rank -> assertThat(ranks.get(rank).finish()).contains("refused").doesNotContain("working with 2"));
+            IntStream.of(1, 3)
+                    .forEach(rank -> assertThat(ranks.get(rank).finish())
+                            .contains("refused")
+                            .doesNotContain("working with 2"));
             ranks.get(0).awaitLine("working with 3");
             ranks.get(0).tell("stop");
-            IntStream.of(0, 2, 4).forEach(rank -> assertThat(ranks.get(rank).finish()).endsWith("finished with 3"));
+            IntStream.of(0, 2, 4)
+                    .forEach(rank -> assertThat(ranks.get(rank).finish()).endsWith("finished with 3"));
         }
     }
 }

@@ -39,8 +39,10 @@ class NumericsTest {
             assertThat(Arrays.toString(out)).isEqualTo("[NaN, -0.0]");
             group.allReduce(Buffer.of(values), Buffer.of(out), ReduceOp.MAX);
             assertThat(Arrays.toString(out)).isEqualTo("[NaN, 0.0]");
-            assertThat(group.allReduce(group.rank() == 0 ? -8 : 0, ReduceOp.AVERAGE)).isEqualTo(-2);
-            assertThat(group.allReduce(group.rank() == 0 ? 1.0 : 0.0, ReduceOp.AVERAGE)).isEqualTo(1.0 / 3);
+            assertThat(group.allReduce(group.rank() == 0 ? -8 : 0, ReduceOp.AVERAGE))
+                    .isEqualTo(-2);
+            assertThat(group.allReduce(group.rank() == 0 ? 1.0 : 0.0, ReduceOp.AVERAGE))
+                    .isEqualTo(1.0 / 3);
         });
     }
 
@@ -91,7 +93,8 @@ class NumericsTest {
     private static float[] cancelling(int rank, int count) {
         SplittableRandom random = new SplittableRandom(rank);
         float[] values = new float[count];
-        IntStream.range(0, count).forEach(i -> values[i] = (float) Math.scalb(random.nextGaussian(), random.nextInt(30)));
+        IntStream.range(0, count)
+                .forEach(i -> values[i] = (float) Math.scalb(random.nextGaussian(), random.nextInt(30)));
         return values;
     }
 }

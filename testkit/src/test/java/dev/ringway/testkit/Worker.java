@@ -46,7 +46,8 @@ final class Worker {
     }
 
     private static void report(CollectiveException e) {
-        System.out.println("failed " + e.reason() + " " + e.ranks() + " at " + System.currentTimeMillis() + ": " + e.getMessage());
+        System.out.println(
+                "failed " + e.reason() + " " + e.ranks() + " at " + System.currentTimeMillis() + ": " + e.getMessage());
     }
 
     private static void work(Group group) throws IOException {

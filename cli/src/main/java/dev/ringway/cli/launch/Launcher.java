@@ -154,7 +154,10 @@ public final class Launcher {
             return stopping ? 130 : 0;
         }
         // A rank whose main method threw may have lived on in another thread until it was stopped.
-        return report(Stream.concat(failed.stream(), ranks.stream().filter(Rank::threw)).filter(rank -> !rank.isVictim()).findFirst().orElse(failed.getFirst()));
+        return report(Stream.concat(failed.stream(), ranks.stream().filter(Rank::threw))
+                .filter(rank -> !rank.isVictim())
+                .findFirst()
+                .orElse(failed.getFirst()));
     }
 
     private static int report(Rank first) {

@@ -36,7 +36,11 @@ public record Program(List<String> jvmOptions, List<String> classPath, String ma
 
     /** Makes a program of one of the command's own classes. */
     public static Program ofClass(Class<?> main, List<String> arguments) {
-        return new Program(List.of(), withLibraries(Installation.classPath()).stream().distinct().toList(), main.getName(), arguments);
+        return new Program(
+                List.of(),
+                withLibraries(Installation.classPath()).stream().distinct().toList(),
+                main.getName(),
+                arguments);
     }
 
     /** Reads a command line as {@code java} does. */
@@ -119,14 +123,19 @@ public record Program(List<String> jvmOptions, List<String> classPath, String ma
     /** Returns the options that load classes from the archive that {@code bin/ringway} has made, if they may be used. */
     private List<String> archiveOptions() {
         String archive = System.getProperty("ringway.archive");
-        boolean hasOwn = jvmOptions.stream().anyMatch(option -> option.matches("-Xshare.*|-XX:.?(AOT|Shared|ArchiveClasses|AutoCreateShared).*"));
-        return archive == null || hasOwn ? List.of() : List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds=off,aot=off");
+        boolean hasOwn = jvmOptions.stream()
+                .anyMatch(option -> option.matches("-Xshare.*|-XX:.?(AOT|Shared|ArchiveClasses|AutoCreateShared).*"));
+        return archive == null || hasOwn
+                ? List.of()
+                : List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds=off,aot=off");
     }
 
     List<String> commandLine() {
         return Stream.of(
                         Installation.java(),
-                        Installation.FLAGS, archiveOptions(), jvmOptions,
+                        Installation.FLAGS,
+                        archiveOptions(),
+                        jvmOptions,
                         List.of("-cp", String.join(File.pathSeparator, classPath), main),
                         arguments)
                 .flatMap(List::stream)

@@ -15,7 +15,8 @@ public final class Rehearsal {
      * @param arguments none
      */
     public static void main(String[] arguments) {
-        try (Group group = Group.join(); Buffer shared = group.allocate(DataType.FLOAT32, 1 << 14)) {
+        try (Group group = Group.join();
+                Buffer shared = group.allocate(DataType.FLOAT32, 1 << 14)) {
             group.allReduce(shared, ReduceOp.SUM);
             group.allReduce(Buffer.of(new float[2]), ReduceOp.AVERAGE);
             group.allReduce(1.0, ReduceOp.SUM);

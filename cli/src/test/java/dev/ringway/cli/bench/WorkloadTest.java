@@ -18,7 +18,8 @@ class WorkloadTest {
             float[] out = new float[(int) workload.outCount(count, 3)];
             IntStream.range(0, in.length).forEach(i -> in[i] = Workload.input(group.rank(), i));
             workload.call(group, Buffer.of(in), Buffer.of(out));
-            IntStream.range(0, out.length).forEach(i -> assertThat(out[i]).isEqualTo(workload.expected(group.rank(), 3, count, i)));
+            IntStream.range(0, out.length)
+                    .forEach(i -> assertThat(out[i]).isEqualTo(workload.expected(group.rank(), 3, count, i)));
         });
     }
 }

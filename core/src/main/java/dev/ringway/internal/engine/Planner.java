@@ -95,10 +95,7 @@ final class Planner {
             if (known[index] == null) {
                 Plan plan = algorithm.plan(new Shape(operation, call.peer(), call.isUneven(), inPlace), topology, rank);
                 int slots = Math.max(algorithm.scratchSlots(topology), readsStage ? algorithm.blocks(topology) : 1);
-                known[index] = new Itinerary(
-                        plan,
-                        chooser.costs().blockBytes(slots),
-                        tile);
+                known[index] = new Itinerary(plan, chooser.costs().blockBytes(slots), tile);
             }
             itinerary = known[index];
         }

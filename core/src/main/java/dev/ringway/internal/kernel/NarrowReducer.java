@@ -13,7 +13,16 @@ final class NarrowReducer {
     private final Window own = new Window();
     private final Window other = new Window();
 
-    void reduce(DataType type, ReduceOp.Kind kind, HostBuffer out, long outAt, HostBuffer left, long leftAt, MemorySegment right, long rightAt, long bytes) {
+    void reduce(
+            DataType type,
+            ReduceOp.Kind kind,
+            HostBuffer out,
+            long outAt,
+            HostBuffer left,
+            long leftAt,
+            MemorySegment right,
+            long rightAt,
+            long bytes) {
         MemorySegment ownPiece = own.of(type);
         MemorySegment otherPiece = other.of(type);
         for (long done = 0; done < bytes; done += ownPiece.byteSize()) {

@@ -14,7 +14,8 @@ import jdk.incubator.vector.VectorSpecies;
 final class NarrowVectors {
     private static final VectorSpecies<Float> FLOATS = FloatVector.SPECIES_PREFERRED;
     private static final VectorSpecies<Integer> INTS = FLOATS.withLanes(int.class);
-    private static final VectorSpecies<Short> SHORTS = VectorSpecies.of(short.class, VectorShape.forBitSize(Math.max(64, FLOATS.vectorBitSize() / 2)));
+    private static final VectorSpecies<Short> SHORTS =
+            VectorSpecies.of(short.class, VectorShape.forBitSize(Math.max(64, FLOATS.vectorBitSize() / 2)));
 
     private NarrowVectors() {}
 
@@ -25,7 +26,8 @@ final class NarrowVectors {
     static int fromBfloat16(short[] from, float[] to, int count) {
         int whole = whole(count);
         for (int i = 0; i < whole; i += FLOATS.length()) {
-            IntVector bits = (IntVector) ShortVector.fromArray(SHORTS, from, i).convertShape(VectorOperators.S2I, INTS, 0);
+            IntVector bits =
+                    (IntVector) ShortVector.fromArray(SHORTS, from, i).convertShape(VectorOperators.S2I, INTS, 0);
             bits.lanewise(VectorOperators.LSHL, 16).reinterpretAsFloats().intoArray(to, i);
         }
         return whole;
@@ -35,8 +37,11 @@ final class NarrowVectors {
         int whole = whole(count);
         for (int i = 0; i < whole; i += FLOATS.length()) {
             FloatVector value = FloatVector.fromArray(FLOATS, from, i);
-            IntVector bits = value.blend(Float.NaN, value.compare(VectorOperators.NE, value)).reinterpretAsInts();
-            IntVector rounded = bits.add(0x7FFF).add(bits.lanewise(VectorOperators.LSHR, 16).and(1)).lanewise(VectorOperators.LSHR, 16);
+            IntVector bits = value.blend(Float.NaN, value.compare(VectorOperators.NE, value))
+                    .reinterpretAsInts();
+            IntVector rounded = bits.add(0x7FFF)
+                    .add(bits.lanewise(VectorOperators.LSHR, 16).and(1))
+                    .lanewise(VectorOperators.LSHR, 16);
             ((ShortVector) rounded.convertShape(VectorOperators.I2S, SHORTS, 0)).intoArray(to, i);
         }
         return whole;

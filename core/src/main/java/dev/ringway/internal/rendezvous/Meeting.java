@@ -192,7 +192,8 @@ public final class Meeting {
             connection.write(
                     Frames.of(enrolment(requireNonNullElse(fixedAddress(), connection.localAddress()), board.port())));
             // Until rank 0 has acknowledged, an end of the connection may be only that of an earlier job.
-            Message first = Frames.read(connection, Deadline.after(deadline.left().plus(VERDICT)));
+            Message first =
+                    Frames.read(connection, Deadline.after(deadline.left().plus(VERDICT)));
             Message answer = first instanceof Message.Heartbeat ? awaitAnswer(connection) : first;
             if (answer instanceof Message.Roster roster) {
                 Log.debug("rank " + placement.rank() + " of " + placement.size() + ", placed by " + placement.launcher()

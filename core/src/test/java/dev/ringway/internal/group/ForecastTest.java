@@ -50,7 +50,10 @@ class ForecastTest {
         SplittableRandom random = new SplittableRandom(1);
         for (int trial = 0; trial < 300; trial++) {
             long[] cycle = random.longs(1 + random.nextInt(9), 1, 4).toArray();
-            assertThat(LongStream.range(1, 4).filter(next -> practised(cycle).sums(next).equals("+")).count()).isLessThan(2);
+            assertThat(LongStream.range(1, 4)
+                            .filter(next -> practised(cycle).sums(next).equals("+"))
+                            .count())
+                    .isLessThan(2);
         }
     }
 
@@ -66,8 +69,10 @@ class ForecastTest {
         Rank rank = new Rank();
         ReduceOp own = ReduceOp.of("own", (_, _, _) -> {});
         for (int i = 0; i < 20; i++) {
-            assertThat(rank.forecast.foresaw(rank.record(Operation.BROADCAST, 1, null))).isFalse();
-            assertThat(rank.forecast.foresaw(rank.record(Operation.ALL_REDUCE, 1, own))).isFalse();
+            assertThat(rank.forecast.foresaw(rank.record(Operation.BROADCAST, 1, null)))
+                    .isFalse();
+            assertThat(rank.forecast.foresaw(rank.record(Operation.ALL_REDUCE, 1, own)))
+                    .isFalse();
         }
     }
 }

@@ -80,11 +80,17 @@ class KernelsTest {
         SplittableRandom random = new SplittableRandom(1);
         float[] floats = new float[4 << 16];
         int[] lowHalves = {0, 0x8000, 0x7FFF, random.nextInt(1 << 16)};
-        IntStream.range(0, floats.length).forEach(i -> floats[i] = Float.intBitsToFloat(i / 4 << 16 | lowHalves[i % 4]));
+        IntStream.range(0, floats.length)
+                .forEach(i -> floats[i] = Float.intBitsToFloat(i / 4 << 16 | lowHalves[i % 4]));
         short[] shorts = new short[floats.length];
         float[] back = new float[floats.length];
-        assertThat(NarrowVectors.toBfloat16(floats, shorts, floats.length)).isEqualTo(NarrowVectors.fromBfloat16(shorts, back, floats.length)).isEqualTo(floats.length);
-        assertThat(IntStream.range(0, floats.length).filter(i -> shorts[i] != SmallFloats.toBfloat16(floats[i]) || Float.compare(back[i], SmallFloats.fromBfloat16(shorts[i])) != 0)).isEmpty();
+        assertThat(NarrowVectors.toBfloat16(floats, shorts, floats.length))
+                .isEqualTo(NarrowVectors.fromBfloat16(shorts, back, floats.length))
+                .isEqualTo(floats.length);
+        assertThat(IntStream.range(0, floats.length)
+                        .filter(i -> shorts[i] != SmallFloats.toBfloat16(floats[i])
+                                || Float.compare(back[i], SmallFloats.fromBfloat16(shorts[i])) != 0))
+                .isEmpty();
     }
 
     private static MemorySegment array(Class<?> primitive) {
