@@ -81,6 +81,11 @@ record SimulatedCall(
     }
 
     @Override
+    public Buffer bias() {
+        return null;
+    }
+
+    @Override
     public Blocks inBlocks() {
         return null;
     }
