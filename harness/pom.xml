@@ -13,6 +13,11 @@
   <name>Ringway test harness</name>
   <description>Starts processes and finds programs for Ringway's own tests. It is not released.</description>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ringway</groupId>
