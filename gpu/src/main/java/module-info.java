@@ -4,4 +4,11 @@ module dev.ringway.gpu {
     requires dev.ringway.natives;
 
     exports dev.ringway.gpu;
+    exports dev.ringway.gpu.nccl;
+
+    provides dev.ringway.spi.BackendProvider with
+            dev.ringway.gpu.internal.Provider.OfNccl,
+            dev.ringway.gpu.internal.Provider.OfRccl;
+    provides dev.ringway.internal.launch.Component with
+            dev.ringway.gpu.internal.GpuComponent;
 }

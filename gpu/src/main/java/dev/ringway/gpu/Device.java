@@ -171,6 +171,14 @@ public final class Device implements Accelerator {
         return context;
     }
 
+    /**
+     * Waits for all work that this process has queued on the GPU. Unlike {@link GpuStream#synchronize()}, it has no
+     * deadline of its own and consults no group.
+     */
+    public void synchronize() {
+        Driver.call(this, Entry.SYNCHRONIZE);
+    }
+
     @Override
     public String preferredBackend() {
         return Driver.IS_CUDA ? "nccl" : "rccl";

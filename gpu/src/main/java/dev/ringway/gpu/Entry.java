@@ -17,6 +17,7 @@ enum Entry {
     CONTEXT_RETAIN("cuDevicePrimaryCtxRetain", null, "i(pi)"),
     CONTEXT_SET("cuCtxSetCurrent", null, "i(l)"),
     DEVICE_SET(null, "hipSetDevice", "i(i)"),
+    SYNCHRONIZE("cuCtxSynchronize", "hipDeviceSynchronize", "i()"),
     MEMORY_INFO("cuMemGetInfo_v2", "hipMemGetInfo", "i(pp)"),
     ALLOCATE("cuMemAlloc_v2", "hipMalloc", "i(pl)"),
     FREE("cuMemFree_v2", "hipFree", "i(l)"),

@@ -52,7 +52,7 @@ public final class Variables {
         return parse(name, "", parser);
     }
 
-    static Function<String, Integer> integer(int least, int most) {
+    public static Function<String, Integer> integer(int least, int most) {
         return text -> {
             long value = text.matches("[0-9]{1,18}") ? Long.parseLong(text) : -1;
             if (value < least || value > most) {

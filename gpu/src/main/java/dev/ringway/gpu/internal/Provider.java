@@ -1,0 +1,119 @@
+package dev.ringway.gpu.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ringway.CollectiveException;
+import dev.ringway.gpu.Device;
+import dev.ringway.gpu.GpuException;
+import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.text.Log;
+import dev.ringway.spi.Accelerator;
+import dev.ringway.spi.Accelerator.Platform;
+import dev.ringway.spi.Backend;
+import dev.ringway.spi.BackendContext;
+import dev.ringway.spi.BackendProvider;
+import dev.ringway.spi.Call;
+import dev.ringway.spi.Work;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Opens NCCL or RCCL for a group. Under {@code auto}, ranks that cannot all use it stage their buffers instead. */
+public abstract sealed class Provider implements BackendProvider {
+    private static final Set<String> WARNED = ConcurrentHashMap.newKeySet();
+
+    private final Platform platform;
+
+    private Provider(Platform platform) {
+        this.platform = platform;
+    }
+
+    /** The back end {@code nccl}. */
+    public static final class OfNccl extends Provider {
+        public OfNccl() {
+            super(Platform.CUDA);
+        }
+    }
+
+    /** The back end {@code rccl}. */
+    public static final class OfRccl extends Provider {
+        public OfRccl() {
+            super(Platform.HIP);
+        }
+    }
+
+    @Override
+    public String name() {
+        return NcclLibrary.titleOf(platform).toLowerCase(Locale.ROOT);
+    }
+
+    @Override
+    public @Nullable Accelerator deviceOf(int localRank, Map<String, String> settings) {
+        try {
+            List<Device> all = Device.all(settings);
+            return all.get(localRank % all.size());
+        } catch (GpuException none) {
+            return null;
+        }
+    }
+
+    @Override
+    public Backend open(BackendContext context) {
+        if (context.parent() instanceof NcclBackend parent && Api.has(Symbol.SPLIT)) {
+            Communicator child = parent.communicator.split(context, Config.of(context.settings(), Api.VERSION));
+            return backendOf(child, parent.reductions, parent.canCompile);
+        }
+        Census census = Census.take(platform, context);
+        CollectiveException objection = census.objection(NcclLibrary.titleOf(platform));
+        if (objection != null && name().equalsIgnoreCase(context.setting("RINGWAY_BACKEND"))) {
+            throw objection;
+        }
+        if (objection != null) {
+            if (context.rank() == 0 && WARNED.add(String.valueOf(objection.getMessage()))) {
+                Log.warn("device buffers go through host memory, which is slower, because " + objection.getMessage()
+                        + "\nRINGWAY_BACKEND=engine chooses that without this warning.");
+            }
+            return new Absent();
+        }
+        Config config = Config.of(context.settings(), Api.VERSION);
+        Device device = (Device) requireNonNull(context.device());
+        device.makeCurrent();
+        byte[] id = context.allGather(context.rank() == 0 ? Communicator.newId(context) : new byte[0]).getFirst();
+        boolean reproducible = new Variables(context.settings()).parse("RINGWAY_REPRODUCIBLE", "false", Variables::flag);
+        return backendOf(
+                Communicator.join(device, context, config, id),
+                new Reductions(census.hasFloat8(), reproducible),
+                census.canCompile());
+    }
+
+    static NcclBackend backendOf(Communicator communicator, Reductions reductions, boolean canCompile) {
+        try {
+            return new NcclBackend(communicator, reductions, canCompile);
+        } catch (RuntimeException e) {
+            communicator.dispose(Symbol.ABORT);
+            throw e;
+        }
+    }
+
+    /** Stands in for a library that cannot be used, and takes no call. */
+    private static final class Absent implements Backend {
+        @Override
+        public boolean supports(Call call) {
+            return false;
+        }
+
+        @Override
+        public Work start(Call call) {
+            throw new IllegalStateException("no library takes " + call);
+        }
+
+        @Override
+        public void abort() {}
+
+        @Override
+        public void close() {}
+    }
+}
