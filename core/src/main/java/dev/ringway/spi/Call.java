@@ -33,8 +33,9 @@ public interface Call {
      * {@return what an allreduce on device buffers combines with this rank's result, or null} Only a back end that
      * {@linkplain Backend#foldsBias folds it} has to look.
      */
-    @Nullable
-    Buffer bias();
+    default @Nullable Buffer bias() {
+        return null;
+    }
 
     /** {@return the input's uneven blocks, or null if this rank has none} */
     @Nullable

@@ -1,0 +1,75 @@
+package dev.ringway.gpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringway.harness.Child;
+import dev.ringway.harness.GpuDouble;
+import dev.ringway.harness.Ranks;
+import dev.ringway.spi.Accelerator.Platform;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The contract on doubles of CUDA and NCCL, with three ranks and their three GPUs in one JVM, and what only a double can provoke. */
+class CudaDoubleTest extends GpuContract {
+    @TempDir
+    Path scratch;
+
+    @Override
+    Map<String, String> variablesOf(int rank) {
+        return GpuDouble.variables(Platform.CUDA, scratch);
+    }
+
+    @Override
+    String onRanks(Map<String, String> more, String... scenarios) {
+        return onThreads(3, more, scenarios);
+    }
+
+    @Override
+    @Test
+    void aKilledRankIsLost() {
+        kill(3, "loss");
+    }
+
+    @Test
+    void aRankThatNeverCallsIsATimeOut() {
+        assertThat(onThreads(2, Map.of("RINGWAY_TIMEOUT", "2s"), "timeout")).contains("for rank 1");
+    }
+
+    @Test
+    void anErrorOfTheLibraryReachesEveryRank() {
+        assertThat(onThreads(2, Map.of("DOUBLE_FAILING_RANK", "1"), "libraryError")).contains("rank 0 passed");
+    }
+
+    @Test
+    void oneRankWithoutTheLibraryMakesAllStage() {
+        Map<String, String> lacking = Map.of("RINGWAY_LIBRARY_PATH", GpuDouble.pathWithoutCollectives());
+        try (Ranks ranks = new Ranks(2, _ -> command(0, "staged"), rank -> merged(variablesOf(rank), rank == 1 ? lacking : Map.of()))) {
+            assertThat(ranks.finish().getFirst()).contains("go through host memory", "rank 1 cannot use NCCL", "pip install");
+        }
+    }
+
+    @Test
+    void ranksThatShareAGpuStageUnlessTheLibraryWasAskedFor() {
+        assertThat(onThreads(2, Map.of("DOUBLE_DEVICES", "1"), "staged")).contains("ranks 0 and 1 share a GPU");
+        assertThat(failureOf(Map.of("DOUBLE_DEVICES", "1", "RINGWAY_BACKEND", "nccl"))).contains("BACKEND: ranks 0 and 1 share a GPU");
+        assertThat(failureOf(Map.of("RINGWAY_BACKEND", "rccl"))).contains("its GPU is programmed with CUDA, whose library is nccl");
+    }
+
+    @Test
+    void theConfigurationReachesTheLibrary() {
+        Map<String, String> variables = Map.of(
+                "RINGWAY_BACKEND", "nccl",
+                "DOUBLE_SHOW_CONFIG", "1",
+                "RINGWAY_NCCL_CONFIG", "minCTAs=2, maxCTAs=6, netName=Socket, blocking=1");
+        assertThat(onThreads(2, variables, "batch")).contains("CTAs 2 to 6 on Socket");
+    }
+
+    private String failureOf(Map<String, String> more) {
+        try (Child child = new Child(command(2, "direct"), merged(variablesOf(0), more))) {
+            assertThat(child.awaitExit()).isNotZero();
+            return child.output();
+        }
+    }
+}

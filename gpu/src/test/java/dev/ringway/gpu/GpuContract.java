@@ -1,0 +1,98 @@
+package dev.ringway.gpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringway.harness.Child;
+import dev.ringway.harness.Ranks;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What must hold on any GPU, real or doubled. A subclass says how ranks get one. */
+abstract class GpuContract {
+    /** Returns the environment of a rank that is a process. */
+    abstract Map<String, String> variablesOf(int rank);
+
+    /** Runs scenarios on the usual number of ranks. */
+    abstract String onRanks(Map<String, String> more, String... scenarios);
+
+    final Ranks start(int size, Map<String, String> more, String... scenarios) {
+        return new Ranks(size, _ -> command(0, scenarios), rank -> merged(variablesOf(rank), more));
+    }
+
+    final String onThreads(int size, Map<String, String> more, String... scenarios) {
+        String output = Child.run(command(size, scenarios), merged(variablesOf(0), more));
+        assertThat(output).contains("all passed");
+        return output;
+    }
+
+    static List<String> command(int threads, String... scenarios) {
+        // Only the optimising compiler removes the last allocations.
+        return Child.java(
+                List.of(scenarios).contains("allocation") ? List.of() : List.of("-XX:TieredStopAtLevel=1"),
+                Scenarios.class,
+                Stream.concat(Stream.of("" + threads), Stream.of(scenarios)).toArray(String[]::new));
+    }
+
+    static Map<String, String> merged(Map<String, String> first, Map<String, String> second) {
+        Map<String, String> both = new HashMap<>(first);
+        both.putAll(second);
+        return both;
+    }
+
+    @Test
+    void oneRankUsesItsGpu() {
+        assertThat(onThreads(1, Map.of(), "memory", "streams", "dlpack", "leak", "direct", "graph", "batch", "allocation"))
+                .doesNotContain("WARNING");
+    }
+
+    @Test
+    void callsGiveTheOraclesResults() {
+        assertThat(onRanks(Map.of(), "direct", "conformance", "ordered")).contains("all passed").doesNotContain("WARNING");
+    }
+
+    @Test
+    void formsBatchesGraphsAndBiasesWork() {
+        assertThat(onRanks(Map.of(), "refusals", "forms", "batch", "bias", "graph", "registration", "tiles"))
+                .contains("all passed")
+                .doesNotContain("WARNING");
+    }
+
+    @Test
+    void stagingGivesTheSameResults() {
+        assertThat(onRanks(Map.of("RINGWAY_BACKEND", "engine"), "staged", "conformance", "tiles", "forms", "batch", "registration"))
+                .contains("all passed");
+    }
+
+    @Test
+    void callsThatDifferAreAMismatch() {
+        assertThat(onRanks(Map.of(), "direct", "mismatch")).contains("all passed");
+    }
+
+    @Test
+    void aKilledRankIsLost() {
+        kill(2, "loss");
+    }
+
+    @Test
+    void aKilledRankEndsTheReplayOfAGraph() {
+        kill(2, "lossInGraph");
+    }
+
+    final void kill(int size, String scenario) {
+        try (Ranks ranks = start(size, Map.of(), scenario)) {
+            ranks.awaitLine("waiting");
+            ranks.get(size - 1).signal("KILL");
+            for (int rank = 0; rank < size - 1; rank++) {
+                assertThat(report(ranks.get(rank).finish())).contains("PEER_LOST", "all passed");
+            }
+        }
+    }
+
+    /** Gives a subclass the chance to show an output. */
+    String report(String output) {
+        return output;
+    }
+}

@@ -1,0 +1,60 @@
+package dev.ringway.gpu;
+
+import dev.ringway.Group;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * Runs scenarios by name as the ranks of a job, on whatever GPU the process sees. The first argument is a number of ranks to
+ * run as threads, or 0 to be one rank of the launcher's job.
+ */
+final class Scenarios {
+    private static final Map<String, Consumer<Rig>> ALL = Map.ofEntries(
+            Map.entry("memory", DeviceScenarios::memory),
+            Map.entry("streams", DeviceScenarios::streams),
+            Map.entry("dlpack", DeviceScenarios::dlpack),
+            Map.entry("leak", DeviceScenarios::leak),
+            Map.entry("allocation", DeviceScenarios::allocation),
+            Map.entry("direct", rig -> CallScenarios.route(rig, true)),
+            Map.entry("staged", rig -> CallScenarios.route(rig, false)),
+            Map.entry("conformance", CallScenarios::conformance),
+            Map.entry("ordered", CallScenarios::orderedConformance),
+            Map.entry("tiles", CallScenarios::tiles),
+            Map.entry("bias", CallScenarios::bias),
+            Map.entry("forms", CallScenarios::forms),
+            Map.entry("batch", CallScenarios::batch),
+            Map.entry("graph", CallScenarios::graph),
+            Map.entry("registration", CallScenarios::registration),
+            Map.entry("refusals", CallScenarios::refusals),
+            Map.entry("mismatch", FailureScenarios::mismatch),
+            Map.entry("timeout", FailureScenarios::timeout),
+            Map.entry("loss", FailureScenarios::loss),
+            Map.entry("lossInGraph", FailureScenarios::lossInGraph),
+            Map.entry("libraryError", FailureScenarios::libraryError));
+
+    private Scenarios() {}
+
+    public static void main(String[] arguments) {
+        int threads = Integer.parseInt(arguments[0]);
+        List<String> names = List.of(arguments).subList(1, arguments.length);
+        if (threads > 0) {
+            Group.runLocal(threads, group -> run(group, names));
+        } else {
+            try (Group world = Group.join()) {
+                run(world, names);
+            }
+        }
+        System.out.println("all passed");
+    }
+
+    private static void run(Group group, List<String> names) {
+        for (String name : names) {
+            long start = System.nanoTime();
+            try (Rig rig = new Rig(group)) {
+                ALL.get(name).accept(rig);
+            }
+            System.out.printf("rank %d passed %s in %.1f s%n", group.rank(), name, (System.nanoTime() - start) / 1e9);
+        }
+    }
+}
