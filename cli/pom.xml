@@ -21,7 +21,6 @@
     <dependency>
       <groupId>dev.ringway</groupId>
       <artifactId>ringway-gpu</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.ringway</groupId>

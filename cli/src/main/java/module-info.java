@@ -1,6 +1,7 @@
 /** The {@code ringway} command. It exports nothing. */
 module dev.ringway.cli {
     requires dev.ringway;
+    requires dev.ringway.gpu;
     requires info.picocli;
     requires jdk.compiler;
 

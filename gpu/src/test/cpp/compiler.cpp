@@ -38,12 +38,11 @@ BOTH(CompileProgram, CompileProgram, Program *program, int count, const char **o
     if (!strncmp(options[i], "-D", 2)) defines += std::string(" '") + options[i] + "'";
   }
   std::ofstream(folder + "/kernels.cpp") << program->source << "\n";
-  // The preprocessor runs first, so that kernels which macros define get their launchers too.
+  // The preprocessor runs first, so that kernels which macros define get launchers, and kernel.h meets no such macro.
   std::string script = "cd " + folder + " && exec 2>log && g++ -E -P '-D__launch_bounds__(...)='" + defines +
-                       " kernels.cpp | tr '\\n' ' ' | grep -oE '__global__ +void +\\w+' |"
-                       " sed -E 's/.* (\\w+)/LAUNCHER(\\1)/' >launchers && cat launchers >>kernels.cpp &&"
-                       " g++ -std=c++20 -O1 -shared -fPIC -fno-strict-aliasing -D__global__= -include " SOURCES "/kernel.h" +
-                       defines + " kernels.cpp -o code";
+                       " kernels.cpp >plain && tr '\\n' ' ' <plain | grep -oE '__global__ +void +\\w+' |"
+                       " sed -E 's/.* (\\w+)/LAUNCHER(\\1)/' | cat plain - >all.cpp && g++ -std=c++20 -O1 -shared -fPIC"
+                       " -fno-strict-aliasing -D__global__= -include " SOURCES "/kernel.h all.cpp -o code";
   int status = system(script.c_str());
   program->log = contentOf(folder + "/log");
   program->code = contentOf(folder + "/code");

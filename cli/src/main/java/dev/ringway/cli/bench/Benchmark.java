@@ -6,7 +6,10 @@ import dev.ringway.Buffer;
 import dev.ringway.DataType;
 import dev.ringway.Group;
 import dev.ringway.ReduceOp;
+import dev.ringway.gpu.Device;
+import dev.ringway.gpu.nccl.Nccl;
 import dev.ringway.internal.text.Words;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -57,11 +60,12 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
             if (workload == Workload.PINGPONG && group.size() < 2) {
                 throw new IllegalArgumentException("pingpong needs 2 ranks");
             }
+            String backend = memory == MemoryKind.DEVICE ? deviceBackend(group) : group.backend();
             warmOtherVariants(group);
             print(
                     group,
                     format.header(workload + ", float32, " + group.size() + " ranks, " + memory + " memory, back end "
-                            + group.backend()));
+                            + backend));
             List<Long> measured = workload == Workload.BARRIER ? List.of(0L) : sizes;
             long wrong = 0;
             for (int i = 0; i < measured.size(); i++) {
@@ -77,6 +81,15 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
             }
             return wrong == 0 ? 0 : 1;
         }
+    }
+
+    /** Sets the GPU up, so that the header can name what serves it. */
+    private static String deviceBackend(Group group) {
+        Device device = Device.of(group);
+        try (Buffer nothing = device.allocate(DataType.FLOAT32, 0)) {
+            group.allReduce(nothing, ReduceOp.SUM);
+        }
+        return Nccl.serves(group) ? device.preferredBackend() : group.backend();
     }
 
     private static void print(Group group, String text) {
@@ -110,24 +123,27 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
                         memory.allocate(group, DataType.FLOAT32, workload.outCount(count, group.size()))) {
             Buffer in = ownedIn.buffer();
             Buffer out = ownedOut.buffer();
+            MemorySegment input = ownedIn.load();
             for (long i = 0; i < in.count(); i++) {
-                in.segment().setAtIndex(JAVA_FLOAT, i, Workload.input(group.rank(), i));
+                input.setAtIndex(JAVA_FLOAT, i, Workload.input(group.rank(), i));
             }
+            ownedIn.store(input);
             long calls = 1;
             for (double spent = 0; spent < warmUpNanos; ) {
                 double nanos = time(group, in, out, calls);
                 spent += nanos * calls;
                 calls = Math.clamp((long) (BATCH_NANOS / nanos), Math.min(calls + 1, 3), 8 * calls);
             }
-            out.segment().fill((byte) 0);
+            ownedOut.store(ownedOut.load().fill((byte) 0));
             double[] batches = new double[BATCHES];
             for (int batch = 0; batch < BATCHES; batch++) {
                 batches[batch] = time(group, in, out, calls);
             }
             Arrays.sort(batches);
             double nanos = batches[BATCHES / 2] / (workload == Workload.PINGPONG ? 2 : 1);
+            MemorySegment output = ownedOut.load();
             long wrong = LongStream.range(0, out.count())
-                    .filter(i -> out.segment().getAtIndex(JAVA_FLOAT, i)
+                    .filter(i -> output.getAtIndex(JAVA_FLOAT, i)
                             != workload.expected(group.rank(), group.size(), count, i))
                     .count();
             double bandwidth = count * Float.BYTES / nanos;

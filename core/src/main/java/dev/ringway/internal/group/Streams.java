@@ -110,9 +110,12 @@ final class Streams implements DeviceStream.Witness {
 
     @Override
     public void confirm(DeviceStream stream) {
-        for (Escorted call : escorted) {
-            if (call.stream() == stream.handle()) {
-                call.pending().await();
+        if (!escorted.isEmpty()) {
+            for (Escorted call : escorted) {
+                if (call.stream() == stream.handle()) {
+                    call.pending().await();
+                    escorted.remove(call);
+                }
             }
         }
         requireHealthy();
