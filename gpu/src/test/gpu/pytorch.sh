@@ -13,4 +13,4 @@ both_sum() {
 
 ranks 2 sh -c "$rank" 1 | both_sum
 NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1 python3 -m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 \
-  --master-port $((20000 + RANDOM % 10000)) --no-python sh -c "export NCCL_HOSTID=rank\$RANK; $rank" 0 | both_sum
+  --master-port "$(free-port)" --no-python sh -c "export NCCL_HOSTID=rank\$RANK; $rank" 0 | both_sum
