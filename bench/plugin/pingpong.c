@@ -4,6 +4,8 @@
  */
 #include "../../nccl-net/src/test/c/net.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <rdma/fi_cm.h>
 #include <rdma/fi_errno.h>
 #include <rdma/fi_tagged.h>
@@ -149,6 +151,13 @@ static double turn(const struct way *way, int leads, size_t size, int trips) {
     return (now() - start) * 1e6 / trips / 2;
 }
 
+/* BBR paces each socket by its own past, so the two ways would not meet the same conditions. Reno does not pace. */
+static void stop_pacing(void) {
+    for (int descriptor = 0; descriptor < 1024; descriptor++) {
+        setsockopt(descriptor, IPPROTO_TCP, TCP_CONGESTION, "reno", 4);
+    }
+}
+
 static int ascending(const void *a, const void *b) {
     return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b);
 }
@@ -170,6 +179,8 @@ int main(void) {
     incoming = memset(aligned_alloc(4096, MOST_BYTES), 0, MOST_BYTES);
     plugin_open(ends[leads]);
     bare_open(ends[leads]);
+    turn(&bare, leads, 8, 2);
+    stop_pacing();
     for (int c = 0; c < 3; c++) {
         double bare_times[TURNS], plugin_times[TURNS], ratios[TURNS];
         for (int i = -WARM_UP_TURNS; i < TURNS; i++) {

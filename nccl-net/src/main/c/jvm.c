@@ -137,7 +137,7 @@ static jobject call(JNIEnv *env, jobject target, const char *type, const char *n
                      : target     ? (*env)->CallObjectMethodV(env, target, method, arguments)
                                   : (*env)->CallStaticObjectMethodV(env, class, method, arguments);
     va_end(arguments);
-    return result;
+    return (*env)->ExceptionCheck(env) ? NULL : result;
 }
 
 /*

@@ -380,8 +380,9 @@ static void victim(void) {
     furnish(&out, 4096);
     furnish(&in, 64 * MIB);
     REQUIRE(outcome(send_at(&out, 0, 4096, 5)) == 4096);
-    receive_at(&in, 0, 64 * MIB);
+    int done;
     char order;
+    OK(net_test(receive_at(&in, 0, 64 * MIB), &done, NULL));
     REQUIRE(write(STDIN_FILENO, "", 1) == 1 && read(STDIN_FILENO, &order, 1) == 1);
     exit(0);
 }

@@ -85,9 +85,9 @@ record GpuProbe(Vendor vendor, Variables variables, Patience patience, Consumer<
         Outbound out = endpoint.connect(endpoint.listen(taken::set).invitation());
         await(out::isConnected);
         Inbound in = requireNonNull(taken.get());
-        await(out.send(host.address(), BYTES, onHost), in.receive(gpu.address(), BYTES, onGpu, false));
+        await(out.send(host.address(), BYTES, onHost), in.receive(gpu.address(), BYTES, onGpu));
         await(in.flush(gpu.address(), onGpu));
-        await(out.send(gpu.address(), BYTES, onGpu), in.receive(host.address() + BYTES, BYTES, onHost, false));
+        await(out.send(gpu.address(), BYTES, onGpu), in.receive(host.address() + BYTES, BYTES, onHost));
         if (host.asSlice(0, BYTES).mismatch(host.asSlice(BYTES)) >= 0) {
             throw new FabricException(Origin.HOST, "what went to the GPU came back changed");
         }

@@ -171,7 +171,7 @@ final class Plugin {
         put(requestOut, 0);
         Comm comm = comm(handle);
         long capacity = wide != 0 ? get(sizes) : C.MEMORY.get(JAVA_INT, sizes);
-        answer(requestOut, comm, inbound(comm, count).receive(get(data), capacity, comm.region(get(memories)), false));
+        answer(requestOut, comm, inbound(comm, count).receive(get(data), capacity, comm.region(get(memories))));
     }
 
     void iflush(long handle, int count, long data, long sizes, long memories, long requestOut) {

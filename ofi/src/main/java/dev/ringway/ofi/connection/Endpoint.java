@@ -195,6 +195,11 @@ public final class Endpoint implements AutoCloseable {
             return false;
         }
         passes++;
+        for (int waiting = stalled.size(); waiting > 0; waiting--) {
+            Connection connection = stalled.remove();
+            connection.stalled = false;
+            connection.advance();
+        }
         boolean moved = false;
         try {
             // Buffers are posted again before the poll and not after it, when the caller is waiting for what has come.
@@ -205,14 +210,10 @@ public final class Endpoint implements AutoCloseable {
         } catch (FabricException e) {
             kill(e.during(this + " is broken"));
         }
-        for (int waiting = stalled.size(); waiting > 0; waiting--) {
-            Connection connection = stalled.remove();
-            connection.stalled = false;
-            connection.advance();
-        }
         return moved;
     }
 
+    /** Has the next pass advance a connection. */
     void stall(Connection connection) {
         if (!connection.stalled) {
             connection.stalled = true;

@@ -51,10 +51,8 @@ public final class Inbound extends Connection {
     /**
      * Starts to receive the next message, or returns null if {@link #DEPTH} are under way. A failure shows when the
      * transfer is polled, so that what came before it can still be had.
-     *
-     * @param more whether another receive follows at once, in which case one letter grants both
      */
-    public @Nullable Transfer receive(long address, long capacity, Region region, boolean more) {
+    public @Nullable Transfer receive(long address, long capacity, Region region) {
         synchronized (endpoint) {
             Transfer transfer = start(address, capacity, region);
             if (transfer != null && !withdrawn) {
@@ -64,9 +62,8 @@ public final class Inbound extends Connection {
                     fail(e);
                 }
             }
-            if (!more) {
-                advance();
-            }
+            // The grant waits for the next poll. So one letter covers a run of receives, and holds up no send.
+            endpoint.stall(this);
             return transfer;
         }
     }

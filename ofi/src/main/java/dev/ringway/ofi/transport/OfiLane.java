@@ -101,7 +101,7 @@ final class OfiLane implements Lane {
     private void startReceives(Inbound connection, int first, int count) {
         for (int i = first; i < first + count; i++) {
             receives[i] = requireNonNull(connection.receive(
-                    buffers.address() + stampAt(i), Long.BYTES + FRAME_BYTES, region, i + 1 < first + count));
+                    buffers.address() + stampAt(i), Long.BYTES + FRAME_BYTES, region));
         }
     }
 
