@@ -14,6 +14,9 @@ public class AllReduce {
     private static final int WARM_UPS = 6;
     private static final int BATCHES = 9;
 
+    /** How long a call of the last batch held its caller. */
+    private static double queueingMicros;
+
     public static void main(String[] arguments) {
         float[] values = new float[Integer.parseInt(arguments[0]) / Float.BYTES];
         int calls = Integer.parseInt(arguments[1]);
@@ -39,7 +42,9 @@ public class AllReduce {
                 }
                 Arrays.sort(micros);
                 if (world.rank() == 0) {
-                    System.out.printf("%.3f us, %d bytes allocated by %d calls%n", micros[BATCHES / 2], allocated, calls);
+                    System.out.printf(
+                            "%.3f us, of which the caller is held for %.1f; %d bytes allocated by %d calls%n",
+                            micros[BATCHES / 2], queueingMicros, allocated, calls);
                 }
             }
         }
@@ -50,6 +55,7 @@ public class AllReduce {
         for (int call = 0; call < calls; call++) {
             world.on(stream).allReduce(in, out, ReduceOp.SUM);
         }
+        queueingMicros = (System.nanoTime() - start) / 1e3 / calls;
         stream.synchronize();
         return (System.nanoTime() - start) / 1e3 / calls;
     }

@@ -42,7 +42,7 @@ BOTH(CompileProgram, CompileProgram, Program *program, int count, const char **o
   std::string script = "cd " + folder + " && exec 2>log && g++ -E -P '-D__launch_bounds__(...)='" + defines +
                        " kernels.cpp >plain && tr '\\n' ' ' <plain | grep -oE '__global__ +void +\\w+' |"
                        " sed -E 's/.* (\\w+)/LAUNCHER(\\1)/' | cat plain - >all.cpp && g++ -std=c++20 -O1 -shared -fPIC"
-                       " -fno-strict-aliasing -D__global__= -include " SOURCES "/kernel.h all.cpp -o code";
+                       " -fno-strict-aliasing -Wl,-Bsymbolic -D__global__= -include " SOURCES "/kernel.h all.cpp -o code";
   int status = system(script.c_str());
   program->log = contentOf(folder + "/log");
   program->code = contentOf(folder + "/code");

@@ -61,11 +61,22 @@ final class Compiler {
         }
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment cell = arena.allocate(JAVA_LONG);
-            call("CreateProgram", "i(pppill)", cell, arena.allocateFrom(source), arena.allocateFrom("kernels"), 0, 0L, 0L);
+            call(
+                    "CreateProgram",
+                    "i(pppill)",
+                    cell,
+                    arena.allocateFrom(source),
+                    arena.allocateFrom("kernels"),
+                    0,
+                    0L,
+                    0L);
             long program = cell.get(JAVA_LONG, 0);
             try {
-                long[] texts = all.stream().mapToLong(text -> arena.allocateFrom(text).address()).toArray();
-                if (status("CompileProgram", "i(lip)", program, texts.length, arena.allocateFrom(JAVA_LONG, texts)) != 0) {
+                long[] texts = all.stream()
+                        .mapToLong(text -> arena.allocateFrom(text).address())
+                        .toArray();
+                if (status("CompileProgram", "i(lip)", program, texts.length, arena.allocateFrom(JAVA_LONG, texts))
+                        != 0) {
                     throw new GpuException("the kernels do not compile with " + all + ":\n"
                             + new String(fetch(program, "GetProgramLog", arena), UTF_8).replace("\0", ""));
                 }
@@ -93,7 +104,8 @@ final class Compiler {
 
     private int status(String name, String signature, Object... arguments) {
         try {
-            return (int) library.function((cuda ? "nvrtc" : "hiprtc") + name, signature).invokeWithArguments(arguments);
+            return (int) library.function((cuda ? "nvrtc" : "hiprtc") + name, signature)
+                    .invokeWithArguments(arguments);
         } catch (Throwable e) {
             throw C.rethrow(e);
         }

@@ -15,7 +15,8 @@ final class Copies {
 
     static void queue(GpuStream stream, Buffer from, Buffer to) {
         if (from.type() != to.type() || from.count() != to.count()) {
-            throw new IllegalArgumentException("cannot copy " + from + " to " + to + ": the types and counts must be equal");
+            throw new IllegalArgumentException(
+                    "cannot copy " + from + " to " + to + ": the types and counts must be equal");
         }
         if (from instanceof HostBuffer && to instanceof HostBuffer) {
             throw new IllegalArgumentException("neither " + from + " nor " + to + " is on a GPU");

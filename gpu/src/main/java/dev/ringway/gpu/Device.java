@@ -148,7 +148,8 @@ public final class Device implements Accelerator {
     }
 
     private int attribute(Entry.Attribute attribute) {
-        return (int) Driver.create(null, Entry.DEVICE_ATTRIBUTE, Driver.IS_CUDA ? attribute.cuda : attribute.hip, handle);
+        return (int)
+                Driver.create(null, Entry.DEVICE_ATTRIBUTE, Driver.IS_CUDA ? attribute.cuda : attribute.hip, handle);
     }
 
     /** {@return the bytes of its memory that no process uses} */
@@ -192,7 +193,8 @@ public final class Device implements Accelerator {
             MemorySegment result = arena.allocate(JAVA_LONG);
             int status = Driver.tryCall(this, Entry.ALLOCATE, result, Math.max(1, bytes));
             if (status == Entry.OUT_OF_MEMORY) {
-                throw new GpuException("cannot allocate " + bytes + " bytes on " + this + ", which has " + freeBytes() + " free");
+                throw new GpuException(
+                        "cannot allocate " + bytes + " bytes on " + this + ", which has " + freeBytes() + " free");
             }
             Driver.check(Entry.ALLOCATE, status);
             address = result.get(JAVA_LONG, 0);
@@ -251,8 +253,8 @@ public final class Device implements Accelerator {
             throw new IllegalArgumentException("the address 0x%x is not aligned for %s".formatted(address, type));
         }
         if (bytes > 0 && !(holds(address) && holds(address + bytes - 1))) {
-            throw new IllegalArgumentException(
-                    "the %d bytes at 0x%x do not lie in memory that is allocated on %s".formatted(bytes, address, this));
+            throw new IllegalArgumentException("the %d bytes at 0x%x do not lie in memory that is allocated on %s"
+                    .formatted(bytes, address, this));
         }
     }
 
@@ -283,7 +285,9 @@ public final class Device implements Accelerator {
     public GpuStream newStream() {
         long stream = Driver.create(this, Entry.STREAM_CREATE, Entry.STREAM_NON_BLOCKING);
         return new GpuStream(
-                this, stream, Lifetime.owning("a stream of " + this, () -> Driver.call(this, Entry.STREAM_DESTROY, stream)));
+                this,
+                stream,
+                Lifetime.owning("a stream of " + this, () -> Driver.call(this, Entry.STREAM_DESTROY, stream)));
     }
 
     /**
@@ -310,7 +314,7 @@ public final class Device implements Accelerator {
      * {@return kernels compiled for this GPU by NVRTC or hipRTC} They are cached in this process for good, and on disk.
      *
      * @param source CUDA or HIP source whose kernels are {@code extern "C"}
-     * @param options the compiler's options, such as {@code -DT=float}
+     * @param options the compiler's options, such as {@code -DELEMENT=float}
      * @throws GpuException with the compiler's log, or if there is no compiler
      */
     public Program compile(String source, String... options) {

@@ -55,8 +55,9 @@ public final class Dlpack {
                     Stream.of("i version.major", "i version.minor", "p manager_ctx", "p deleter", "l flags"),
                     TENSOR.stream())
             .toArray(String[]::new));
-    private static final Struct LEGACY = new Struct(
-            Stream.concat(TENSOR.stream(), Stream.of("p manager_ctx", "p deleter")).toArray(String[]::new));
+    private static final Struct LEGACY =
+            new Struct(Stream.concat(TENSOR.stream(), Stream.of("p manager_ctx", "p deleter"))
+                    .toArray(String[]::new));
 
     private static final Map<Long, Lifetime> EXPORTED = new ConcurrentHashMap<>();
     private static final MemorySegment DELETER = C.callback(MethodHandles.lookup(), "delete", "v(l)", Arena.global());
@@ -108,10 +109,14 @@ public final class Dlpack {
         tensor.set(JAVA_LONG, layout.offset("deleter"), DELETER.address());
         tensor.set(JAVA_LONG, layout.offset("dl_tensor.data"), data);
         tensor.set(JAVA_INT, layout.offset("dl_tensor.device.device_type"), Driver.IS_CUDA ? CUDA : ROCM);
-        tensor.set(JAVA_INT, layout.offset("dl_tensor.device.device_id"), buffer.device().index());
+        tensor.set(
+                JAVA_INT,
+                layout.offset("dl_tensor.device.device_id"),
+                buffer.device().index());
         tensor.set(JAVA_INT, layout.offset("dl_tensor.ndim"), extents.length);
         tensor.set(JAVA_BYTE, layout.offset("dl_tensor.dtype.code"), (byte) codeOf(buffer.type()));
-        tensor.set(JAVA_BYTE, layout.offset("dl_tensor.dtype.bits"), (byte) (Byte.SIZE * buffer.type().byteSize()));
+        tensor.set(JAVA_BYTE, layout.offset("dl_tensor.dtype.bits"), (byte)
+                (Byte.SIZE * buffer.type().byteSize()));
         tensor.set(JAVA_SHORT, layout.offset("dl_tensor.dtype.lanes"), (short) 1);
         tensor.set(JAVA_LONG, layout.offset("dl_tensor.shape"), address + layout.size());
         tensor.set(JAVA_LONG, layout.offset("dl_tensor.strides"), address + layout.size() + listBytes);
@@ -151,14 +156,16 @@ public final class Dlpack {
         }
         int kind = tensor.get(JAVA_INT, layout.offset("dl_tensor.device.device_type"));
         if (kind != (Device.of(0).platform() == Platform.CUDA ? CUDA : ROCM)) {
-            throw new IllegalArgumentException("the tensor is on DLDeviceType " + kind + ", not on a GPU of " + Driver.PLATFORM);
+            throw new IllegalArgumentException(
+                    "the tensor is on DLDeviceType " + kind + ", not on a GPU of " + Driver.PLATFORM);
         }
         long count = productOf(extents);
         long strides = tensor.get(JAVA_LONG, layout.offset("dl_tensor.strides"));
         long[] packed = stridesOf(extents);
         for (int axis = 0; strides != 0 && count > 0 && axis < extents.length; axis++) {
             if (extents[axis] > 1 && C.MEMORY.get(JAVA_LONG, strides + (long) axis * Long.BYTES) != packed[axis]) {
-                throw new IllegalArgumentException("the tensor is not contiguous along axis " + axis + "; export a copy that is");
+                throw new IllegalArgumentException(
+                        "the tensor is not contiguous along axis " + axis + "; export a copy that is");
             }
         }
         long data = tensor.get(JAVA_LONG, layout.offset("dl_tensor.data"))
@@ -181,10 +188,12 @@ public final class Dlpack {
         Struct layout = layoutOf(form);
         MemorySegment tensor = C.at(address, layout.size());
         if (form == Form.VERSIONED && tensor.get(JAVA_INT, 0) != 1) {
-            throw new IllegalArgumentException("the tensor has DLPack's major version " + tensor.get(JAVA_INT, 0) + ", not 1");
+            throw new IllegalArgumentException(
+                    "the tensor has DLPack's major version " + tensor.get(JAVA_INT, 0) + ", not 1");
         }
         long dimensions = tensor.get(JAVA_INT, layout.offset("dl_tensor.ndim"));
-        return C.at(tensor.get(JAVA_LONG, layout.offset("dl_tensor.shape")), dimensions * Long.BYTES).toArray(JAVA_LONG);
+        return C.at(tensor.get(JAVA_LONG, layout.offset("dl_tensor.shape")), dimensions * Long.BYTES)
+                .toArray(JAVA_LONG);
     }
 
     private static DataType typeOf(MemorySegment tensor, Struct layout) {

@@ -69,7 +69,10 @@ final class Driver {
     static long create(@Nullable Device device, Entry entry, Object... rest) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment result = arena.allocate(JAVA_LONG);
-            call(device, entry, Stream.concat(Stream.of(result), Stream.of(rest)).toArray());
+            call(
+                    device,
+                    entry,
+                    Stream.concat(Stream.of(result), Stream.of(rest)).toArray());
             return result.get(JAVA_LONG, 0);
         }
     }
@@ -185,7 +188,17 @@ final class Driver {
     static int launch(long function, int[] grid, int[] block, int sharedBytes, long stream, long parameters) {
         try {
             return (int) LAUNCH.invokeExact(
-                    function, grid[0], grid[1], grid[2], block[0], block[1], block[2], sharedBytes, stream, parameters, 0L);
+                    function,
+                    grid[0],
+                    grid[1],
+                    grid[2],
+                    block[0],
+                    block[1],
+                    block[2],
+                    sharedBytes,
+                    stream,
+                    parameters,
+                    0L);
         } catch (Throwable e) {
             throw C.rethrow(e);
         }

@@ -88,7 +88,8 @@ public final class GpuBuffer implements DeviceBuffer {
      */
     public GpuBuffer as(DataType other) {
         long bytes = count * type.byteSize();
-        if (bytes % other.byteSize() != 0 || address % (other.isComplex() ? other.byteSize() / 2 : other.byteSize()) != 0) {
+        if (bytes % other.byteSize() != 0
+                || address % (other.isComplex() ? other.byteSize() / 2 : other.byteSize()) != 0) {
             throw new IllegalArgumentException(this + " is not a whole number of aligned " + other + " elements");
         }
         return new GpuBuffer(device, address, other, bytes / other.byteSize(), lifetime, true);

@@ -82,7 +82,8 @@ public final class GpuStream implements DeviceStream {
      * @param count their number
      */
     public GpuBuffer allocate(DataType type, long count) {
-        long address = Driver.create(device, Entry.ALLOCATE_ON_STREAM, Math.max(1, GpuBuffer.bytesOf(type, count)), handle());
+        long address =
+                Driver.create(device, Entry.ALLOCATE_ON_STREAM, Math.max(1, GpuBuffer.bytesOf(type, count)), handle());
         GpuBuffer buffer = GpuBuffer.owning(device, address, type, count, () -> {
             if (lifetime.isOpen()) {
                 Driver.call(device, Entry.FREE_ON_STREAM, address, handle);

@@ -37,7 +37,8 @@ record KernelCache(@Nullable Path folder) {
         if (folder == null) {
             return compiler.get();
         }
-        Path file = folder.resolve(HexFormat.of().formatHex(hash(String.join("\0", inputs).getBytes(UTF_8))));
+        Path file = folder.resolve(
+                HexFormat.of().formatHex(hash(String.join("\0", inputs).getBytes(UTF_8))));
         try {
             byte[] stored = Files.readAllBytes(file);
             byte[] code = Arrays.copyOfRange(stored, Math.min(HASH_BYTES, stored.length), stored.length);
@@ -51,13 +52,19 @@ record KernelCache(@Nullable Path folder) {
         try {
             Path draft = Files.createTempFile(Files.createDirectories(folder), "draft", "");
             try {
-                Files.write(draft, ByteBuffer.allocate(HASH_BYTES + code.length).put(hash(code)).put(code).array());
+                Files.write(
+                        draft,
+                        ByteBuffer.allocate(HASH_BYTES + code.length)
+                                .put(hash(code))
+                                .put(code)
+                                .array());
                 Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
             } finally {
                 Files.deleteIfExists(draft);
             }
         } catch (IOException e) {
-            Log.warn("cannot cache kernels in " + folder + ": " + e + "; set RINGWAY_KERNEL_CACHE to a folder, or to off");
+            Log.warn("cannot cache kernels in " + folder + ": " + e
+                    + "; set RINGWAY_KERNEL_CACHE to a folder, or to off");
         }
         return code;
     }

@@ -13,8 +13,9 @@ final class Patience {
     private static final long LONGEST_PARK_NANOS = 500_000;
 
     /** A little more than a group's time-out, whose account of a stall is the better one. */
-    static final Duration LIMIT =
-            new Variables(System.getenv()).parse("RINGWAY_TIMEOUT", "10m", Words::parseDuration).plusSeconds(10);
+    static final Duration LIMIT = new Variables(System.getenv())
+            .parse("RINGWAY_TIMEOUT", "10m", Words::parseDuration)
+            .plusSeconds(10);
 
     private Patience() {}
 

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class Platforms {
     private static final Library CUDA = Library.named("The CUDA driver", "libcuda.so.1")
             .probing("cuInit", "cuDevicePrimaryCtxRetain")
-            .installedBy("install NVIDIA's driver, as with `apt install nvidia-driver`; in a container, pass --gpus all");
+            .installedBy(
+                    "install NVIDIA's driver, as with `apt install nvidia-driver`; in a container, pass --gpus all");
 
     private static final Library HIP = Library.named(
                     "The HIP runtime", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so")
@@ -73,7 +74,8 @@ final class Platforms {
         NativeLibrary library = (cuda ? CUDA : HIP).load(settings::get);
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment count = arena.allocate(JAVA_INT);
-            int status = (int) library.function(cuda ? "cuInit" : "hipInit", "i(i)").invokeExact(0);
+            int status =
+                    (int) library.function(cuda ? "cuInit" : "hipInit", "i(i)").invokeExact(0);
             if (status == 0) {
                 status = (int) library.function(cuda ? "cuDeviceGetCount" : "hipGetDeviceCount", "i(p)")
                         .invokeExact(count);

@@ -71,7 +71,8 @@ public final class Program {
             MemorySegment function = arena.allocate(JAVA_LONG);
             int status = Driver.tryCall(device, Entry.MODULE_FUNCTION, function, module, arena.allocateFrom(name));
             if (status != 0) {
-                throw new IllegalArgumentException("the program has no extern \"C\" kernel " + name + ": " + Driver.describe(status));
+                throw new IllegalArgumentException(
+                        "the program has no extern \"C\" kernel " + name + ": " + Driver.describe(status));
             }
             return new Kernel(name, function.get(JAVA_LONG, 0));
         }

@@ -52,13 +52,18 @@ final class CallScenarios {
         rig.expect(data, i -> i * (rig.size * (rig.size + 1) / 2) + (i ^ rig.rank));
 
         IntBinaryOperator length = (from, to) -> from == 0 && to == rig.size - 1 ? 1_500_000 : 5 * from + to;
-        Blocks sent = Blocks.of(IntStream.range(0, rig.size).mapToLong(to -> length.applyAsInt(rig.rank, to)).toArray());
-        Blocks got = Blocks.of(IntStream.range(0, rig.size).mapToLong(from -> length.applyAsInt(from, rig.rank)).toArray());
+        Blocks sent = Blocks.of(IntStream.range(0, rig.size)
+                .mapToLong(to -> length.applyAsInt(rig.rank, to))
+                .toArray());
+        Blocks got = Blocks.of(IntStream.range(0, rig.size)
+                .mapToLong(from -> length.applyAsInt(from, rig.rank))
+                .toArray());
         GpuBuffer in = rig.ints((int) sent.extent(), _ -> 0);
         GpuBuffer out = rig.ints((int) got.extent(), _ -> -1);
         for (int peer = 0; peer < rig.size; peer++) {
             int to = peer;
-            in.slice(sent.offset(to), sent.count(to)).copyFrom(Buffer.of(Rig.array((int) sent.count(to), i -> 64 * i + 8 * rig.rank + to)));
+            in.slice(sent.offset(to), sent.count(to))
+                    .copyFrom(Buffer.of(Rig.array((int) sent.count(to), i -> 64 * i + 8 * rig.rank + to)));
         }
         rig.group.allToAll(in, sent, out, got);
         for (int peer = 0; peer < rig.size; peer++) {
@@ -72,18 +77,27 @@ final class CallScenarios {
         rig.expect(all, i -> 8 * (rig.rank * block + i % block) + i / block);
     }
 
-    /** The engine is the reference, and its own results are checked by hand. */
+    /** The reference is the engine, whose own results are first compared with a formula. */
     static void bias(Rig rig) {
         int[] whole = Rig.array(5000, i -> i + rig.rank);
-        rig.group.allReduce(Buffer.of(whole), Buffer.of(whole), ReduceOp.MAX, Buffer.of(Rig.array(5000, _ -> 2500 - rig.rank)));
+        rig.group.allReduce(
+                Buffer.of(whole), Buffer.of(whole), ReduceOp.MAX, Buffer.of(Rig.array(5000, _ -> 2500 - rig.rank)));
         assertThat(whole).isEqualTo(Rig.array(5000, i -> Math.max(i + rig.size - 1, 2500 - rig.rank)));
         short[] half = {Float.floatToFloat16(3)};
         Buffer halves = Buffer.of(half, DataType.FLOAT16);
-        rig.group.async().allReduce(halves, halves, ReduceOp.AVERAGE, Buffer.of(new short[] {Float.floatToFloat16(rig.rank)}, DataType.FLOAT16)).await();
+        rig.group
+                .async()
+                .allReduce(
+                        halves,
+                        halves,
+                        ReduceOp.AVERAGE,
+                        Buffer.of(new short[] {Float.floatToFloat16(rig.rank)}, DataType.FLOAT16))
+                .await();
         assertThat(Float.float16ToFloat(half[0])).isEqualTo(3f + rig.rank);
 
         for (DataType type : List.of(DataType.INT8, DataType.FLOAT16, DataType.BFLOAT16, DataType.COMPLEX64)) {
-            for (ReduceOp op : List.of(ReduceOp.SUM, ReduceOp.PRODUCT, ReduceOp.MIN, ReduceOp.MAX, ReduceOp.scaledSum(2))) {
+            for (ReduceOp op :
+                    List.of(ReduceOp.SUM, ReduceOp.PRODUCT, ReduceOp.MIN, ReduceOp.MAX, ReduceOp.scaledSum(2))) {
                 if (op.supports(type)) {
                     Buffer in = smallNumbers(type, rig.rank);
                     Buffer bias = smallNumbers(type, 3 * rig.rank + 1);
@@ -93,7 +107,9 @@ final class CallScenarios {
                     rig.group.allReduce(in, expected, op, bias);
                     rig.ordered().allReduce(rig.copyOf(in), out, op, rig.copyOf(bias));
                     rig.stream.copy(out, actual);
-                    assertThat(actual.segment().mismatch(expected.segment())).as("%s of %s", op, type).isEqualTo(-1);
+                    assertThat(actual.segment().mismatch(expected.segment()))
+                            .as("%s of %s", op, type)
+                            .isEqualTo(-1);
                 }
             }
         }
@@ -117,7 +133,9 @@ final class CallScenarios {
     /** Ranks differ in the form of each call, and call from virtual threads. */
     static void forms(Rig rig) {
         int calls = 30;
-        List<GpuBuffer> buffers = IntStream.range(0, calls).mapToObj(call -> rig.ints(100, i -> i * call + rig.rank)).toList();
+        List<GpuBuffer> buffers = IntStream.range(0, calls)
+                .mapToObj(call -> rig.ints(100, i -> i * call + rig.rank))
+                .toList();
         CompletableFuture.runAsync(
                         () -> {
                             for (int call = 0; call < calls; call++) {
@@ -177,7 +195,9 @@ final class CallScenarios {
                 rig.expect(out, i -> rig.sum(rank -> (rank + 1) * (1000 * rig.rank + i % 1000 + rank + steps)));
             }
             out.close();
-            assertThatIllegalStateException().isThrownBy(() -> graph.launch(rig.stream)).withMessageContaining("has been closed");
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> graph.launch(rig.stream))
+                    .withMessageContaining("has been closed");
         }
         route(rig, true);
     }
@@ -206,15 +226,20 @@ final class CallScenarios {
         refused("must name its sender", () -> rig.ordered().receive(data, Group.ANY_SOURCE, 0));
         refused("the bias and the output overlap", () -> rig.group.allReduce(data, data, ReduceOp.SUM, data));
         refused("the bias is INT32 x 3", () -> rig.group.allReduce(host, host, ReduceOp.SUM, Buffer.of(new int[3])));
-        refused("root 99", () -> rig.ordered().batch(calls -> {
-            calls.allReduce(data, ReduceOp.SUM);
-            calls.broadcast(data, 99);
-        }));
+        refused(
+                "root 99",
+                () -> rig.ordered().batch(calls -> {
+                    calls.allReduce(data, ReduceOp.SUM);
+                    calls.broadcast(data, 99);
+                }));
         rig.group.allReduce(data, ReduceOp.MAX);
         rig.expect(data, i -> i);
         if (Device.all().size() > 1) {
-            try (GpuBuffer elsewhere = Device.of((rig.device.index() + 1) % Device.all().size()).allocate(DataType.INT32, 4)) {
-                refused("this rank's GPU in this group is " + rig.device, () -> rig.group.allReduce(elsewhere, ReduceOp.SUM));
+            try (GpuBuffer elsewhere =
+                    Device.of((rig.device.index() + 1) % Device.all().size()).allocate(DataType.INT32, 4)) {
+                refused(
+                        "this rank's GPU in this group is " + rig.device,
+                        () -> rig.group.allReduce(elsewhere, ReduceOp.SUM));
             }
         }
     }

@@ -1,12 +1,23 @@
 package dev.ringway.gpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.ringway.CollectiveException;
+import dev.ringway.Group;
+import dev.ringway.ReduceOp;
+import dev.ringway.gpu.nccl.PyTorch;
 import dev.ringway.harness.Child;
 import dev.ringway.harness.GpuDouble;
 import dev.ringway.harness.Ranks;
+import dev.ringway.internal.store.StoreServer;
 import dev.ringway.spi.Accelerator.Platform;
+import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,22 +50,27 @@ class CudaDoubleTest extends GpuContract {
 
     @Test
     void anErrorOfTheLibraryReachesEveryRank() {
-        assertThat(onThreads(2, Map.of("DOUBLE_FAILING_RANK", "1"), "libraryError")).contains("rank 0 passed");
+        assertThat(onThreads(2, Map.of("DOUBLE_FAILING_RANK", "1"), "libraryError"))
+                .contains("rank 0 passed");
     }
 
     @Test
     void oneRankWithoutTheLibraryMakesAllStage() {
         Map<String, String> lacking = Map.of("RINGWAY_LIBRARY_PATH", GpuDouble.pathWithoutCollectives());
-        try (Ranks ranks = new Ranks(2, _ -> command(0, "staged"), rank -> merged(variablesOf(rank), rank == 1 ? lacking : Map.of()))) {
-            assertThat(ranks.finish().getFirst()).contains("go through host memory", "rank 1 cannot use NCCL", "pip install");
+        try (Ranks ranks = new Ranks(
+                2, _ -> command(0, "staged"), rank -> merged(variablesOf(rank), rank == 1 ? lacking : Map.of()))) {
+            assertThat(ranks.finish().getFirst())
+                    .contains("go through host memory", "rank 1 cannot use NCCL", "pip install");
         }
     }
 
     @Test
     void ranksThatShareAGpuStageUnlessTheLibraryWasAskedFor() {
         assertThat(onThreads(2, Map.of("DOUBLE_DEVICES", "1"), "staged")).contains("ranks 0 and 1 share a GPU");
-        assertThat(failureOf(Map.of("DOUBLE_DEVICES", "1", "RINGWAY_BACKEND", "nccl"))).contains("BACKEND: ranks 0 and 1 share a GPU");
-        assertThat(failureOf(Map.of("RINGWAY_BACKEND", "rccl"))).contains("its GPU is programmed with CUDA, whose library is nccl");
+        assertThat(failureOf(Map.of("DOUBLE_DEVICES", "1", "RINGWAY_BACKEND", "nccl")))
+                .contains("BACKEND: ranks 0 and 1 share a GPU");
+        assertThat(failureOf(Map.of("RINGWAY_BACKEND", "rccl")))
+                .contains("its GPU is programmed with CUDA, whose library is nccl");
     }
 
     @Test
@@ -64,6 +80,44 @@ class CudaDoubleTest extends GpuContract {
                 "DOUBLE_SHOW_CONFIG", "1",
                 "RINGWAY_NCCL_CONFIG", "minCTAs=2, maxCTAs=6, netName=Socket, blocking=1");
         assertThat(onThreads(2, variables, "batch")).contains("CTAs 2 to 6 on Socket");
+    }
+
+    @Test
+    void ranksMeetThroughPyTorchsStore() throws IOException {
+        try (StoreServer store = new StoreServer(InetAddress.getLoopbackAddress(), 0, "unused", true);
+                Ranks ranks = new Ranks(
+                        2,
+                        _ -> Child.java(List.of("-XX:TieredStopAtLevel=1"), Guest.class),
+                        rank -> merged(
+                                variablesOf(rank),
+                                Map.of(
+                                        "MASTER_PORT",
+                                        "" + store.address().getPort(),
+                                        "TORCHELASTIC_USE_AGENT_STORE",
+                                        "True")))) {
+            assertThat(ranks.finish()).allMatch(output -> output.contains("TIMEOUT") || output.contains("left"));
+        }
+    }
+
+    /** A rank that knows its peers only through the library, as it would PyTorch's. */
+    static final class Guest {
+        public static void main(String[] arguments) {
+            try (Group world = PyTorch.join(merged(System.getenv(), Map.of("RINGWAY_TIMEOUT", "4s")));
+                    Rig rig = new Rig(world)) {
+                CallScenarios.route(rig, true);
+                GpuBuffer got = rig.ints(9, _ -> 0);
+                rig.ordered().sendReceive(rig.ints(9, i -> i + rig.rank), 1 - rig.rank, 0, got, 1 - rig.rank, 0);
+                rig.expect(got, i -> i + 1 - rig.rank);
+                assertThatIllegalArgumentException()
+                        .isThrownBy(() -> world.allReduce(1.0, ReduceOp.SUM))
+                        .withMessageContaining("Ringway at both ends");
+                assertThatIllegalArgumentException().isThrownBy(() -> world.allReduce(got, ReduceOp.XOR));
+                assertThatThrownBy(world::duplicate).isInstanceOf(UnsupportedOperationException.class);
+                world.barrier();
+                System.out.println(
+                        rig.rank == 1 ? "left" : catchThrowableOfType(CollectiveException.class, world::barrier));
+            }
+        }
     }
 
     private String failureOf(Map<String, String> more) {

@@ -51,7 +51,8 @@ final class DeviceScenarios {
 
     static void memory(Rig rig) {
         Device device = rig.device;
-        assertThat(device).isSameAs(Device.of(rig.group.localRank() % Device.all().size()));
+        assertThat(device)
+                .isSameAs(Device.of(rig.group.localRank() % Device.all().size()));
         GpuBuffer longer = rig.ints(1_100_003, i -> 7 * i);
         rig.expect(longer.slice(5, 1_100_000 - 5), i -> 7 * (i + 5));
         rig.expect(device.wrap(longer.address() + 8, DataType.INT32, 10), i -> 7 * (i + 2));
@@ -63,17 +64,24 @@ final class DeviceScenarios {
         rig.expect(part, _ -> 0);
         fresh.close();
         fresh.close();
-        assertThatIllegalStateException().isThrownBy(() -> part.copyTo(Buffer.of(new int[9]))).withMessageContaining("has been closed");
+        assertThatIllegalStateException()
+                .isThrownBy(() -> part.copyTo(Buffer.of(new int[9])))
+                .withMessageContaining("has been closed");
 
         assertThatThrownBy(() -> device.allocate(DataType.FLOAT64, 1L << 45))
                 .isInstanceOf(GpuException.class)
                 .hasMessageContaining("cannot allocate 281474976710656 bytes on " + device);
         assertThatIllegalArgumentException().isThrownBy(() -> device.allocate(DataType.INT32, -1));
-        assertThatIllegalArgumentException().isThrownBy(() -> device.wrap(4096, DataType.INT32, 1)).withMessageContaining("0x1000");
-        assertThatIllegalArgumentException().isThrownBy(() -> device.wrap(longer.address() + 1, DataType.INT32, 1)).withMessageContaining("aligned");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> device.wrap(4096, DataType.INT32, 1))
+                .withMessageContaining("0x1000");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> device.wrap(longer.address() + 1, DataType.INT32, 1))
+                .withMessageContaining("aligned");
         assertThatIllegalArgumentException().isThrownBy(() -> longer.copyTo(Buffer.of(new int[3])));
         assertThatIllegalArgumentException().isThrownBy(() -> longer.slice(0, 9).copyTo(longer.slice(1, 9)));
-        assertThatIllegalArgumentException().isThrownBy(() -> Device.of(Device.all().size()));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Device.of(Device.all().size()));
     }
 
     static void streams(Rig rig) {
@@ -92,7 +100,12 @@ final class DeviceScenarios {
             scale.launch(other);
             end.record(other);
             rig.stream.await(end);
-            device.compile(KERNELS, "-DEXTRA=0").kernel("mirror").grid(10, 1, 1).block(64, 1, 1).set(0, data).launch(device.wrapStream(rig.stream.handle()));
+            device.compile(KERNELS, "-DEXTRA=0")
+                    .kernel("mirror")
+                    .grid(10, 1, 1)
+                    .block(64, 1, 1)
+                    .set(0, data)
+                    .launch(device.wrapStream(rig.stream.handle()));
             rig.expect(data, i -> 3 * (i ^ 63) + 2);
             assertThat(end.since(start)).isPositive();
 
@@ -106,8 +119,11 @@ final class DeviceScenarios {
                     .hasMessageContaining("cannot launch affine");
         }
         assertThatIllegalStateException().isThrownBy(() -> rig.stream.copy(pinned, data));
-        assertThatThrownBy(() -> device.compile(KERNELS)).isInstanceOf(GpuException.class).hasMessageContaining("EXTRA");
-        assertThatIllegalArgumentException().isThrownBy(() -> device.compile(KERNELS, "-DEXTRA=0").kernel("absent"));
+        assertThatThrownBy(() -> device.compile(KERNELS))
+                .isInstanceOf(GpuException.class)
+                .hasMessageContaining("EXTRA");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> device.compile(KERNELS, "-DEXTRA=0").kernel("absent"));
         GpuStream closed = device.newStream();
         closed.close();
         assertThatIllegalStateException().isThrownBy(closed::synchronize);
@@ -123,9 +139,12 @@ final class DeviceScenarios {
             owner.close();
             assertThat(Dlpack.shapeOf(form, tensor)).containsExactly(2, 3, 4);
 
-            long strides = C.MEMORY.get(JAVA_LONG, tensor + Dlpack.layoutOf(form).offset("dl_tensor.strides"));
+            long strides =
+                    C.MEMORY.get(JAVA_LONG, tensor + Dlpack.layoutOf(form).offset("dl_tensor.strides"));
             C.MEMORY.set(JAVA_LONG, strides, 13);
-            assertThatIllegalArgumentException().isThrownBy(() -> Dlpack.adopt(form, tensor)).withMessageContaining("not contiguous");
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> Dlpack.adopt(form, tensor))
+                    .withMessageContaining("not contiguous");
             C.MEMORY.set(JAVA_LONG, strides, 12);
             try (GpuBuffer adopted = Dlpack.adopt(form, tensor)) {
                 rig.expect(adopted, i -> i * i);

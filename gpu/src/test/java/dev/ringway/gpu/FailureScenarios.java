@@ -38,15 +38,27 @@ final class FailureScenarios {
 
     static void mismatch(Rig rig) {
         boolean first = rig.rank == 0;
-        fails(rig, Reason.MISMATCH, "INT32 x 9 on a GPU", own -> own.group.allReduce(own.ints(first ? 9 : 8, i -> i), ReduceOp.SUM));
-        fails(rig, Reason.MISMATCH, "x 900000", own -> own.ordered().allReduce(own.ints(first ? 900_000 : 8, i -> i), ReduceOp.SUM));
+        fails(
+                rig,
+                Reason.MISMATCH,
+                "INT32 x 9 on a GPU",
+                own -> own.group.allReduce(own.ints(first ? 9 : 8, i -> i), ReduceOp.SUM));
+        fails(
+                rig,
+                Reason.MISMATCH,
+                "x 900000",
+                own -> own.ordered().allReduce(own.ints(first ? 900_000 : 8, i -> i), ReduceOp.SUM));
         fails(rig, Reason.MISMATCH, "MAX", own -> {
             // The library finishes such a call, with wrong data.
             own.ordered().allReduce(own.ints(8, i -> i), first ? ReduceOp.MAX : ReduceOp.SUM);
             own.stream.synchronize();
             throw new AssertionError("the stream vouches for a mismatched call");
         });
-        fails(rig, Reason.MISMATCH, "on a GPU", own -> own.group.broadcast(first ? own.ints(8, i -> i) : Buffer.of(new int[8]), 0));
+        fails(
+                rig,
+                Reason.MISMATCH,
+                "on a GPU",
+                own -> own.group.broadcast(first ? own.ints(8, i -> i) : Buffer.of(new int[8]), 0));
         fails(rig, Reason.MISMATCH, "sends 2 elements to rank 0, which expects 3", own -> {
             Blocks blocks = Blocks.of(LongStream.range(0, own.size).map(_ -> 3).toArray());
             own.ordered().gather(own.ints(own.rank == 1 ? 2 : 3, i -> i), own.ints(3 * own.size, i -> i), blocks, 0);
@@ -117,7 +129,8 @@ final class FailureScenarios {
     static void libraryError(Rig rig) {
         CollectiveException failure = catchThrowableOfType(
                 CollectiveException.class, () -> rig.group.allReduce(rig.ints(8, i -> i), ReduceOp.SUM));
-        assertThat(failure).hasMessageContainingAll("failed on rank 1 in allReduce(INT32 x 8", "unhandled system error");
+        assertThat(failure)
+                .hasMessageContainingAll("failed on rank 1 in allReduce(INT32 x 8", "unhandled system error");
         assertThat(failure.reason()).isEqualTo(Reason.BACKEND);
     }
 }

@@ -44,13 +44,16 @@ abstract class GpuContract {
 
     @Test
     void oneRankUsesItsGpu() {
-        assertThat(onThreads(1, Map.of(), "memory", "streams", "dlpack", "leak", "direct", "graph", "batch", "allocation"))
+        assertThat(onThreads(
+                        1, Map.of(), "memory", "streams", "dlpack", "leak", "direct", "graph", "batch", "allocation"))
                 .doesNotContain("WARNING");
     }
 
     @Test
     void callsGiveTheOraclesResults() {
-        assertThat(onRanks(Map.of(), "direct", "conformance", "ordered")).contains("all passed").doesNotContain("WARNING");
+        assertThat(onRanks(Map.of(), "direct", "conformance", "ordered"))
+                .contains("all passed")
+                .doesNotContain("WARNING");
     }
 
     @Test
@@ -62,7 +65,14 @@ abstract class GpuContract {
 
     @Test
     void stagingGivesTheSameResults() {
-        assertThat(onRanks(Map.of("RINGWAY_BACKEND", "engine"), "staged", "conformance", "tiles", "forms", "batch", "registration"))
+        assertThat(onRanks(
+                        Map.of("RINGWAY_BACKEND", "engine"),
+                        "staged",
+                        "conformance",
+                        "tiles",
+                        "forms",
+                        "batch",
+                        "registration"))
                 .contains("all passed");
     }
 

@@ -20,7 +20,15 @@ class RealGpuTest extends GpuContract {
         // NCCL lets two ranks share a GPU only if it takes them for two hosts.
         return Device.all().size() > 1
                 ? Map.of("NCCL_SOCKET_IFNAME", "lo")
-                : Map.of("NCCL_SOCKET_IFNAME", "lo", "NCCL_IB_DISABLE", "1", "NCCL_HOSTID", "rank" + rank, "RINGWAY_TIMEOUT", "20s");
+                : Map.of(
+                        "NCCL_SOCKET_IFNAME",
+                        "lo",
+                        "NCCL_IB_DISABLE",
+                        "1",
+                        "NCCL_HOSTID",
+                        "rank" + rank,
+                        "RINGWAY_TIMEOUT",
+                        "20s");
     }
 
     @Override
@@ -38,7 +46,14 @@ class RealGpuTest extends GpuContract {
 
     @Test
     void oneRankGivesTheOraclesResults() {
-        assertThat(report(onThreads(1, Map.of("RINGWAY_BACKEND", "nccl"), "direct", "conformance", "ordered", "bias", "registration")))
+        assertThat(report(onThreads(
+                        1,
+                        Map.of("RINGWAY_BACKEND", "nccl"),
+                        "direct",
+                        "conformance",
+                        "ordered",
+                        "bias",
+                        "registration")))
                 .doesNotContain("WARNING");
     }
 

@@ -56,7 +56,8 @@ final class Rig implements AutoCloseable {
         buffer.copyTo(Buffer.of(actual));
         int wrong = Arrays.mismatch(actual, array(actual.length, element));
         if (wrong >= 0) {
-            throw new AssertionError("on rank " + rank + ", element " + wrong + " is " + actual[wrong] + ", not " + element.applyAsInt(wrong));
+            throw new AssertionError("on rank " + rank + ", element " + wrong + " is " + actual[wrong] + ", not "
+                    + element.applyAsInt(wrong));
         }
     }
 

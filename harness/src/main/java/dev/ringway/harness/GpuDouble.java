@@ -73,7 +73,8 @@ public final class GpuDouble {
         for (String name : List.of("libcuda.so.1", "libamdhip64.so.6", "libnvrtc.so.12", "libhiprtc.so.6")) {
             Files.deleteIfExists(folder.resolve(name));
             Files.createSymbolicLink(
-                    folder.resolve(name), Path.of(name.contains("rtc") ? "libcompilerdouble.so" : "libdriverdouble.so"));
+                    folder.resolve(name),
+                    Path.of(name.contains("rtc") ? "libcompilerdouble.so" : "libdriverdouble.so"));
         }
         Files.createFile(folder.resolve("complete"));
     }

@@ -37,7 +37,9 @@ public final class C {
                 .mapToObj(C::layout)
                 .toArray(MemoryLayout[]::new);
         int result = text.charAt(0);
-        return result == 'v' ? FunctionDescriptor.ofVoid(parameters) : FunctionDescriptor.of(layout(result), parameters);
+        return result == 'v'
+                ? FunctionDescriptor.ofVoid(parameters)
+                : FunctionDescriptor.of(layout(result), parameters);
     }
 
     static ValueLayout layout(int letter) {

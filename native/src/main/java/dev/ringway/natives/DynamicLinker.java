@@ -47,7 +47,9 @@ final class DynamicLinker {
             return at < 0
                     ? (long) DLSYM.invokeExact(handle, arena.allocateFrom(name))
                     : (long) DLVSYM.invokeExact(
-                            handle, arena.allocateFrom(name.substring(0, at)), arena.allocateFrom(name.substring(at + 1)));
+                            handle,
+                            arena.allocateFrom(name.substring(0, at)),
+                            arena.allocateFrom(name.substring(at + 1)));
         } catch (Throwable e) {
             throw C.rethrow(e);
         }

@@ -88,9 +88,10 @@ public final class Library {
         }
         found = found != null ? found : firstOf("LD_LIBRARY_PATH and the system's folders", files, 0, tried);
         if (found == null) {
-            throw new MissingLibraryException(title + " (" + String.join(" or ", files) + ") cannot be loaded. Tried:\n  "
-                    + String.join("\n  ", tried) + "\nTo get it: " + advice
-                    + "\nIf it is installed elsewhere, add its folder to RINGWAY_LIBRARY_PATH.");
+            throw new MissingLibraryException(
+                    title + " (" + String.join(" or ", files) + ") cannot be loaded. Tried:\n  "
+                            + String.join("\n  ", tried) + "\nTo get it: " + advice
+                            + "\nIf it is installed elsewhere, add its folder to RINGWAY_LIBRARY_PATH.");
         }
         return found;
     }
@@ -106,7 +107,8 @@ public final class Library {
                 continue;
             }
             NativeLibrary library = new NativeLibrary(title, opened.handle());
-            List<String> absent = probes.stream().filter(probe -> !library.has(probe)).toList();
+            List<String> absent =
+                    probes.stream().filter(probe -> !library.has(probe)).toList();
             if (absent.isEmpty()) {
                 // Only now: a copy that is turned down must not lend its symbols to the process.
                 if (global) {

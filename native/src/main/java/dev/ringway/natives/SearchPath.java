@@ -56,7 +56,8 @@ record SearchPath(List<String> wheels, List<String> homes) {
 
     /** Finds where Python would look for packages, without paying for starting it. */
     private static List<Path> sitePackages(Function<String, @Nullable String> variables) {
-        Optional<Path> active = Stream.concat(paths(variables.apply("VIRTUAL_ENV")), paths(variables.apply("CONDA_PREFIX")))
+        Optional<Path> active = Stream.concat(
+                        paths(variables.apply("VIRTUAL_ENV")), paths(variables.apply("CONDA_PREFIX")))
                 .findFirst();
         Stream<Path> prefixes = active.map(Stream::of)
                 .orElseGet(() -> Stream.concat(
@@ -73,7 +74,8 @@ record SearchPath(List<String> wheels, List<String> homes) {
                 .filter(folder -> Files.isExecutable(folder.resolve("python3")))
                 .limit(1)
                 // Debian's /usr/bin/python3 has pip install under /usr/local.
-                .flatMap(bin -> Stream.of(bin.resolveSibling("local"), bin.resolve("..").normalize()));
+                .flatMap(bin ->
+                        Stream.of(bin.resolveSibling("local"), bin.resolve("..").normalize()));
     }
 
     private static Stream<Path> sitesUnder(Path prefix) {

@@ -15,8 +15,7 @@ class LayoutsTest {
 
     @Test
     void matchTheSystemHeaders() {
-        Struct time = new Struct(
-                "i tm_sec", "i tm_min", "i[6] tm_hour", "i tm_isdst", "l tm_gmtoff", "p tm_zone");
+        Struct time = new Struct("i tm_sec", "i tm_min", "i[6] tm_hour", "i tm_isdst", "l tm_gmtoff", "p tm_zone");
         Probe probe = new Probe(List.of("-D_GNU_SOURCE"), "dlfcn.h", "link.h", "signal.h", "time.h")
                 .value("RTLD_LAZY", DynamicLinker.LAZY)
                 .value("RTLD_NOLOAD", DynamicLinker.NO_LOAD)

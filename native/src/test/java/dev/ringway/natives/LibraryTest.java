@@ -50,7 +50,8 @@ class LibraryTest {
                 install(folders.get(place), file, place);
             }
             NativeLibrary library = describe(file).load(everyPlace()::get);
-            assertThat(library.path()).isEqualTo(root.resolve(folders.get(first)).resolve(file));
+            assertThat(library.path())
+                    .isEqualTo(root.resolve(folders.get(first)).resolve(file));
             assertThat((int) library.function("mark", "i()").invokeExact()).isEqualTo(first);
         }
     }
@@ -98,7 +99,8 @@ class LibraryTest {
     @Test
     void aMissingFunctionFailsWhenItIsCalled() {
         install("own", "libpartial.so.1", 1);
-        MethodHandle absent = describe("libpartial.so.1").load(everyPlace()::get).function("absent", "i(l)");
+        MethodHandle absent =
+                describe("libpartial.so.1").load(everyPlace()::get).function("absent", "i(l)");
         assertThatThrownBy(() -> absent.invoke(1L))
                 .isInstanceOf(MissingLibraryException.class)
                 .hasMessageContaining("libpartial.so.1 lacks absent");

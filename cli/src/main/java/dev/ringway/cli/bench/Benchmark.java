@@ -143,8 +143,8 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
             double nanos = batches[BATCHES / 2] / (workload == Workload.PINGPONG ? 2 : 1);
             MemorySegment output = ownedOut.load();
             long wrong = LongStream.range(0, out.count())
-                    .filter(i -> output.getAtIndex(JAVA_FLOAT, i)
-                            != workload.expected(group.rank(), group.size(), count, i))
+                    .filter(i ->
+                            output.getAtIndex(JAVA_FLOAT, i) != workload.expected(group.rank(), group.size(), count, i))
                     .count();
             double bandwidth = count * Float.BYTES / nanos;
             return new Row(

@@ -40,12 +40,7 @@ record ByteExchange(int rank, int size, Carrier carrier) {
     List<byte[]> allGather(Purpose purpose, byte[] bytes) {
         long[] lengths = new long[size];
         carrier.collective(
-                purpose,
-                Operation.ALL_GATHER,
-                Buffer.of(new long[] {bytes.length}),
-                Buffer.of(lengths),
-                null,
-                0);
+                purpose, Operation.ALL_GATHER, Buffer.of(new long[] {bytes.length}), Buffer.of(lengths), null, 0);
         Blocks blocks = Blocks.of(lengths);
         if (blocks.extent() > MOST_BYTES) {
             throw new IllegalArgumentException("allGatherBytes would gather " + blocks.extent()

@@ -99,7 +99,9 @@ final class DeviceRouter implements Backend {
             return requireNonNull(library()).enqueue(call.alone, call.stream);
         }
         if (call.operation.isCollective() && isDirect(call)) {
-            return foreign ? requireNonNull(library()).start(call) : requireNonNull(router).startChecked(call);
+            return foreign
+                    ? requireNonNull(library()).start(call)
+                    : requireNonNull(router).startChecked(call);
         }
         if (call.operation == Operation.BARRIER) {
             return startOnHost(call);

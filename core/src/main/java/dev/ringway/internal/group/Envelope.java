@@ -41,7 +41,8 @@ final class Envelope implements Work {
                     "rank " + rank + " is in " + call + " for stream-ordered message " + own[0] + " from rank "
                             + call.peer + ", but that tag is on message " + carried[0] + ", of "
                             + DataType.values()[Math.clamp(carried[1], 0, DataType.values().length - 1)] + " x "
-                            + carried[2] + "; such messages are received in order, with the type and count that were sent",
+                            + carried[2]
+                            + "; such messages are received in order, with the type and count that were sent",
                     null);
         }
         return progress;

@@ -168,7 +168,9 @@ final class Job {
         Membership membership = seat.membership();
         int ranks = seat.members().size();
         Engine.Options options = new Engine.Options(
-                new Chooser(hosts.costs(membership == null ? List.of(self) : seat.members(), settings), settings.overrides()),
+                new Chooser(
+                        hosts.costs(membership == null ? List.of(self) : seat.members(), settings),
+                        settings.overrides()),
                 settings.reproducible(),
                 settings.eagerLimit());
         Engine engine = membership == null

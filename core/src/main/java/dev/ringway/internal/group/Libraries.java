@@ -28,7 +28,11 @@ final class Libraries implements BackendContext {
      *
      * @param color equal on the ranks of one new group, and unlike that of the others
      */
-    record Heritage(BackendProvider provider, Backend backend, @Nullable Accelerator device, int color) {}
+    record Heritage(
+            BackendProvider provider,
+            Backend backend,
+            @Nullable Accelerator device,
+            int color) {}
 
     private final Dispatcher dispatcher;
     private final DeviceRouter router;
@@ -96,7 +100,8 @@ final class Libraries implements BackendContext {
             throw dispatcher.arguments.refusal(
                     call, "the call is on " + used + ", but this rank's GPU in this group is " + device);
         }
-        if (router.foreign && (used == null || !router.isDirect(call) || !(onStream || call.operation.isCollective()))) {
+        if (router.foreign
+                && (used == null || !router.isDirect(call) || !(onStream || call.operation.isCollective()))) {
             throw dispatcher.arguments.refusal(
                     call,
                     call + " needs Ringway at both ends; ranks of another framework share only NCCL's own collectives"

@@ -267,7 +267,8 @@ public final class LiveGroup extends CollectiveForms implements Group {
                 .boxed()
                 .sorted(Comparator.comparingInt(rank -> all[2 * rank + 1]))
                 .toList();
-        return job.found(seat.childId(call, color), seat.membersAt(ranks), dispatcher.libraries.bequeath(ranks.getFirst()));
+        return job.found(
+                seat.childId(call, color), seat.membersAt(ranks), dispatcher.libraries.bequeath(ranks.getFirst()));
     }
 
     @Override

@@ -100,7 +100,7 @@ final class Recorder implements Journal {
                 .filter(
                         frame -> !frame.getClassName()
                                 .matches(
-                                        "(java|jdk|sun|dev\\.ringway\\.internal)\\..*|dev\\.ringway\\.(Group|(Async)?Collectives)"))
+                                        "(java|jdk|sun|dev\\.ringway\\.(internal|gpu))\\..*|dev\\.ringway\\.(Group|(Async)?Collectives)"))
                 .findFirst()
                 .map(frame -> "; now at " + frame.getClassName() + "." + frame.getMethodName() + "("
                         + frame.getFileName() + ":" + frame.getLineNumber() + ")")

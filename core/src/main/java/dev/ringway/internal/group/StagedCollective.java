@@ -23,7 +23,10 @@ final class StagedCollective implements Work {
     /** A stretch of one of the call's buffers, packed in host memory. */
     private record Piece(Stage.Lease lease, Buffer host, long[] counts) {}
 
-    private record Tile(@Nullable Piece in, @Nullable Piece out, @Nullable Piece bias) {}
+    private record Tile(
+            @Nullable Piece in,
+            @Nullable Piece out,
+            @Nullable Piece bias) {}
 
     private enum Phase {
         COUNTING,
@@ -135,7 +138,8 @@ final class StagedCollective implements Work {
     }
 
     private void deliver() {
-        boolean leftAlone = call.operation == Operation.EXCLUSIVE_SCAN && router.rank == 0 && call.operatorName() != null;
+        boolean leftAlone =
+                call.operation == Operation.EXCLUSIVE_SCAN && router.rank == 0 && call.operatorName() != null;
         if (!isBroadcastRoot() && !leftAlone) {
             copy(requireNonNull(current).out(), call.out, call.outBlocks, index, false);
         }
@@ -161,7 +165,8 @@ final class StagedCollective implements Work {
         return new Piece(lease, lease.as(call.type, total), counts);
     }
 
-    private void copy(@Nullable Piece piece, @Nullable Buffer buffer, @Nullable Blocks blocks, long tile, boolean toHost) {
+    private void copy(
+            @Nullable Piece piece, @Nullable Buffer buffer, @Nullable Blocks blocks, long tile, boolean toHost) {
         if (piece == null || buffer == null) {
             return;
         }

@@ -116,7 +116,8 @@ final class StreamView extends CollectiveForms implements StreamCollectives {
     @Override
     public void synchronize() {
         if (batch != null) {
-            throw new IllegalStateException("nothing of a batch is queued until batch(...) returns; synchronize after it");
+            throw new IllegalStateException(
+                    "nothing of a batch is queued until batch(...) returns; synchronize after it");
         }
         stream.attend(dispatcher.streams);
         stream.synchronize();

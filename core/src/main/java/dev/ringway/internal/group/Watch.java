@@ -89,9 +89,12 @@ interface Watch {
             if (System.nanoTime() - stall.since() >= timeout.toNanos()) {
                 fail(new Failure(
                         Reason.TIMEOUT,
-                        IntStream.range(0, size).filter(other -> other != rank || size == 1).boxed().toList(),
-                        (size == 1 ? "the only rank" : "rank " + rank) + " has waited " + Words.duration(timeout.toNanos()) + " in "
-                                + stall.description()));
+                        IntStream.range(0, size)
+                                .filter(other -> other != rank || size == 1)
+                                .boxed()
+                                .toList(),
+                        (size == 1 ? "the only rank" : "rank " + rank) + " has waited "
+                                + Words.duration(timeout.toNanos()) + " in " + stall.description()));
             }
         }
     }

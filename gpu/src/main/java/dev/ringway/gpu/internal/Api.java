@@ -92,8 +92,10 @@ final class Api {
     /** Returns the library's words for a result, with the last warning that it has logged in this process. */
     static String describe(int result) {
         try {
-            String detail = C.string((long) handle(Symbol.LAST_ERROR).invokeExact(0L)).strip();
-            return C.string((long) handle(Symbol.ERROR_STRING).invokeExact(result)) + (detail.isEmpty() ? "" : ": " + detail);
+            String detail =
+                    C.string((long) handle(Symbol.LAST_ERROR).invokeExact(0L)).strip();
+            return C.string((long) handle(Symbol.ERROR_STRING).invokeExact(result))
+                    + (detail.isEmpty() ? "" : ": " + detail);
         } catch (Throwable e) {
             throw C.rethrow(e);
         }

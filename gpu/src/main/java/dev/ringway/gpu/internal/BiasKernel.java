@@ -13,15 +13,18 @@ import java.util.Map;
 
 /** Combines a result with a bias on the GPU, as RCCL's own call does. Owned by whoever drives the group. */
 final class BiasKernel {
-    /** It needs no header. Integers are added and multiplied as unsigned, so that they wrap. */
+    /** It needs no header. Integers are added and multiplied as unsigned, so that they wrap. Options reach the compiler's own header too, hence their prefix. */
     static final String SOURCE = """
-            #if defined(HALF) && defined(__CUDACC_RTC__)
+            typedef BIAS_ELEMENT T;
+            typedef BIAS_WIDE Wide;
+
+            #if defined(BIAS_HALF) && defined(__CUDACC_RTC__)
             __device__ inline float load(T h) { float f; asm("cvt.f32.f16 %0, %1;" : "=f"(f) : "h"(h)); return f; }
             __device__ inline T store(float f) { T h; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(h) : "f"(f)); return h; }
-            #elif defined(HALF)
+            #elif defined(BIAS_HALF)
             __device__ inline float load(T h) { return (float) __builtin_bit_cast(_Float16, h); }
             __device__ inline T store(float f) { return __builtin_bit_cast(T, (_Float16) f); }
-            #elif defined(BRAIN)
+            #elif defined(BIAS_BRAIN)
             union Bits { float real; unsigned whole; };
             __device__ inline float load(T h) { Bits b; b.whole = (unsigned) h << 16; return b.real; }
             __device__ inline T store(float f) {
@@ -39,10 +42,10 @@ final class BiasKernel {
               for (long long i = (long long) blockIdx.x * blockDim.x + threadIdx.x; i < count; i += stride) {
                 auto a = load(out[i]);
                 auto b = load(bias[i]);
-                if (op == PRODUCT) out[i] = store((WIDE) a * (WIDE) b);
-                else if (op == MAX) out[i] = store(b > a || b != b ? b : a);
-                else if (op == MIN) out[i] = store(b < a || b != b ? b : a);
-                else out[i] = store((WIDE) a + (WIDE) b);
+                if (op == BIAS_PRODUCT) out[i] = store((Wide) a * (Wide) b);
+                else if (op == BIAS_MAX) out[i] = store(b > a || b != b ? b : a);
+                else if (op == BIAS_MIN) out[i] = store(b < a || b != b ? b : a);
+                else out[i] = store((Wide) a + (Wide) b);
               }
             }
             """;
@@ -78,18 +81,19 @@ final class BiasKernel {
         };
         boolean whole = type.isInteger() || type == DataType.BOOL;
         return new String[] {
-            "-DT=" + element,
-            "-DWIDE=" + (whole ? "unsigned long long" : element.equals("double") ? "double" : "float"),
-            "-D" + (type == DataType.FLOAT16 ? "HALF" : type == DataType.BFLOAT16 ? "BRAIN" : "PLAIN"),
-            "-DPRODUCT=" + Reductions.PRODUCT,
-            "-DMAX=" + Reductions.MAX,
-            "-DMIN=" + Reductions.MIN
+            "-DBIAS_ELEMENT=" + element,
+            "-DBIAS_WIDE=" + (whole ? "unsigned long long" : element.equals("double") ? "double" : "float"),
+            "-DBIAS_" + (type == DataType.FLOAT16 ? "HALF" : type == DataType.BFLOAT16 ? "BRAIN" : "PLAIN"),
+            "-DBIAS_PRODUCT=" + Reductions.PRODUCT,
+            "-DBIAS_MAX=" + Reductions.MAX,
+            "-DBIAS_MIN=" + Reductions.MIN
         };
     }
 
     /** Returns the kernel of a type. Loading one may wait for the GPU, so that comes before the allreduce is queued. */
     Kernel prepare(DataType type) {
-        return kernels.computeIfAbsent(type, _ -> device.compile(SOURCE, optionsOf(type)).kernel("fold"));
+        return kernels.computeIfAbsent(
+                type, _ -> device.compile(SOURCE, optionsOf(type)).kernel("fold"));
     }
 
     void launch(Call call, GpuStream stream) {

@@ -44,6 +44,7 @@ record Census(List<Entry> entries) {
                     return blocked("its GPU is programmed with " + device.platform() + ", whose library is "
                             + device.preferredBackend());
                 }
+                NcclLibrary.export(context.settings());
                 int version = NcclLibrary.versionOf(NcclLibrary.load(platform, context.settings()));
                 return new Entry(
                         "",
@@ -73,12 +74,14 @@ record Census(List<Entry> entries) {
         }
 
         byte[] encode() {
-            return String.join("\0", obstacle, release, seat, "" + hasFloat8, "" + canCompile).getBytes(UTF_8);
+            return String.join("\0", obstacle, release, seat, "" + hasFloat8, "" + canCompile)
+                    .getBytes(UTF_8);
         }
 
         static Entry decode(byte[] bytes) {
             String[] parts = new String(bytes, UTF_8).split("\0", -1);
-            return new Entry(parts[0], parts[1], parts[2], Boolean.parseBoolean(parts[3]), Boolean.parseBoolean(parts[4]));
+            return new Entry(
+                    parts[0], parts[1], parts[2], Boolean.parseBoolean(parts[3]), Boolean.parseBoolean(parts[4]));
         }
     }
 
@@ -96,7 +99,9 @@ record Census(List<Entry> entries) {
                 .boxed()
                 .toList();
         if (!blocked.isEmpty()) {
-            return objection(blocked, Words.ranks(blocked) + " cannot use " + title + ": " + entries.get(blocked.getFirst()).obstacle);
+            return objection(
+                    blocked,
+                    Words.ranks(blocked) + " cannot use " + title + ": " + entries.get(blocked.getFirst()).obstacle);
         }
         Map<String, Integer> seated = new HashMap<>();
         for (int rank = 0; rank < entries.size(); rank++) {

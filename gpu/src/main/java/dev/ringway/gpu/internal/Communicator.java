@@ -55,7 +55,11 @@ final class Communicator {
     }
 
     private static Thread daemon(String name, Runnable body) {
-        return Thread.ofPlatform().name(name).daemon().inheritInheritableThreadLocals(false).unstarted(body);
+        return Thread.ofPlatform()
+                .name(name)
+                .daemon()
+                .inheritInheritableThreadLocals(false)
+                .unstarted(body);
     }
 
     static byte[] newId(BackendContext context) {
@@ -72,7 +76,10 @@ final class Communicator {
             MemorySegment struct = config.toStruct(arena, Api.VERSION);
             MemorySegment idBytes = arena.allocateFrom(JAVA_BYTE, id);
             device.makeCurrent();
-            require(Api.init(result, context.size(), idBytes, context.rank(), struct), context, "ncclCommInitRankConfig");
+            require(
+                    Api.init(result, context.size(), idBytes, context.rank(), struct),
+                    context,
+                    "ncclCommInitRankConfig");
         }
         return start(device, context, result);
     }
@@ -140,7 +147,10 @@ final class Communicator {
     void requireAlive() {
         if (!isAlive()) {
             throw new CollectiveException(
-                    Reason.ABORTED, List.of(context.rank()), "the " + Api.TITLE + " communicator has been aborted", null);
+                    Reason.ABORTED,
+                    List.of(context.rank()),
+                    "the " + Api.TITLE + " communicator has been aborted",
+                    null);
         }
     }
 
@@ -194,7 +204,11 @@ final class Communicator {
                         interrupted ? Reason.ABORTED : Reason.TIMEOUT,
                         List.of(context.rank()),
                         "rank " + context.rank()
-                                + (interrupted ? " was interrupted while waiting" : " has waited " + Words.duration(context.timeout().toNanos()))
+                                + (interrupted
+                                        ? " was interrupted while waiting"
+                                        : " has waited "
+                                                + Words.duration(
+                                                        context.timeout().toNanos()))
                                 + " for " + Api.TITLE + " in " + what + "; NCCL_DEBUG=INFO shows how far it came",
                         null);
             }
@@ -253,7 +267,8 @@ final class Communicator {
 
     private void free(Symbol how) {
         // Whoever is inside leaves at once, unless blocking=1 keeps it there; and then only the abort gets it out.
-        if (Waits.uninterruptibly(Duration.ofSeconds(1), limit -> lock.tryLock(limit.toNanos(), TimeUnit.NANOSECONDS))) {
+        if (Waits.uninterruptibly(
+                Duration.ofSeconds(1), limit -> lock.tryLock(limit.toNanos(), TimeUnit.NANOSECONDS))) {
             lock.unlock();
         }
         try {

@@ -64,7 +64,8 @@ record Config(Map<String, String> values) {
             String[] parts = item.split("\\s*=\\s*", 2);
             Integer since = SINCE.get(parts[0]);
             if (since == null || parts.length < 2) {
-                throw new IllegalArgumentException("expected FIELD=VALUE, not \"" + item + "\"; the fields are " + SINCE.keySet());
+                throw new IllegalArgumentException(
+                        "expected FIELD=VALUE, not \"" + item + "\"; the fields are " + SINCE.keySet());
             }
             if (since > version) {
                 throw new IllegalArgumentException(parts[0] + " needs release " + NcclLibrary.describe(since)
@@ -89,11 +90,17 @@ record Config(Map<String, String> values) {
         }
         struct.set(JAVA_LONG, LAYOUT.offset("size"), LAYOUT.size());
         struct.set(JAVA_INT, LAYOUT.offset("magic"), MAGIC);
-        struct.set(JAVA_INT, LAYOUT.offset("version"), Math.min(version, SINCE.lastEntry().getValue()));
+        struct.set(
+                JAVA_INT,
+                LAYOUT.offset("version"),
+                Math.min(version, SINCE.lastEntry().getValue()));
         for (String field : SINCE.keySet()) {
             String value = values.get(field);
             if (isText(field)) {
-                struct.set(JAVA_LONG, LAYOUT.offset(field), value == null ? 0 : TEXTS.computeIfAbsent(value, Libc::strdup));
+                struct.set(
+                        JAVA_LONG,
+                        LAYOUT.offset(field),
+                        value == null ? 0 : TEXTS.computeIfAbsent(value, Libc::strdup));
             } else if (value != null) {
                 struct.set(JAVA_INT, LAYOUT.offset(field), Integer.parseInt(value));
             }

@@ -115,7 +115,8 @@ final class Flight implements Work {
         int copies = 0;
         for (int i = 0; i < calls.size() && result == Api.SUCCESS; i++) {
             Call call = calls.get(i);
-            result = backend.translator.issue(call, readsCopy(call) ? scratch.get(copies++) : call.in(), comm, streamHandle);
+            result = backend.translator.issue(
+                    call, readsCopy(call) ? scratch.get(copies++) : call.in(), comm, streamHandle);
         }
         return result;
     }

@@ -27,7 +27,8 @@ public final class GpuComponent implements Component {
             present = devices.getFirst().platform();
             rows.put(
                     "gpu",
-                    "usable: " + present + (Program.canCompile(present) ? ", with" : ", without") + " a run-time compiler"
+                    "usable: " + present + (Program.canCompile(present) ? ", with" : ", without")
+                            + " a run-time compiler"
                             + devices.stream()
                                     .map(device -> "\n" + device + ": " + device.name() + " at " + device.busId())
                                     .collect(Collectors.joining()));

@@ -13,14 +13,17 @@ import java.lang.foreign.MemorySegment;
 import java.util.Map;
 
 /** Finds NCCL or RCCL, whichever goes with a platform. */
-public final class NcclLibrary {
-    private static final String[] NEEDED = {"ncclCommInitRankConfig", "ncclCommGetAsyncError", "ncclRedOpCreatePreMulSum"};
+final class NcclLibrary {
+    private static final String[] NEEDED = {
+        "ncclCommInitRankConfig", "ncclCommGetAsyncError", "ncclRedOpCreatePreMulSum"
+    };
 
     private static final Library NCCL = Library.named("NCCL", "libnccl.so.2", "libnccl.so")
             .probing(NEEDED)
             .inWheels("nvidia/nccl/lib")
             .inHomes("NCCL_HOME", "CUDA_HOME", "CUDA_PATH", "/usr/local/cuda")
-            .installedBy("pip install nvidia-nccl-cu13 (or -cu12), conda install -c conda-forge nccl, or apt install libnccl2");
+            .installedBy(
+                    "pip install nvidia-nccl-cu13 (or -cu12), conda install -c conda-forge nccl, or apt install libnccl2");
 
     private static final Library RCCL = Library.named("RCCL", "librccl.so.1", "librccl.so")
             .probing(NEEDED)
@@ -34,15 +37,17 @@ public final class NcclLibrary {
         return platform == Platform.CUDA ? "NCCL" : "RCCL";
     }
 
-    /** Loads the library, after handing it the settings that are its own, which it reads from the environment. */
-    public static NativeLibrary load(Platform platform, Map<String, String> settings) {
-        NativeLibrary library = (platform == Platform.CUDA ? NCCL : RCCL).load(settings::get);
+    static NativeLibrary load(Platform platform, Map<String, String> settings) {
+        return (platform == Platform.CUDA ? NCCL : RCCL).load(settings::get);
+    }
+
+    /** Hands the library those of a group's settings that are its own, which it reads from the environment. */
+    static void export(Map<String, String> settings) {
         settings.forEach((name, value) -> {
             if (name.matches("[NR]CCL_\\w+") && !value.equals(Libc.getenv(name))) {
                 Libc.setenv(name, value);
             }
         });
-        return library;
     }
 
     /** Returns the library of this process's platform, which has been loaded. */
@@ -51,7 +56,7 @@ public final class NcclLibrary {
     }
 
     /** Returns a version code such as 22809. */
-    public static int versionOf(NativeLibrary library) {
+    static int versionOf(NativeLibrary library) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment version = arena.allocate(JAVA_INT);
             int status = (int) library.function("ncclGetVersion", "i(p)").invokeExact(version);
@@ -62,7 +67,7 @@ public final class NcclLibrary {
     }
 
     /** Returns a text such as 2.28.9. */
-    public static String describe(int version) {
+    static String describe(int version) {
         return version / 10_000 + "." + version / 100 % 100 + "." + version % 100;
     }
 }

@@ -81,8 +81,10 @@ public abstract sealed class Provider implements BackendProvider {
         Config config = Config.of(context.settings(), Api.VERSION);
         Device device = (Device) requireNonNull(context.device());
         device.makeCurrent();
-        byte[] id = context.allGather(context.rank() == 0 ? Communicator.newId(context) : new byte[0]).getFirst();
-        boolean reproducible = new Variables(context.settings()).parse("RINGWAY_REPRODUCIBLE", "false", Variables::flag);
+        byte[] id = context.allGather(context.rank() == 0 ? Communicator.newId(context) : new byte[0])
+                .getFirst();
+        boolean reproducible =
+                new Variables(context.settings()).parse("RINGWAY_REPRODUCIBLE", "false", Variables::flag);
         return backendOf(
                 Communicator.join(device, context, config, id),
                 new Reductions(census.hasFloat8(), reproducible),

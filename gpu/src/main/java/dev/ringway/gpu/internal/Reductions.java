@@ -22,7 +22,9 @@ record Reductions(boolean hasFloat8, boolean reproducible) {
 
     boolean covers(DataType type, ReduceOp op) {
         boolean scales = op.kind() == ReduceOp.Kind.AVERAGE || op.kind() == ReduceOp.Kind.SCALED_SUM;
-        if (typeOf(type) == NONE || opOf(type, op) == NONE || (reproducible && !type.isInteger() && type != DataType.BOOL)) {
+        if (typeOf(type) == NONE
+                || opOf(type, op) == NONE
+                || (reproducible && !type.isInteger() && type != DataType.BOOL)) {
             return false;
         }
         if (type.isComplex()) {

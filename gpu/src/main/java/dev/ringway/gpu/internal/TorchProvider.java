@@ -38,19 +38,23 @@ public final class TorchProvider implements BackendProvider {
         Variables variables = new Variables(environment);
         for (String name : List.of("RANK", "WORLD_SIZE", "MASTER_ADDR", "MASTER_PORT")) {
             if (!variables.has(name)) {
-                throw new IllegalArgumentException(name + " is not set; start this rank with torchrun --no-python, or set"
-                        + " RANK, WORLD_SIZE, MASTER_ADDR and MASTER_PORT as for PyTorch's ranks");
+                throw new IllegalArgumentException(
+                        name + " is not set; start this rank with torchrun --no-python, or set"
+                                + " RANK, WORLD_SIZE, MASTER_ADDR and MASTER_PORT as for PyTorch's ranks");
             }
         }
         int size = variables.parse("WORLD_SIZE", "", Variables.integer(2, Integer.MAX_VALUE));
         int rank = variables.parse("RANK", "", Variables.integer(0, size - 1));
         int localRank = variables.parse("LOCAL_RANK", "0", Variables.integer(0, size - 1));
-        int localSize = variables.parse("LOCAL_WORLD_SIZE", "" + (localRank + 1), Variables.integer(localRank + 1, size));
+        int localSize =
+                variables.parse("LOCAL_WORLD_SIZE", "" + (localRank + 1), Variables.integer(localRank + 1, size));
         if (rank == 0 && !variables.parse("TORCHELASTIC_USE_AGENT_STORE", "false", Variables::flag)) {
-            throw new IllegalArgumentException("RANK=0 would have to host PyTorch's store; make a PyTorch process rank 0, or use torchrun");
+            throw new IllegalArgumentException(
+                    "RANK=0 would have to host PyTorch's store; make a PyTorch process rank 0, or use torchrun");
         }
         InetSocketAddress store = InetSocketAddress.createUnresolved(
-                requireNonNull(variables.get("MASTER_ADDR")), variables.parse("MASTER_PORT", "", Variables.integer(1, 65_535)));
+                requireNonNull(variables.get("MASTER_ADDR")),
+                variables.parse("MASTER_PORT", "", Variables.integer(1, 65_535)));
         return ForeignGroup.open(Settings.of(environment), rank, size, localRank, localSize, new TorchProvider(store));
     }
 
@@ -62,6 +66,7 @@ public final class TorchProvider implements BackendProvider {
     @Override
     public Backend open(BackendContext context) {
         Platform platform = Device.all(context.settings()).getFirst().platform();
+        NcclLibrary.export(context.settings());
         NcclLibrary.load(platform, context.settings());
         Config config = Config.of(context.settings(), Api.VERSION);
         Device device = (Device) requireNonNull(context.device());
@@ -83,11 +88,13 @@ public final class TorchProvider implements BackendProvider {
                     .orElseThrow(() -> new CollectiveException(
                             Reason.TIMEOUT,
                             List.of(0),
-                            "rank 0 has put no NCCL id in PyTorch's store in " + Words.duration(context.timeout().toNanos())
+                            "rank 0 has put no NCCL id in PyTorch's store in "
+                                    + Words.duration(context.timeout().toNanos())
                                     + "; it must use the nccl back end, and pass device_id or make a collective",
                             null));
             if (id.length != Api.ID_BYTES) {
-                throw new IOException(ID_KEY + " has " + id.length + " bytes, not the " + Api.ID_BYTES + " of an NCCL id");
+                throw new IOException(
+                        ID_KEY + " has " + id.length + " bytes, not the " + Api.ID_BYTES + " of an NCCL id");
             }
             return id;
         } catch (IOException e) {

@@ -109,11 +109,22 @@ final class Translator {
             case GATHER -> Api.rooted(Symbol.GATHER, in, out, bytes, call.peer(), comm, stream);
             case SCATTER -> Api.rooted(Symbol.SCATTER, in, out, bytes, call.peer(), comm, stream);
             case ALL_GATHER ->
-                call.isUneven() ? unevenAllGather(call, in, out) : Api.exchange(Symbol.ALL_GATHER, in, out, bytes, comm, stream);
+                call.isUneven()
+                        ? unevenAllGather(call, in, out)
+                        : Api.exchange(Symbol.ALL_GATHER, in, out, bytes, comm, stream);
             case ALL_TO_ALL ->
-                call.isUneven() ? rcclAllToAll(call, in, out) : Api.exchange(Symbol.ALL_TO_ALL, in, out, bytes, comm, stream);
+                call.isUneven()
+                        ? rcclAllToAll(call, in, out)
+                        : Api.exchange(Symbol.ALL_TO_ALL, in, out, bytes, comm, stream);
             case BARRIER ->
-                Api.allReduce(token.address(), token.address(), 1, Reductions.typeOf(token.type()), Reductions.SUM, comm, stream);
+                Api.allReduce(
+                        token.address(),
+                        token.address(),
+                        1,
+                        Reductions.typeOf(token.type()),
+                        Reductions.SUM,
+                        comm,
+                        stream);
             case SEND -> message(true, in, bytes, call.peer());
             case RECEIVE -> message(false, out, bytes, call.peer());
             case SCAN, EXCLUSIVE_SCAN, PROBE -> throw new IllegalStateException(Api.TITLE + " has no " + call);
@@ -126,7 +137,8 @@ final class Translator {
             return reduction(call, in, out, Reductions.opOf(call.type(), op));
         }
         scalar.set(JAVA_LONG, 0, Reductions.scalarOf(call.type(), op.factor()));
-        int result = Api.call(Symbol.OP_CREATE, created, scalar, Reductions.typeOf(call.type()), Api.SCALAR_ON_HOST, comm);
+        int result =
+                Api.call(Symbol.OP_CREATE, created, scalar, Reductions.typeOf(call.type()), Api.SCALAR_ON_HOST, comm);
         if (result != Api.SUCCESS) {
             return result;
         }
@@ -139,7 +151,16 @@ final class Translator {
         long count = Reductions.countOf(call.type(), call.count());
         if (call.operation() == Operation.ALL_REDUCE) {
             return call.bias() != null && hasNativeBias(call, size) && count > 0
-                    ? Api.call(Symbol.RCCL_BIASED_ALL_REDUCE, in, out, count, type, op, comm, stream, addressOf(call.bias()))
+                    ? Api.call(
+                            Symbol.RCCL_BIASED_ALL_REDUCE,
+                            in,
+                            out,
+                            count,
+                            type,
+                            op,
+                            comm,
+                            stream,
+                            addressOf(call.bias()))
                     : Api.allReduce(in, out, count, type, op, comm, stream);
         }
         if (call.operation() == Operation.REDUCE) {
@@ -164,7 +185,8 @@ final class Translator {
         int result = Api.SUCCESS;
         for (int root = 0; root < size && result == Api.SUCCESS; root++) {
             long block = out + blocks.offset(root) * width;
-            result = Api.rooted(Symbol.BROADCAST, root == rank ? in : block, block, blocks.count(root) * width, root, comm, stream);
+            result = Api.rooted(
+                    Symbol.BROADCAST, root == rank ? in : block, block, blocks.count(root) * width, root, comm, stream);
         }
         return result;
     }
@@ -206,13 +228,15 @@ final class Translator {
     }
 
     /** Sends or receives what one side of a call has for a peer: a block, or for the root the whole, or nothing. */
-    private int blockMessage(boolean sends, Call call, @Nullable Buffer buffer, long address, @Nullable Blocks blocks, int peer) {
+    private int blockMessage(
+            boolean sends, Call call, @Nullable Buffer buffer, long address, @Nullable Blocks blocks, int peer) {
         int width = call.type().byteSize();
         if (buffer == null) {
             return Api.SUCCESS;
         }
         if (sends ? call.operation().cutsInput() : call.operation().cutsOutput()) {
-            return message(sends, address + offsetOf(call, blocks, peer) * width, countOf(call, blocks, peer) * width, peer);
+            return message(
+                    sends, address + offsetOf(call, blocks, peer) * width, countOf(call, blocks, peer) * width, peer);
         }
         return message(sends, address, peer == call.peer() ? buffer.count() * width : 0, peer);
     }

@@ -69,6 +69,7 @@ public final class Nccl {
         return ((LiveGroup) group)
                 .withLibrary(
                         buffer.device(),
-                        library -> new Registration(library instanceof NcclBackend nccl ? nccl.register(buffer, window) : () -> {}));
+                        library -> new Registration(
+                                library instanceof NcclBackend nccl ? nccl.register(buffer, window) : () -> {}));
     }
 }

@@ -23,7 +23,11 @@ public final class Errands {
 
     /** Returns a factory of threads that do not keep the JVM alive if a library never lets go of them. */
     public static ThreadFactory threads(String name) {
-        return Thread.ofPlatform().name(name).daemon().inheritInheritableThreadLocals(false).factory();
+        return Thread.ofPlatform()
+                .name(name)
+                .daemon()
+                .inheritInheritableThreadLocals(false)
+                .factory();
     }
 
     /**

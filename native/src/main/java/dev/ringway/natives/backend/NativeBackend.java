@@ -64,10 +64,16 @@ public final class NativeBackend implements Backend {
      * @param ordered the collectives that it is to put on a stream
      */
     public static Backend open(
-            Communicator communicator, Repertoire repertoire, BackendContext context, boolean direct, Set<Operation> ordered) {
+            Communicator communicator,
+            Repertoire repertoire,
+            BackendContext context,
+            boolean direct,
+            Set<Operation> ordered) {
         try {
-            boolean reproducible = new Variables(context.settings()).parse("RINGWAY_REPRODUCIBLE", "false", Variables::flag);
-            Selection selection = new Selection(repertoire, context.size(), reproducible, holdsEverywhere(context, direct), ordered);
+            boolean reproducible =
+                    new Variables(context.settings()).parse("RINGWAY_REPRODUCIBLE", "false", Variables::flag);
+            Selection selection =
+                    new Selection(repertoire, context.size(), reproducible, holdsEverywhere(context, direct), ordered);
             NativeBackend backend = new NativeBackend(communicator, selection, context.rank());
             backend.checkHealth(context);
             return backend;
@@ -80,7 +86,10 @@ public final class NativeBackend implements Backend {
     /** Makes a trial sum, so that a network that does not work shows at once, and by name. */
     private void checkHealth(BackendContext context) {
         long request = tally.post(communicator, rank + 1);
-        Errands.poll("the trial allreduce at the start", context, () -> request == Communicator.ENDED || communicator.test(request));
+        Errands.poll(
+                "the trial allreduce at the start",
+                context,
+                () -> request == Communicator.ENDED || communicator.test(request));
         long expected = size * (size + 1L) / 2;
         if (tally.result() != expected) {
             throw new LibraryException("the trial allreduce at the start gave " + tally.result() + ", not " + expected);
@@ -99,7 +108,8 @@ public final class NativeBackend implements Backend {
 
     @Override
     public boolean startsUnchecked(Call call) {
-        return call.count() * call.type().byteSize() <= communicator.uncheckedBytes() && call.in() instanceof HostBuffer;
+        return call.count() * call.type().byteSize() <= communicator.uncheckedBytes()
+                && call.in() instanceof HostBuffer;
     }
 
     @Override
@@ -115,7 +125,8 @@ public final class NativeBackend implements Backend {
     @Override
     public Work enqueue(List<Call> calls, DeviceStream target) {
         if (target.isCapturing()) {
-            throw new LibraryException("a call that the host has to drive cannot be captured in a graph; use RINGWAY_BACKEND=nccl")
+            throw new LibraryException(
+                            "a call that the host has to drive cannot be captured in a graph; use RINGWAY_BACKEND=nccl")
                     .blaming(rank);
         }
         lastBatch = new StreamBatch(this, calls, target, lastBatch);
@@ -174,7 +185,9 @@ public final class NativeBackend implements Backend {
         ABANDONED.addAll(stuck);
         ending = stuck.isEmpty()
                 ? Communicator.Ending.FAILED
-                : stuck.stream().anyMatch(Passage::isExposed) ? Communicator.Ending.EXPOSED : Communicator.Ending.ABANDONED;
+                : stuck.stream().anyMatch(Passage::isExposed)
+                        ? Communicator.Ending.EXPOSED
+                        : Communicator.Ending.ABANDONED;
         communicator.failed(ending);
     }
 

@@ -72,7 +72,8 @@ final class Operand {
     }
 
     static Blocks packed(Blocks blocks) {
-        return Blocks.of(IntStream.range(0, blocks.size()).mapToLong(blocks::count).toArray());
+        return Blocks.of(
+                IntStream.range(0, blocks.size()).mapToLong(blocks::count).toArray());
     }
 
     private long reserve(long bytes) {
@@ -99,7 +100,10 @@ final class Operand {
 
     /** Returns whether the library would work on memory that has been freed. */
     boolean isDangling() {
-        return isExposed() && !(buffer instanceof HostBuffer host ? host.isUsable() : ((DeviceBuffer) requireNonNull(buffer)).isOpen());
+        return isExposed()
+                && !(buffer instanceof HostBuffer host
+                        ? host.isUsable()
+                        : ((DeviceBuffer) requireNonNull(buffer)).isOpen());
     }
 
     /** Returns whether there is a copy on a GPU, which {@link #copy(DeviceStream, boolean)} fills and empties. */

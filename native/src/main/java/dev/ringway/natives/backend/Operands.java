@@ -40,7 +40,8 @@ final class Operands {
         posting.operation = call.operation();
         posting.type = call.type();
         posting.device = any instanceof DeviceBuffer onDevice ? onDevice.device() : null;
-        posting.kind = op == null ? ReduceOp.Kind.SUM : Posting.kindFor(op.kind(), posting.type, posting.device != null);
+        posting.kind =
+                op == null ? ReduceOp.Kind.SUM : Posting.kindFor(op.kind(), posting.type, posting.device != null);
         posting.peer = call.peer();
         posting.tag = call.tag() % Posting.TAGS;
         posting.uneven = call.isUneven();
@@ -107,8 +108,9 @@ final class Operands {
     private void bindWhole(Operand operand, Buffer buffer, @Nullable Blocks blocks, boolean apart) {
         boolean outOfReach = blocks != null && blocks.extent() > mostElements;
         if (posting.device != null && (outOfReach || (blocks == null && buffer.count() > mostElements))) {
-            throw new LibraryException("the uneven blocks of a " + posting.operation.methodName()
-                    + " on a GPU reach past element " + mostElements + ", which is as far as the library counts; make several calls");
+            throw new LibraryException(
+                    "the uneven blocks of a " + posting.operation.methodName() + " on a GPU reach past element "
+                            + mostElements + ", which is as far as the library counts; make several calls");
         }
         operand.bind(buffer, blocks, 0, buffer.count(), copied || apart || outOfReach);
     }
