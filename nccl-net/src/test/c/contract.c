@@ -484,7 +484,8 @@ static void reload(void) {
         OK(net_finalize());
         UNTIL(threads_named("ringway-ofi") == 0) {}
         OK(dlclose(library));
-        load(file);
+        /* NCCL 2.28 has forgotten the plugin's name by now. */
+        load(round == 0 ? file : strstr(file, "rccl") ? "librccl-net.so" : "libnccl-net.so");
         OK(net_init());
     }
 }
