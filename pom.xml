@@ -200,6 +200,7 @@
               <includes>
                 <include>src/**/*.java</include>
                 <include>examples/**/*.java</include>
+                <include>bench/**/*.java</include>
               </includes>
               <palantirJavaFormat>
                 <version>2.103.0</version>

@@ -171,7 +171,7 @@ public class KMeans {
                 // Past this size a squared distance would overflow.
                 if (!(Math.abs(row[i]) < 1e140)) {
                     throw new IllegalArgumentException(where + ", column " + (i + 1)
-                            + ": \"%.40s\" is not a number below 1e140; columns are separated by commas"
+                            + ": \"%.40s\" is not a number, or is past 1e140; expected numbers and commas"
                                     .formatted(cells[i]));
                 }
             }

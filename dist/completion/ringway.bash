@@ -4,7 +4,7 @@ _ringway() {
   local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} choices
   if ((COMP_CWORD == 1)); then
     choices="run bench info status classpath --help --version"
-  elif [[ $word == -* || $previous == --memory || $previous == --format || $previous == --type || $previous == bench ]]; then
+  elif [[ $word == -* || $previous == --memory || $previous == --format || $previous == bench ]]; then
     # The command's own help is the one list of its options and their values.
     local help pattern='s/^ *(-[a-zA-Z], )?(--[a-z-]+).*/\2/p'
     help=$("${COMP_WORDS[0]}" "${COMP_WORDS[1]}" --help 2>/dev/null)
