@@ -1,11 +1,11 @@
 package dev.ringway.cli;
 
 import dev.ringway.cli.launch.Installation;
-import dev.ringway.internal.kernel.Kernels;
 import dev.ringway.internal.launch.Component;
 import dev.ringway.internal.launch.Settings;
 import dev.ringway.internal.memory.SharedFile;
 import java.io.IOException;
+import java.lang.module.ModuleFinder;
 import java.nio.file.Path;
 import java.util.ServiceLoader;
 import picocli.CommandLine.Command;
@@ -21,7 +21,7 @@ final class InfoCommand implements Runnable {
                 "java",
                 Runtime.version() + " in " + System.getProperty("java.home") + ", "
                         + Runtime.getRuntime().availableProcessors() + " CPUs");
-        row("kernels", Kernels.hasVectors() ? "Vector API" : "scalar: this JVM was started without the flags below");
+        row("kernels", ModuleFinder.ofSystem().find("jdk.incubator.vector").isPresent() ? "Vector API with the flags below, and scalar without" : "scalar: this Java runtime has no Vector API");
         row(
                 "flags",
                 String.join(" ", Installation.FLAGS)
