@@ -29,6 +29,13 @@ class HostTest {
     }
 
     @Test
+    void theInstalledBlasIsWhatThoseRunsUse() {
+        Tools.requireWorking("dpkg-query", "--status", "libopenblas0-pthread");
+
+        assertThat(Suite.TYPES).allSatisfy(type -> assertThat(Blas.forType(type)).isNotNull());
+    }
+
+    @Test
     void needsNeitherTheVectorApiNorBlas() {
         List<String> command = new ArrayList<>(Child.java(
                 List.of("-XX:TieredStopAtLevel=1"), Suite.class, folder.toString(), "host", "FLOAT32", "FLOAT64", "COMPLEX64", "COMPLEX128"));

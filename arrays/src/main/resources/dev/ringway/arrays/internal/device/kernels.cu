@@ -8,6 +8,9 @@ typedef long long int64;
 #define KERNEL extern "C" __global__ void __launch_bounds__(THREADS)
 #define INLINE static __device__ inline
 
+constexpr int SIDE = 16;
+static_assert(SIDE * SIDE == THREADS, "products and folds see a block as a square");
+
 #if PARTS == 2
 struct alignas(2 * sizeof(real)) element {
     real re, im;
@@ -51,12 +54,14 @@ INLINE double term(double p, element a) {
 // Folds one value from each thread of the block. Only thread 0 gets the result.
 INLINE double fold_block(double p, double value) {
     __shared__ double values[THREADS];
-    values[threadIdx.x] = value;
-    for (unsigned step = THREADS / 2; step > 0; step /= 2) {
+    for (unsigned count = THREADS; count > 1; count /= SIDE) {
+        values[threadIdx.x] = value;
         __syncthreads();
-        if (threadIdx.x < step) values[threadIdx.x] = value = fold(p, value, values[threadIdx.x + step]);
+        for (unsigned i = threadIdx.x + count / SIDE; threadIdx.x < count / SIDE && i < count; i += count / SIDE) {
+            value = fold(p, value, values[i]);
+        }
+        __syncthreads();
     }
-    __syncthreads();
     return value;
 }
 
@@ -240,8 +245,6 @@ KERNEL add_band(real* y, const real* x, const real* table, int64 size, int64 edg
 // Dense products where there is no cuBLAS. Each block takes square tiles of the result.
 KERNEL product(element* c, const element* a, const element* b, int64 batch, int64 rows, int64 depth, int64 columns,
                int64 adjoint) {
-    constexpr int SIDE = 16;
-    static_assert(SIDE * SIDE == THREADS, "a thread for each element of a tile");
     __shared__ element left[SIDE][SIDE + 1], right[SIDE][SIDE];
     const int down = threadIdx.x / SIDE, across = threadIdx.x % SIDE;
     const int64 tiles_down = (rows + SIDE - 1) / SIDE, tiles_across = (columns + SIDE - 1) / SIDE;
