@@ -56,7 +56,7 @@ class ExamplesTest {
 
     /** The figures are those of PyLops-MPI and SciPy. */
     @ParameterizedTest
-    @ValueSource(ints = {1, 3})
+    @ValueSource(ints = {1, 5})
     void inversionGivesTheKnownNorms(int ranks) {
         try (Ranks job = start(ranks, "Inversion", "128", "10")) {
             assertThat(job.finish().getFirst()).contains("|x| = 317.4845769", "|y - Ax| = 723.6539478", "ms per iteration");
@@ -64,7 +64,7 @@ class ExamplesTest {
     }
 
     private static int sharpLevel(int x, int y, int channel) {
-        return (x / 7 + y / 6 + channel) % 2 == 0 ? 40 : 210;
+        return (int) Math.round(128 + 50 * Math.sin(x + channel) + 50 * Math.cos(0.9 * y));
     }
 
     private static int blurredLevel(int x, int y, int channel) {
@@ -96,7 +96,7 @@ class ExamplesTest {
         Path output = folder.resolve("out.png");
         ImageIO.write(blurred, "png", input.toFile());
 
-        try (Ranks job = start(3, "Deblur", input.toString(), output.toString(), "1.5")) {
+        try (Ranks job = start(2, "Deblur", input.toString(), output.toString(), "1.5")) {
             List<String> outputs = job.finish();
             assertThat(outputs.getFirst()).contains("CGLS [" + "#".repeat(30) + "] 200/200");
             assertThat(outputs.getLast()).doesNotContain("CGLS");
@@ -104,7 +104,7 @@ class ExamplesTest {
 
         BufferedImage both = ImageIO.read(output.toFile());
         assertThat(both.getRaster().getPixels(0, 0, WIDTH, HEIGHT, (int[]) null)).isEqualTo(levels);
-        assertThat(errorOf(both, WIDTH)).isLessThan(errorOf(both, 0) / 2);
+        assertThat(errorOf(both, WIDTH)).isLessThan(errorOf(both, 0) / 4);
     }
 
     @Test

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringway.DataType;
 import dev.ringway.Group;
+import dev.ringway.arrays.internal.host.Blas;
 import dev.ringway.harness.Child;
 import dev.ringway.harness.Ranks;
+import dev.ringway.harness.Tools;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;

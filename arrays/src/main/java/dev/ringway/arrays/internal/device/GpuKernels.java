@@ -74,7 +74,7 @@ final class GpuKernels implements Kernels {
 
     @Override
     public void advance(long x, double a, long c, long g, double b, long n) {
-        launch("advance").with(x).with(a).with(c).with(g).with(b).with(n).on(blocks(n));
+        launch("step_and_turn").with(x).with(a).with(c).with(g).with(b).with(n).on(blocks(n));
     }
 
     @Override

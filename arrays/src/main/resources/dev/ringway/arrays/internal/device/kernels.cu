@@ -120,7 +120,7 @@ KERNEL combine_complex(element* out, double re, double im, const element* x, con
           [&](int64 i, operands in) { out[i] = make(re, im) * in.x + in.y; });
 }
 
-KERNEL advance(element* x, double a, element* c, const element* g, double b, int64 n) {
+KERNEL step_and_turn(element* x, double a, element* c, const element* g, double b, int64 n) {
     sweep(n, [&](int64 i) { return operands{x[i], c[i], g[i]}; }, [&](int64 i, operands in) {
         x[i] = in.x + (real) a * in.y;
         c[i] = in.z + (real) b * in.y;
