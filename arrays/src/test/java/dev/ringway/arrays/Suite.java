@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringway.DataType;
 import dev.ringway.Group;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The checks that hold in any workspace. As a program it runs them on each rank's GPU, for the types that are named. */
 final class Suite {
@@ -17,13 +20,15 @@ final class Suite {
     private Suite() {}
 
     /** Takes a folder for files, {@code host} or {@code gpu}, and the types. */
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws IOException {
         try (Group world = Group.join();
                 Workspace workspace = arguments[1].equals("gpu") ? Workspace.gpu(world) : Workspace.host(world)) {
             for (String type : List.of(arguments).subList(2, arguments.length)) {
                 run(workspace, DataType.valueOf(type), Path.of(arguments[0]));
                 System.out.println(type + " passed on " + workspace);
             }
+            String mapped = Files.readString(Path.of("/proc/self/maps"));
+            System.out.println("with " + Stream.of("libnccl", "libcublas", "libopenblas", "libmkl").filter(mapped::contains).toList());
         }
     }
 
