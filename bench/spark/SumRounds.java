@@ -14,14 +14,14 @@ import org.apache.spark.broadcast.Broadcast;
 
 /**
  * Times an iterative job with Ringway and with {@code treeAggregate} plus broadcast, by turns in one application:
- * {@code SumRounds [DOUBLES [ROUNDS [TRIALS]]]}. In a round, each of two partitions of one row makes a vector from the
- * last sum, and these are summed.
+ * {@code SumRounds [DOUBLES [ROUNDS [TRIALS [first|last]]]]}. In a round, each of two partitions of one row makes a
+ * vector from the last sum, and these are summed.
  *
  * <p>{@code treeAggregate} runs in two forms: with a vector of zeros as its zero, as it is usually written, and with an
  * empty one, which saves sending that to every task.
  *
- * <p>Each time runs from the driver's first call until it holds the last sum. Ringway goes first, so its first trial
- * pays for loading its classes and for Spark's first shuffle too.
+ * <p>Each time runs from the driver's first call until it holds the last sum. Ringway's first trial pays for loading
+ * and compiling its classes. Whichever side goes first, by default Ringway, pays for warming up Spark as well.
  */
 public class SumRounds {
     private static final int RANKS = 2;
@@ -30,18 +30,21 @@ public class SumRounds {
         int doubles = arguments.length > 0 ? Integer.parseInt(arguments[0]) : 1_000_000;
         int rounds = arguments.length > 1 ? Integer.parseInt(arguments[1]) : 50;
         int trials = arguments.length > 2 ? Integer.parseInt(arguments[2]) : 3;
+        boolean ringwayLast = arguments.length > 3 && arguments[3].equals("last");
         try (JavaSparkContext spark = new JavaSparkContext(new SparkConf().setAppName("SumRounds"))) {
             JavaRDD<Integer> seeds =
                     spark.parallelize(IntStream.range(0, RANKS).boxed().toList(), RANKS);
-            // Neither side pays for the first job of the application.
+            // Neither side pays for the first task of the application.
             seeds.count();
             System.out.printf(
                     "%d rounds of %d doubles on Spark %s, %s%n", rounds, doubles, spark.version(), spark.master());
             System.out.println("trial   Ringway ms   empty zero ms   ratio   full zero ms   ratio");
             for (int trial = 1; trial <= trials; trial++) {
-                Timed ours = Timed.of(() -> inOneStage(seeds, doubles, rounds));
+                Supplier<double[]> ringway = () -> inOneStage(seeds, doubles, rounds);
+                Timed early = ringwayLast ? null : Timed.of(ringway);
                 Timed empty = Timed.of(() -> throughTheDriver(spark, seeds, doubles, rounds, new double[0]));
                 Timed full = Timed.of(() -> throughTheDriver(spark, seeds, doubles, rounds, new double[doubles]));
+                Timed ours = ringwayLast ? Timed.of(ringway) : early;
                 if (!Arrays.equals(ours.sum(), empty.sum()) || !Arrays.equals(ours.sum(), full.sum())) {
                     throw new AssertionError("the sums differ");
                 }
