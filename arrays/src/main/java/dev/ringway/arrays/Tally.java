@@ -15,52 +15,50 @@ final class Tally implements AutoCloseable {
 
     private final Workspace workspace;
     private final ArrayDeque<Tally> home;
+    private final Kernels kernels;
     private final int length;
     private final Allocation accumulators;
-    private final Allocation partials;
-    private final double[] totals = new double[SLOTS];
-    private final Buffer totalsBuffer = Buffer.of(totals);
-    private double p;
+    private final Allocation totals;
+    private double p = 2;
+    private boolean empty = true;
 
     Tally(Workspace workspace, ArrayDeque<Tally> home) {
         this.workspace = workspace;
         this.home = home;
+        this.kernels = workspace.processor().kernels(DataType.FLOAT64);
         this.length = workspace.processor().accumulatorLength();
         this.accumulators = workspace.allocate(DataType.FLOAT64, (SLOTS + 1L) * length);
-        this.partials = workspace.allocateOnHost(DataType.FLOAT64, (SLOTS + 1L) * length);
+        this.totals = workspace.allocateOnHost(DataType.FLOAT64, SLOTS);
     }
 
     /** Empties the slots, to be folded as the {@link Measure} of some p. For plain sums, that is 2. */
     void start(double power) {
+        if (!empty || Measure.identity(power) != Measure.identity(p)) {
+            kernels.fill(accumulators.address(), Measure.identity(power), 0, (long) SLOTS * length);
+        }
         p = power;
-        workspace.processor().kernels(DataType.FLOAT64).fill(accumulators.address(), Measure.identity(p), 0, (SLOTS + 1L) * length);
+        empty = true;
     }
 
     /** Returns the accumulator for an array's share of a slot. All copies of a replicated array but one go to waste. */
     long accumulator(int slot, DistributedArray array) {
         boolean counts = !array.layout().isReplicated() || workspace.rank() == 0;
+        empty = false;
         return accumulators.address() + (long) (counts ? slot : SLOTS) * length * Double.BYTES;
     }
 
     /** Totals the slots over the ranks for {@link #get}, and empties them. Collective. */
     void total() {
-        workspace.processor().copy(accumulators.buffer(), partials.buffer());
-        MemorySegment values = partials.buffer().segment();
-        start(p);
-        for (int slot = 0; slot < SLOTS; slot++) {
-            double total = Measure.identity(p);
-            for (int i = 0; i < length; i++) {
-                total = Measure.fold(p, total, values.getAtIndex(JAVA_DOUBLE, (long) slot * length + i));
-            }
-            totals[slot] = total;
-        }
+        kernels.collect(p, totals.address(), accumulators.address(), SLOTS);
+        empty = true;
+        workspace.processor().synchronize();
         if (workspace.size() > 1) {
-            workspace.group().allReduce(totalsBuffer, Measure.operator(p));
+            workspace.group().allReduce(totals.buffer(), Measure.operator(p));
         }
     }
 
     double get(int slot) {
-        return totals[slot];
+        return totals.buffer().segment().getAtIndex(JAVA_DOUBLE, slot);
     }
 
     @Override

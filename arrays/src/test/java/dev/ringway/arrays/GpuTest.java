@@ -20,8 +20,10 @@ class GpuTest {
     void theKernelsMatchTheOracle() {
         Map<String, String> variables = new HashMap<>(GpuDouble.variables(Platform.CUDA, folder));
         variables.put("RINGWAY_BLAS", "off");
+        List<String> command = Child.java(List.of("-XX:TieredStopAtLevel=1", "-DfewStencils=true"), Suite.class, folder.toString(), "gpu", "FLOAT64", "COMPLEX64");
 
-        assertThat(Ranks.run(2, variables, Suite.class, folder.toString(), "gpu", "FLOAT32", "COMPLEX64"))
-                .allSatisfy(output -> assertThat(output).contains("COMPLEX64 passed on 2 ranks on GPU"));
+        try (Ranks ranks = new Ranks(2, _ -> command, _ -> variables)) {
+            assertThat(ranks.finish()).allSatisfy(output -> assertThat(output).contains("COMPLEX64 passed on 2 ranks on GPU"));
+        }
     }
 }

@@ -16,7 +16,16 @@ record StencilChecks(Workspace workspace, DataType type) {
     /** An operator along one axis, and its matrix for a length. */
     private record Case(String name, BiFunction<Layout, Integer, LinearOperator> operator, IntFunction<Matrix> matrix) {}
 
+    /** Takes each path of the GPU's code once, for where each variant of a kernel takes a second to compile. */
+    void sample() {
+        laplacian(Layout.scattered(workspace, type, 43, 11, 36), 0, 1, 2);
+        for (Case one : cases().stream().filter(one -> one.name.endsWith("5, edge") || one.name.equals("filter")).toList()) {
+            along(one, Layout.scattered(workspace, type, 3, 7).scatteredOn(1), 1);
+        }
+    }
+
     void run() {
+        sample();
         Layout volume = Layout.scattered(workspace, type, 9, 4, 6);
         for (Case one : cases()) {
             along(one, volume, 0);
@@ -30,11 +39,23 @@ record StencilChecks(Workspace workspace, DataType type) {
             along(one, Layout.replicated(workspace, type, 3, 12, 37), 1);
         }
         Suite.cuts(workspace, type, 5, 4, 6).forEach(this::severalAxes);
+        misaligned();
         laplacian(Layout.scattered(workspace, type, 43, 11, 37), 0, 1, 2);
         laplacian(Layout.scattered(workspace, type, 4, 3, 4, 5).scatteredOn(1), 0, 1, 2, 3);
         laplacian(Layout.scattered(workspace, type, 5, 3, 6, 20), 0, 2);
         laplacian(Layout.scattered(workspace, type, 2, 1, 0), 0, 1, 2);
         laplacian(Layout.scattered(workspace, type, 2, 1, 3), 0, 1, 2);
+    }
+
+    /** A block that follows one of odd length starts off a vector's boundary. */
+    private void misaligned() {
+        Layout one = Layout.replicated(workspace.local(), type, 1);
+        Layout eight = Layout.replicated(workspace.local(), type, 8);
+        Layout whole = Layout.scattered(workspace, type, workspace.size(), 9);
+        List<LinearOperator> blocks = List.of(Operators.identity(one), Operators.laplacian(eight));
+        Matrix.joined(List.of(Matrix.identity(1), curvature(8)), true, true)
+                .between(workspace.size(), 1)
+                .assertMatches(Operators.blockDiagonal(whole, whole, blocks), type, "a stencil as a block");
     }
 
     private List<Case> cases() {

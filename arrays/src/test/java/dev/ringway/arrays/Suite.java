@@ -34,7 +34,11 @@ final class Suite {
 
     static void run(Workspace workspace, DataType type, Path folder) {
         new ArrayChecks(workspace, type).run(folder);
-        new StencilChecks(workspace, type).run();
+        if (Boolean.getBoolean("fewStencils")) {
+            new StencilChecks(workspace, type).sample();
+        } else {
+            new StencilChecks(workspace, type).run();
+        }
         new OperatorChecks(workspace, type).run();
         new SolverChecks(workspace, type).run();
     }

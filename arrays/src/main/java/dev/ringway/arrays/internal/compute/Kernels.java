@@ -33,6 +33,9 @@ public interface Kernels {
     /** Folds the elements into an accumulator, as {@link Measure} defines. */
     void measure(double p, long x, long n, long accumulator);
 
+    /** Folds each of some adjacent accumulators into one double, and empties it. */
+    void collect(double p, long totals, long accumulators, int count);
+
     /** Folds the middle axis of (outer, length, inner) elements into (outer, inner) doubles. */
     void measureAlong(double p, long out, long x, long outer, long length, long inner);
 

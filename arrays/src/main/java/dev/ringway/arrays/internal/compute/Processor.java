@@ -10,7 +10,7 @@ public interface Processor extends AutoCloseable {
     /** Returns zeroed memory. */
     Allocation allocate(DataType type, long count);
 
-    /** Returns zeroed host memory that {@link #copy} reaches without a detour. */
+    /** Returns zeroed host memory that kernels can write to. */
     default Allocation allocateOnHost(DataType type, long count) {
         return allocate(type, count);
     }

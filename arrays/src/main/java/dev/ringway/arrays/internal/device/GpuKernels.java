@@ -104,6 +104,11 @@ final class GpuKernels implements Kernels {
     }
 
     @Override
+    public void collect(double p, long totals, long accumulators, int count) {
+        launch("collect").with(p).with(totals).with(accumulators).with(accumulatorLength).on(count);
+    }
+
+    @Override
     public void measureAlong(double p, long out, long x, long outer, long length, long inner) {
         if (inner == 1 && length >= Source.THREADS) {
             launch("measure_rows").with(p).with(out).with(x).with(outer).with(length).on(outer);

@@ -31,6 +31,9 @@ final class GpuStencil {
     /** What follows the last band becomes the kernel's x if it is as long as a warp, which frees z for the band. */
     private static final int WARP = 32;
 
+    /** The widest load. */
+    private static final int PACK_BYTES = 16;
+
     private static final Stencil.Axis UNIT = new Stencil.Axis(null, 0, 1, 1);
 
     /** How a stencil is applied. */
@@ -74,34 +77,65 @@ final class GpuStencil {
             zyx.add(zyx.size() - 1, UNIT);
         }
         boolean narrow = axes.stream().allMatch(axis -> reachOf(axis) <= MOST_REACH);
-        Plan fused = narrow && zyx.size() == 3 ? fused(zyx.get(0), zyx.get(1), zyx.get(2)) : null;
-        return fused != null ? fused : bandByBand(axes, stencil.reals());
+        if (!narrow || zyx.size() > 3 || !fitsIndices(zyx)) {
+            return bandByBand(axes, stencil.reals());
+        }
+        int width = PACK_BYTES / Source.realOf(type).byteSize();
+        Plan single = new Fused(zyx, 1);
+        Plan packed = rowOf(zyx) % width == 0 ? new Fused(zyx, width) : single;
+        // A block of a block matrix may start anywhere.
+        return (y, x) -> ((y | x) % PACK_BYTES == 0 ? packed : single).run(y, x);
     }
 
-    /** Returns null if the block is too large for the kernel's 32-bit indices. */
-    private @Nullable Plan fused(Stencil.Axis z, Stencil.Axis y, Stencil.Axis x) {
-        long row = x.extent() * x.stride();
-        // A tile is 32 wide and 8 high, unless the block is too narrow or too low for that.
-        int threadBits = bitsFor(Source.THREADS);
-        int xBits = Math.min(bitsFor(row), Math.max(bitsFor(WARP), threadBits - bitsFor(y.extent())));
-        long xTiles = Math.ceilDiv(row, 1L << xBits);
-        long yTiles = Math.ceilDiv(y.extent(), Source.THREADS >> xBits);
-        long blocks = xTiles * yTiles * Math.ceilDiv(z.extent(), Source.depth(type));
-        if (blocks > Launch.MOST_BLOCKS || Math.max(row, y.extent()) > Integer.MAX_VALUE / (2 * MOST_REACH)) {
-            return null;
+    private static long rowOf(List<Stencil.Axis> zyx) {
+        return zyx.getLast().extent() * zyx.getLast().stride();
+    }
+
+    private static boolean fitsIndices(List<Stencil.Axis> zyx) {
+        return Math.max(rowOf(zyx), zyx.get(1).extent()) <= Integer.MAX_VALUE / (2 * MOST_REACH)
+                && Tiling.of(zyx, 1).blocks <= Launch.MOST_BLOCKS;
+    }
+
+    /** How blocks cover a stencil. Each is a warp wide, unless the array is too narrow or too low for that. */
+    private record Tiling(int xBits, long xTiles, long yTiles, long blocks) {
+        static Tiling of(List<Stencil.Axis> zyx, int width) {
+            long threads = rowOf(zyx) / width;
+            long rows = zyx.get(1).extent();
+            int xBits = Math.min(bitsFor(threads), Math.max(bitsFor(WARP), bitsFor(Source.THREADS) - bitsFor(rows)));
+            long xTiles = Math.ceilDiv(threads, 1L << xBits);
+            long yTiles = Math.ceilDiv(rows, Source.THREADS >> xBits);
+            return new Tiling(xBits, xTiles, yTiles, xTiles * yTiles * Math.ceilDiv(zyx.getFirst().extent(), Source.DEPTH));
         }
-        Source source = Source.stencil(type, reachOf(z), reachOf(y), reachOf(x));
-        Launch launch = new Launch(source.compileFor(stream.device()), "stencil", stream);
-        long[] arguments = Stream.of(argumentsOf(z), argumentsOf(y), argumentsOf(x), LongStream.of(x.stride(), xBits, xTiles, yTiles))
-                .flatMapToLong(part -> part)
-                .toArray();
-        return (out, in) -> {
-            launch.with(out).with(in);
+    }
+
+    /** One variant of {@code stencil.cu}, which is compiled when it first runs. */
+    private final class Fused implements Plan {
+        private final Source source;
+        private final long[] arguments;
+        private final long blocks;
+        private @Nullable Launch launch;
+
+        Fused(List<Stencil.Axis> zyx, int width) {
+            Tiling tiling = Tiling.of(zyx, width);
+            source = Source.stencil(type, width, zyx.get(2).stride(), reachOf(zyx.get(0)), reachOf(zyx.get(1)), reachOf(zyx.get(2)));
+            arguments = LongStream.concat(
+                            zyx.stream().flatMapToLong(GpuStencil.this::argumentsOf),
+                            LongStream.of(tiling.xBits, tiling.xTiles, tiling.yTiles))
+                    .toArray();
+            blocks = tiling.blocks;
+        }
+
+        @Override
+        public void run(long y, long x) {
+            if (launch == null) {
+                launch = new Launch(source.compileFor(stream.device()), "stencil", stream);
+            }
+            launch.with(y).with(x);
             for (long argument : arguments) {
                 launch.with(argument);
             }
             launch.on(blocks);
-        };
+        }
     }
 
     private static int bitsFor(long count) {

@@ -17,13 +17,19 @@ record Source(String file, List<String> options) {
     /** The threads in every block. */
     static final int THREADS = 256;
 
+    /** The steps that a thread of the stencil marches. */
+    static final int DEPTH = 8;
+
     static Source kernels(DataType type) {
         return of("kernels.cu", type, "-DPARTS=" + (type.isComplex() ? 2 : 1), "-DUNROLL=" + unroll(type));
     }
 
-    /** Takes the reach of the band along each axis, or -1. */
-    static Source stencil(DataType type, int z, int y, int x) {
-        return of("stencil.cu", type, "-DDEPTH=" + depth(type), "-DRZ=" + z, "-DRY=" + y, "-DRX=" + x);
+    /** Takes the numbers that a thread holds side by side, the distance between samples along x, and each band's reach. */
+    static Source stencil(DataType type, int width, long xStep, int z, int y, int x) {
+        // Three blocks leave a thread 80 registers, which hold a band of reach 1 but not of 2.
+        int resident = Math.max(z, Math.max(y, x)) > 1 ? 2 : 3;
+        return of("stencil.cu", type, "-DWIDTH=" + width, "-DDEPTH=" + DEPTH, "-DRESIDENT=" + resident, "-DX_STEP=" + xStep,
+                "-DREACH_Z=" + z, "-DREACH_Y=" + y, "-DREACH_X=" + x);
     }
 
     private static Source of(String file, DataType type, String... macros) {
@@ -38,11 +44,6 @@ record Source(String file, List<String> options) {
     /** Returns the elements of each array that a thread loads at once: 32 bytes, which covers the memory's latency. */
     static int unroll(DataType type) {
         return 32 / type.byteSize();
-    }
-
-    /** Returns the steps that a thread of the stencil marches. */
-    static int depth(DataType type) {
-        return 64 / realOf(type).byteSize();
     }
 
     String text() {

@@ -141,6 +141,14 @@ final class HostKernels implements Kernels {
     }
 
     @Override
+    public void collect(double p, long totals, long accumulators, int count) {
+        for (long at = 0; at < (long) count * Double.BYTES; at += Double.BYTES) {
+            C.MEMORY.set(JAVA_DOUBLE, totals + at, C.MEMORY.get(JAVA_DOUBLE, accumulators + at));
+            C.MEMORY.set(JAVA_DOUBLE, accumulators + at, Measure.identity(p));
+        }
+    }
+
+    @Override
     public void measureAlong(double p, long out, long x, long outer, long length, long inner) {
         for (long i = 0; i < outer * inner; i++) {
             C.MEMORY.set(JAVA_DOUBLE, out + i * Double.BYTES, Measure.identity(p));

@@ -162,6 +162,16 @@ KERNEL measure(double p, const element* x, int64 n, double* accumulator) {
     accumulate(accumulator, p, result);
 }
 
+// A block for each accumulator. The totals lie in pinned host memory, which saves a copy.
+KERNEL collect(double p, double* totals, double* accumulators, int64 length) {
+    double* own = accumulators + blockIdx.x * length;
+    double result = identity(p);
+    for (int64 i = threadIdx.x; i < length; i += THREADS) result = fold(p, result, own[i]);
+    for (int64 i = threadIdx.x; i < length; i += THREADS) own[i] = identity(p);
+    result = fold_block(p, result);
+    if (threadIdx.x == 0) totals[blockIdx.x] = result;
+}
+
 // A block for each line of adjacent elements.
 KERNEL measure_rows(double p, double* out, const element* x, int64 rows, int64 length) {
     for (int64 row = blockIdx.x; row < rows; row += gridDim.x) {

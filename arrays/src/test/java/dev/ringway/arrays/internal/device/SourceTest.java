@@ -17,7 +17,7 @@ class SourceTest {
     /** Takes the platform and an architecture. */
     public static void main(String[] arguments) {
         for (Source source : List.of(
-                Source.kernels(DataType.FLOAT64), Source.kernels(DataType.COMPLEX64), Source.stencil(DataType.FLOAT64, 2, -1, 1))) {
+                Source.kernels(DataType.FLOAT64), Source.kernels(DataType.COMPLEX64), Source.stencil(DataType.FLOAT32, 4, 2, 2, -1, 1))) {
             byte[] code = Program.compile(Platform.valueOf(arguments[0]), arguments[1], source.text(), source.options().toArray(String[]::new));
             System.out.println(source.file() + " gives " + new String(code, 1, 3, US_ASCII));
         }
