@@ -11,11 +11,11 @@ import dev.ringway.arrays.StackedArray;
 import dev.ringway.arrays.Workspace;
 import java.awt.Color;
 import java.awt.image.BufferedImage;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.FileInputStream;
-import java.io.FileOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -39,7 +39,8 @@ public class Deblur {
         boolean gpu = words.remove("--gpu");
         String sigma = words.size() == 3 ? words.removeLast() : "2.5";
         if (words.size() != 2 || !sigma.matches("[0-9]{0,2}(\\.[0-9]+)?") || !sigma.matches(".*[1-9].*")) {
-            System.err.println("usage: Deblur.java BLURRED.png OUT.png [SIGMA] [--gpu], where SIGMA is above 0 and below 100");
+            System.err.println(
+                    "usage: Deblur.java BLURRED.png OUT.png [SIGMA] [--gpu], where SIGMA is above 0 and below 100");
             System.exit(1);
         }
         boolean failed = false;
@@ -54,7 +55,8 @@ public class Deblur {
     }
 
     /** Only rank 0 touches the files. It tells the others the picture's size, which stays 0 if there is no picture. */
-    private static void run(Group world, Workspace workspace, String input, String output, double sigma) throws IOException {
+    private static void run(Group world, Workspace workspace, String input, String output, double sigma)
+            throws IOException {
         BufferedImage before = null;
         int[] size = new int[2];
         try {
@@ -69,7 +71,8 @@ public class Deblur {
             return;
         }
         float[] samples = before == null ? new float[0] : samplesOf(before);
-        DistributedArray blurred = Layout.scattered(workspace, DataType.FLOAT32, size[0], size[1], CHANNELS).zeros();
+        DistributedArray blurred = Layout.scattered(workspace, DataType.FLOAT32, size[0], size[1], CHANNELS)
+                .zeros();
         blurred.scatterFrom(Buffer.of(samples), 0);
         restore(blurred, sigma).gatherTo(Buffer.of(samples), 0);
         if (before != null) {
@@ -87,19 +90,26 @@ public class Deblur {
                 Operators.firstDerivative(layout, 0, Difference.FORWARD.withSpacing(1 / SMOOTHNESS)),
                 Operators.firstDerivative(layout, 1, Difference.FORWARD.withSpacing(1 / SMOOTHNESS)));
         DistributedArray sharp = blurred.copy();
-        Solver.cgls(a).iterations(ITERATIONS).progressBar().solve(StackedArray.of(blurred, layout.zeros(), layout.zeros()), sharp);
+        Solver.cgls(a)
+                .iterations(ITERATIONS)
+                .progressBar()
+                .solve(StackedArray.of(blurred, layout.zeros(), layout.zeros()), sharp);
         return sharp;
     }
 
     /** Returns the blur, as a weighted mean of the pixels that exist, so that the borders do not darken. */
     private static LinearOperator blur(Layout layout, double sigma) {
         int reach = (int) Math.ceil(3 * sigma);
-        double[] bell = IntStream.rangeClosed(-reach, reach).mapToDouble(i -> Math.exp(-0.5 * Math.pow(i / sigma, 2))).toArray();
-        LinearOperator sum = Operators.convolution(layout, 0, bell, reach).times(Operators.convolution(layout, 1, bell, reach));
+        double[] bell = IntStream.rangeClosed(-reach, reach)
+                .mapToDouble(i -> Math.exp(-0.5 * Math.pow(i / sigma, 2)))
+                .toArray();
+        LinearOperator sum =
+                Operators.convolution(layout, 0, bell, reach).times(Operators.convolution(layout, 1, bell, reach));
         DistributedArray ones = layout.zeros();
         ones.fill(1);
         DistributedArray weights = sum.apply(ones, layout.zeros());
-        weights.setLocal(Arrays.stream(weights.localDoubles()).map(total -> 1 / total).toArray());
+        weights.setLocal(
+                Arrays.stream(weights.localDoubles()).map(total -> 1 / total).toArray());
         return Operators.diagonal(weights).times(sum);
     }
 

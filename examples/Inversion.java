@@ -61,7 +61,10 @@ public class Inversion {
         String report = String.format(
                 Locale.ROOT,
                 "|x| = %.7f%n|y - Ax| = %.7f%n%.2f ms per iteration, in the fastest of %d solves",
-                x.norm(), residual.norm(), 1000 * fastest, solves);
+                x.norm(),
+                residual.norm(),
+                1000 * fastest,
+                solves);
         if (world.rank() == 0) {
             System.out.println(report);
         }

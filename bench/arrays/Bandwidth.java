@@ -53,7 +53,10 @@ public class Bandwidth {
             cases.add(new Case("derivative " + axis, 2, () -> derivative.apply(x, z)));
         }
         // The start moves 10 arrays and each iteration 14.
-        cases.add(new Case("CGLS, 2 iterations", 38, () -> Solver.cgls(laplacian).iterations(2).tolerance(0).solve(y, z)));
+        cases.add(new Case(
+                "CGLS, 2 iterations",
+                38,
+                () -> Solver.cgls(laplacian).iterations(2).tolerance(0).solve(y, z)));
         return cases;
     }
 
@@ -80,7 +83,13 @@ public class Bandwidth {
             double median = seconds[i][ROUNDS / 2];
             double rate = cases.get(i).arrays * grid.count() * grid.type().byteSize() / median / 1e9;
             copy = i == 0 ? rate : copy;
-            System.out.printf(Locale.ROOT, "%-20s %8.3f ms %6.0f GB/s %4.0f%%%n", cases.get(i).name, 1000 * median, rate, 100 * rate / copy);
+            System.out.printf(
+                    Locale.ROOT,
+                    "%-20s %8.3f ms %6.0f GB/s %4.0f%%%n",
+                    cases.get(i).name,
+                    1000 * median,
+                    rate,
+                    100 * rate / copy);
         }
     }
 }

@@ -66,7 +66,9 @@ final class Box {
     }
 
     private static long[] reversed(long[] values) {
-        return IntStream.range(0, values.length).mapToLong(i -> values[values.length - 1 - i]).toArray();
+        return IntStream.range(0, values.length)
+                .mapToLong(i -> values[values.length - 1 - i])
+                .toArray();
     }
 
     Box intersect(Box other) {
@@ -81,7 +83,9 @@ final class Box {
     long offsetIn(Box whole) {
         return count() == 0
                 ? 0
-                : IntStream.range(0, starts.length).mapToLong(axis -> (start(axis) - whole.start(axis)) * whole.stride(axis)).sum();
+                : IntStream.range(0, starts.length)
+                        .mapToLong(axis -> (start(axis) - whole.start(axis)) * whole.stride(axis))
+                        .sum();
     }
 
     /** Returns whether this box's elements are adjacent in a box that holds it. */

@@ -83,7 +83,8 @@ public final class Cgls extends Solver<Cgls> {
         }
     }
 
-    private void takeGradient(DistributedVector residual, DistributedVector x, double weight, DistributedVector gradient, Tally tally) {
+    private void takeGradient(
+            DistributedVector residual, DistributedVector x, double weight, DistributedVector gradient, Tally tally) {
         adjoint.apply(residual, gradient);
         if (weight == 0) {
             gradient.addMeasure(2, tally, GRADIENT);

@@ -13,7 +13,12 @@ final class DenseProducts {
     static LinearOperator matrix(DistributedArray matrix, Layout domain) {
         Layout a = matrix.layout();
         if (a.dimensions() != 2 || !isOperand(a, domain) || domain.extent(0) != a.extent(1)) {
-            throw Misfit.of("an [N, K] matrix multiplies a [K] or [K, M] array of its type and workspace", "matrix", a, "domain", domain);
+            throw Misfit.of(
+                    "an [N, K] matrix multiplies a [K] or [K, M] array of its type and workspace",
+                    "matrix",
+                    a,
+                    "domain",
+                    domain);
         }
         Layout whole = withExtent(domain, 0, a.extent(0));
         Layout in = domain.replicated();
@@ -27,7 +32,8 @@ final class DenseProducts {
             out = whole.scatteredOn(1, domain.sizes());
         }
         Box block = a.ownBlock();
-        Product product = new Product(1, block.extent(0), block.extent(1), in.ownBlock().stride(0), false);
+        Product product =
+                new Product(1, block.extent(0), block.extent(1), in.ownBlock().stride(0), false);
         return after(domain, local(matrix, product, in, out));
     }
 
@@ -40,13 +46,19 @@ final class DenseProducts {
                 || domain.extent(1) != g.extent(2)) {
             throw Misfit.of(
                     "an [S, N, K] kernel, scattered on axis 0, multiplies an [S, K] or [S, K, M] array of its type and workspace",
-                    "kernel", g, "domain", domain);
+                    "kernel",
+                    g,
+                    "domain",
+                    domain);
         }
         Layout in = domain.scatteredOn(0, g.sizes());
         Layout out = withExtent(domain, 1, g.extent(1)).scatteredOn(0, g.sizes());
-        Product product = new Product(g.ownBlock().extent(0), g.extent(1), g.extent(2), in.ownBlock().stride(1), false);
+        Product product = new Product(
+                g.ownBlock().extent(0), g.extent(1), g.extent(2), in.ownBlock().stride(1), false);
         LinearOperator slices = after(domain, local(kernel, product, in, out));
-        return domain.isReplicated() ? Operators.redistribution(out, out.replicated()).times(slices) : slices;
+        return domain.isReplicated()
+                ? Operators.redistribution(out, out.replicated()).times(slices)
+                : slices;
     }
 
     private static boolean isOperand(Layout matrices, Layout operand) {

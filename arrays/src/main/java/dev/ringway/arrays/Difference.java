@@ -75,12 +75,15 @@ public final class Difference {
     }
 
     Band first(long size) {
-        return band(size, 1 / spacing, switch (scheme) {
-            case FORWARD -> List.of(AHEAD);
-            case BACKWARD -> List.of(BEHIND);
-            case CENTRED -> List.of(ACROSS, AHEAD, BEHIND);
-            case CENTRED_5 -> List.of(WIDE, ACROSS, AHEAD, BEHIND);
-        });
+        return band(
+                size,
+                1 / spacing,
+                switch (scheme) {
+                    case FORWARD -> List.of(AHEAD);
+                    case BACKWARD -> List.of(BEHIND);
+                    case CENTRED -> List.of(ACROSS, AHEAD, BEHIND);
+                    case CENTRED_5 -> List.of(WIDE, ACROSS, AHEAD, BEHIND);
+                });
     }
 
     Band second(long size, double weight) {
@@ -90,23 +93,31 @@ public final class Difference {
             case CENTRED -> List.of(-1, 0, -2);
             case CENTRED_5 -> throw new IllegalArgumentException("CENTRED_5 has no second derivative; use CENTRED");
         };
-        return band(size, weight / (spacing * spacing), firsts.stream().map(first -> new Rule(first, CURVATURE)).toList());
+        return band(
+                size,
+                weight / (spacing * spacing),
+                firsts.stream().map(first -> new Rule(first, CURVATURE)).toList());
     }
 
     /** Gives each row the first rule that fits it. Only the first is tried without edges. */
     private Band band(long size, double factor, List<Rule> rules) {
         int least = rules.getLast().weights.size();
         if (edge && size < least) {
-            throw new IllegalArgumentException("a derivative with edges needs " + least + " samples, but the axis has " + size);
+            throw new IllegalArgumentException(
+                    "a derivative with edges needs " + least + " samples, but the axis has " + size);
         }
         List<Rule> usable = edge ? rules : rules.subList(0, 1);
         Rule main = rules.getFirst();
         int endRows = Math.max(-main.first, main.first + main.weights.size() - 1);
-        return Band.of(size, endRows, 2, (row, offset) -> usable.stream()
-                .filter(rule -> rule.fits(row, size))
-                .findFirst()
-                .map(rule -> factor * rule.at(offset))
-                .orElse(0.0));
+        return Band.of(
+                size,
+                endRows,
+                2,
+                (row, offset) -> usable.stream()
+                        .filter(rule -> rule.fits(row, size))
+                        .findFirst()
+                        .map(rule -> factor * rule.at(offset))
+                        .orElse(0.0));
     }
 
     @Override

@@ -215,9 +215,14 @@ public final class DistributedArray extends DistributedVector {
     public DistributedArray within(Workspace subGroup) {
         int[] members = subGroup.ranksIn(layout.workspace());
         long[] sizes = layout.sizes();
-        return viewAs(layout.isReplicated()
-                ? Layout.replicated(subGroup, layout.type(), layout.shape())
-                : layout.withBlocks(subGroup, Arrays.stream(members).mapToLong(rank -> sizes[rank]).toArray()));
+        return viewAs(
+                layout.isReplicated()
+                        ? Layout.replicated(subGroup, layout.type(), layout.shape())
+                        : layout.withBlocks(
+                                subGroup,
+                                Arrays.stream(members)
+                                        .mapToLong(rank -> sizes[rank])
+                                        .toArray()));
     }
 
     /**
@@ -241,7 +246,8 @@ public final class DistributedArray extends DistributedVector {
         Layout reduced = layout.without(axis);
         Box block = layout.ownBlock();
         try (DistributedArray measures = reduced.zeros()) {
-            kernels.measureAlong(p, measures.address(), address(), block.outer(axis), block.extent(axis), block.stride(axis));
+            kernels.measureAlong(
+                    p, measures.address(), address(), block.outer(axis), block.extent(axis), block.stride(axis));
             double[] values = measures.toDoubles();
             if (axis == layout.axis() && layout.workspace().size() > 1) {
                 layout.workspace().group().allReduce(Buffer.of(values), Measure.operator(p));

@@ -226,9 +226,13 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
 
     /** {@return all elements on every rank, array after array, each in row-major order} Collective. */
     public final double[] toDoubles() {
-        Doubles.lengthFor(arrays().stream().mapToLong(leaf -> leaf.layout().count() * leaf.parts()).sum());
+        Doubles.lengthFor(arrays().stream()
+                .mapToLong(leaf -> leaf.layout().count() * leaf.parts())
+                .sum());
         List<double[]> parts = arrays().stream().map(DistributedArray::gathered).toList();
-        return parts.size() == 1 ? parts.getFirst() : parts.stream().flatMapToDouble(Arrays::stream).toArray();
+        return parts.size() == 1
+                ? parts.getFirst()
+                : parts.stream().flatMapToDouble(Arrays::stream).toArray();
     }
 
     /** Frees the memory, unless this is a view of other arrays. Closing twice is harmless. */
@@ -296,7 +300,8 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
     }
 
     /** Sets this = a x + b y, and adds |this|² to a slot in the same pass. */
-    final void combine(double a, DistributedVector x, double b, @Nullable DistributedVector y, @Nullable Tally tally, int slot) {
+    final void combine(
+            double a, DistributedVector x, double b, @Nullable DistributedVector y, @Nullable Tally tally, int slot) {
         DistributedArray[] xs = leavesOf(x);
         DistributedArray[] ys = y == null ? null : leavesOf(y);
         for (int i = 0; i < xs.length; i++) {
@@ -365,7 +370,9 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
     final void addRealDot(DistributedVector x, Tally tally, int slot) {
         DistributedArray[] xs = leavesOf(x);
         for (int i = 0; i < xs.length; i++) {
-            xs[i].kernels().realDot(leaves()[i].address(), xs[i].address(), xs[i].localCount(), tally.accumulator(slot, xs[i]));
+            xs[i].kernels()
+                    .realDot(
+                            leaves()[i].address(), xs[i].address(), xs[i].localCount(), tally.accumulator(slot, xs[i]));
         }
     }
 
@@ -375,7 +382,14 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
         for (int i = 0; i < xs.length; i++) {
             DistributedArray leaf = leaves()[i];
             if (leaf.layout().type().isComplex()) {
-                leaf.kernels().complexDot(leaf.address(), xs[i].address(), conjugate, leaf.localCount(), tally.accumulator(0, leaf), tally.accumulator(1, leaf));
+                leaf.kernels()
+                        .complexDot(
+                                leaf.address(),
+                                xs[i].address(),
+                                conjugate,
+                                leaf.localCount(),
+                                tally.accumulator(0, leaf),
+                                tally.accumulator(1, leaf));
             } else {
                 leaf.addRealDot(xs[i], tally, 0);
             }

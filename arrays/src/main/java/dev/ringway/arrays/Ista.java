@@ -167,7 +167,12 @@ public final class Ista extends Solver<Ista> {
     private double estimateStep() {
         try (DistributedVector vector = LinearOperator.borrow(operator.domain())) {
             vector.fillRandom(0);
-            double largest = powerIteration(adjoint.times(operator)).iterations(50).tolerance(1e-4).solve(vector).eigenvalue().abs();
+            double largest = powerIteration(adjoint.times(operator))
+                    .iterations(50)
+                    .tolerance(1e-4)
+                    .solve(vector)
+                    .eigenvalue()
+                    .abs();
             return largest == 0 ? 1 : STEP_MARGIN / largest;
         }
     }
@@ -202,7 +207,9 @@ public final class Ista extends Solver<Ista> {
         Update(Shrinkage shrinkage, Tally tally, @Nullable LinearOperator transform) {
             this.shrinkage = shrinkage;
             this.tally = tally;
-            this.basis = transform == null ? null : new Basis(transform, transform.adjoint(), LinearOperator.borrow(transform.domain()));
+            this.basis = transform == null
+                    ? null
+                    : new Basis(transform, transform.adjoint(), LinearOperator.borrow(transform.domain()));
         }
 
         void addPenalty(DistributedVector x) {
@@ -233,15 +240,16 @@ public final class Ista extends Solver<Ista> {
                 boolean countsPenalty) {
             for (int i = 0; i < x.leaves().length; i++) {
                 DistributedArray leaf = x.leaves()[i];
-                leaf.kernels().shrink(
-                        scalars,
-                        leaf.address(),
-                        from.leaves()[i].address(),
-                        gradient == null ? Kernels.NONE : gradient.leaves()[i].address(),
-                        ahead == null ? Kernels.NONE : ahead.leaves()[i].address(),
-                        leaf.localCount(),
-                        countsChange ? tally.accumulator(CHANGE, leaf) : Kernels.NONE,
-                        countsPenalty ? tally.accumulator(PENALTY, leaf) : Kernels.NONE);
+                leaf.kernels()
+                        .shrink(
+                                scalars,
+                                leaf.address(),
+                                from.leaves()[i].address(),
+                                gradient == null ? Kernels.NONE : gradient.leaves()[i].address(),
+                                ahead == null ? Kernels.NONE : ahead.leaves()[i].address(),
+                                leaf.localCount(),
+                                countsChange ? tally.accumulator(CHANGE, leaf) : Kernels.NONE,
+                                countsPenalty ? tally.accumulator(PENALTY, leaf) : Kernels.NONE);
             }
         }
 

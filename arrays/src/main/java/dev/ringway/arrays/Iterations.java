@@ -48,7 +48,8 @@ final class Iterations {
             throw new ArithmeticException(method + " met " + value
                     + (done <= 0
                             ? " at the start: y, x or the operator holds an infinity or NaN, or values too large to square"
-                            : " in iteration " + done + ": it diverges; check the adjoint with dotTest(), and any step that was set"));
+                            : " in iteration " + done
+                                    + ": it diverges; check the adjoint with dotTest(), and any step that was set"));
         }
     }
 

@@ -49,7 +49,8 @@ public final class Layout implements VectorSpace {
         if (Arrays.stream(shape).anyMatch(extent -> extent < 0)) {
             throw new IllegalArgumentException("the shape " + Arrays.toString(shape) + " has a negative extent");
         }
-        if (Arrays.stream(shape).mapToDouble(extent -> Math.max(extent, 1)).reduce(1, (a, b) -> a * b) > (double) MOST_ELEMENTS) {
+        if (Arrays.stream(shape).mapToDouble(extent -> Math.max(extent, 1)).reduce(1, (a, b) -> a * b)
+                > (double) MOST_ELEMENTS) {
             throw new IllegalArgumentException("the shape " + Arrays.toString(shape) + " has more than 2^56 elements");
         }
         return Box.product(shape, 0, shape.length);
@@ -91,7 +92,11 @@ public final class Layout implements VectorSpace {
     public Layout scatteredOn(int newAxis) {
         long extent = extent(newAxis);
         int ranks = workspace.size();
-        return scatteredOn(newAxis, LongStream.range(0, ranks).map(rank -> extent / ranks + (rank < extent % ranks ? 1 : 0)).toArray());
+        return scatteredOn(
+                newAxis,
+                LongStream.range(0, ranks)
+                        .map(rank -> extent / ranks + (rank < extent % ranks ? 1 : 0))
+                        .toArray());
     }
 
     /**
@@ -202,13 +207,17 @@ public final class Layout implements VectorSpace {
                 : Arrays.stream(sizes())
                         .limit(SIZES_SHOWN)
                         .mapToObj(Long::toString)
-                        .collect(Collectors.joining(" + ", "scattered on axis " + axis + " as ", workspace.size() > SIZES_SHOWN ? " + ..." : ""));
+                        .collect(Collectors.joining(
+                                " + ",
+                                "scattered on axis " + axis + " as ",
+                                workspace.size() > SIZES_SHOWN ? " + ..." : ""));
         return type + " " + Arrays.toString(shape) + " " + cut + " (" + workspace + ")";
     }
 
     int requireRank(int rank) {
         if (rank < 0 || rank >= workspace.size()) {
-            throw new IllegalArgumentException("rank " + rank + " is not among the ranks 0 to " + (workspace.size() - 1));
+            throw new IllegalArgumentException(
+                    "rank " + rank + " is not among the ranks 0 to " + (workspace.size() - 1));
         }
         return rank;
     }
@@ -222,7 +231,9 @@ public final class Layout implements VectorSpace {
     }
 
     long[] sizes() {
-        return IntStream.range(1, starts.length).mapToLong(rank -> starts[rank] - starts[rank - 1]).toArray();
+        return IntStream.range(1, starts.length)
+                .mapToLong(rank -> starts[rank] - starts[rank - 1])
+                .toArray();
     }
 
     Box block(int rank) {
@@ -237,7 +248,8 @@ public final class Layout implements VectorSpace {
     /** Returns a rank's block with some more slices on the cut axis, as far as the array goes. */
     Box widenedBlock(int rank, long front, long back) {
         if (front < 0 || back < 0) {
-            throw new IllegalArgumentException("rank " + rank + " is given ghost widths of " + front + " and " + back + ", but neither may be negative");
+            throw new IllegalArgumentException("rank " + rank + " is given ghost widths of " + front + " and " + back
+                    + ", but neither may be negative");
         }
         long end = starts[rank + 1];
         return block(rank).with(axis, Math.max(0, starts[rank] - front), end + Math.min(back, shape[axis] - end));
@@ -253,7 +265,10 @@ public final class Layout implements VectorSpace {
     /** Returns the layout of one double for each line along an axis. */
     Layout without(int removed) {
         extent(removed);
-        long[] rest = IntStream.range(0, shape.length).filter(i -> i != removed).mapToLong(i -> shape[i]).toArray();
+        long[] rest = IntStream.range(0, shape.length)
+                .filter(i -> i != removed)
+                .mapToLong(i -> shape[i])
+                .toArray();
         Layout whole = replicated(workspace, DataType.FLOAT64, rest);
         return isReplicated() || axis == removed ? whole : whole.scatteredOn(axis < removed ? axis : axis - 1, sizes());
     }
@@ -271,12 +286,16 @@ public final class Layout implements VectorSpace {
             return whole.scatteredOn(0);
         }
         long slice = count / whole.extent(0);
-        long[] counts = IntStream.range(0, workspace.size()).mapToLong(rank -> block(rank).count()).toArray();
+        long[] counts = IntStream.range(0, workspace.size())
+                .mapToLong(rank -> block(rank).count())
+                .toArray();
         if (axis != 0 || Arrays.stream(counts).anyMatch(elements -> elements % slice != 0)) {
-            throw new IllegalArgumentException("cannot reshape to " + Arrays.toString(extents) + " without moving data: "
-                    + this + "; first redistribute it on axis 0, in multiples of " + slice + " elements");
+            throw new IllegalArgumentException(
+                    "cannot reshape to " + Arrays.toString(extents) + " without moving data: " + this
+                            + "; first redistribute it on axis 0, in multiples of " + slice + " elements");
         }
-        return whole.scatteredOn(0, Arrays.stream(counts).map(elements -> elements / slice).toArray());
+        return whole.scatteredOn(
+                0, Arrays.stream(counts).map(elements -> elements / slice).toArray());
     }
 
     /** Returns a layout for a temporary run of this type on this rank. */

@@ -61,9 +61,17 @@ public final class LinearOperator {
      * @param adjoint given the blocks of y and x, sets x = A^H y
      */
     public static LinearOperator ofDoubles(
-            Layout domain, Layout range, BiConsumer<double[], double[]> forward, BiConsumer<double[], double[]> adjoint) {
+            Layout domain,
+            Layout range,
+            BiConsumer<double[], double[]> forward,
+            BiConsumer<double[], double[]> adjoint) {
         if (domain.isReplicated() != range.isReplicated()) {
-            throw Misfit.of("from a replicated array to a scattered one use verticalStack, and back horizontalStack,", "domain", domain, "range", range);
+            throw Misfit.of(
+                    "from a replicated array to a scattered one use verticalStack, and back horizontalStack,",
+                    "domain",
+                    domain,
+                    "range",
+                    range);
         }
         Doubles model = new Doubles(domain.type(), domain.localCount());
         Doubles data = new Doubles(range.type(), range.localCount());
@@ -182,7 +190,8 @@ public final class LinearOperator {
         if (!range.equals(other.range)) {
             throw Misfit.of("the operators of a sum differ in range", "left", range, "right", other.range);
         }
-        return new LinearOperator(domain, range, sum(forward, sign, other.forward), sum(backward, sign, other.backward));
+        return new LinearOperator(
+                domain, range, sum(forward, sign, other.forward), sum(backward, sign, other.backward));
     }
 
     private static Action sum(Action first, double sign, Action second) {
@@ -202,9 +211,15 @@ public final class LinearOperator {
      */
     public LinearOperator times(LinearOperator other) {
         if (!domain.equals(other.range)) {
-            throw Misfit.of("the operators of a product do not fit", "domain of the left", domain, "range of the right", other.range);
+            throw Misfit.of(
+                    "the operators of a product do not fit",
+                    "domain of the left",
+                    domain,
+                    "range of the right",
+                    other.range);
         }
-        return new LinearOperator(other.domain, range, chain(other.forward, domain, forward), chain(backward, domain, other.backward));
+        return new LinearOperator(
+                other.domain, range, chain(other.forward, domain, forward), chain(backward, domain, other.backward));
     }
 
     private static Action chain(Action first, VectorSpace between, Action second) {
@@ -251,7 +266,8 @@ public final class LinearOperator {
     public LinearOperator power(int exponent) {
         requireSquare("a power");
         if (exponent < 0) {
-            throw new IllegalArgumentException("the exponent " + exponent + " is negative; a solver inverts an operator");
+            throw new IllegalArgumentException(
+                    "the exponent " + exponent + " is negative; a solver inverts an operator");
         }
         if (exponent <= 1) {
             return exponent == 0 ? Operators.identity(domain) : this;
@@ -300,8 +316,8 @@ public final class LinearOperator {
             double typical = au.norm() * v.norm() / Math.sqrt((double) range.count());
             double error = difference == 0 ? 0 : difference / Math.max(left.abs(), typical);
             if (!(error <= tolerance)) {
-                throw new ArithmeticException("the adjoint is wrong: (A u)^H v = " + left + " but u^H (A^H v) = " + right
-                        + ", a relative error of " + error + " where " + tolerance + " passes");
+                throw new ArithmeticException("the adjoint is wrong: (A u)^H v = " + left + " but u^H (A^H v) = "
+                        + right + ", a relative error of " + error + " where " + tolerance + " passes");
             }
             return error;
         }

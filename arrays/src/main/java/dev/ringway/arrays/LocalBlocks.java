@@ -20,16 +20,22 @@ final class LocalBlocks {
         this.domain = domain;
         this.range = range;
         this.blocks = operators.stream()
-                .map(operator -> new Block(operator, viewOf(operator.domain(), domain), viewOf(operator.range(), range)))
+                .map(operator ->
+                        new Block(operator, viewOf(operator.domain(), domain), viewOf(operator.range(), range)))
                 .toArray(Block[]::new);
-        requireFilled(domain, operators.stream().map(operator -> operator.domain().count()).toList());
-        requireFilled(range, operators.stream().map(operator -> operator.range().count()).toList());
+        requireFilled(
+                domain,
+                operators.stream().map(operator -> operator.domain().count()).toList());
+        requireFilled(
+                range,
+                operators.stream().map(operator -> operator.range().count()).toList());
     }
 
     /** Returns the block matrix between two layouts, of which at most one is replicated. */
     static LinearOperator operator(Layout domain, Layout range, List<LinearOperator> blocks) {
         LocalBlocks forward = new LocalBlocks(domain, range, blocks);
-        LocalBlocks adjoint = new LocalBlocks(range, domain, blocks.stream().map(LinearOperator::adjoint).toList());
+        LocalBlocks adjoint = new LocalBlocks(
+                range, domain, blocks.stream().map(LinearOperator::adjoint).toList());
         return LinearOperator.of(domain, range, forward::apply, adjoint::apply);
     }
 
@@ -40,7 +46,12 @@ final class LocalBlocks {
                 && layout.type() == whole.type()) {
             return new DistributedArray(layout, null, false);
         }
-        throw Misfit.of("a block must work on plain arrays of the same type in workspace.local()", "whole", whole, "block", part);
+        throw Misfit.of(
+                "a block must work on plain arrays of the same type in workspace.local()",
+                "whole",
+                whole,
+                "block",
+                part);
     }
 
     private static void requireFilled(Layout side, List<Long> counts) {
@@ -48,9 +59,10 @@ final class LocalBlocks {
                 ? counts.stream().allMatch(count -> count == side.count())
                 : counts.stream().mapToLong(Long::longValue).sum() == side.localCount();
         if (!fits) {
-            throw new IllegalArgumentException("the blocks of rank " + side.workspace().rank() + " have " + counts
-                    + " elements on one side, but must " + (side.isReplicated() ? "each have " : "add up to ")
-                    + side.localCount() + " for " + side);
+            throw new IllegalArgumentException(
+                    "the blocks of rank " + side.workspace().rank() + " have " + counts
+                            + " elements on one side, but must " + (side.isReplicated() ? "each have " : "add up to ")
+                            + side.localCount() + " for " + side);
         }
     }
 

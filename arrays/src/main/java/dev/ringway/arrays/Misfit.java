@@ -4,12 +4,14 @@ package dev.ringway.arrays;
 final class Misfit {
     private Misfit() {}
 
-    static IllegalArgumentException of(String problem, String firstRole, VectorSpace first, String secondRole, VectorSpace second) {
+    static IllegalArgumentException of(
+            String problem, String firstRole, VectorSpace first, String secondRole, VectorSpace second) {
         String line = "\n  %-" + (Math.max(firstRole.length(), secondRole.length()) + 2) + "s%s";
         boolean strangers = first.workspace() != second.workspace();
-        return new IllegalArgumentException(problem + " on rank " + first.workspace().rank()
-                + line.formatted(firstRole + ":", first) + line.formatted(secondRole + ":", second)
-                + (strangers ? "\nThey belong to different workspaces." : ""));
+        return new IllegalArgumentException(
+                problem + " on rank " + first.workspace().rank()
+                        + line.formatted(firstRole + ":", first) + line.formatted(secondRole + ":", second)
+                        + (strangers ? "\nThey belong to different workspaces." : ""));
     }
 
     /** Throws unless a vector has the layout that it should. */

@@ -68,7 +68,8 @@ public final class Npy {
     public static DistributedArray read(Path file, Layout layout) throws IOException {
         NpyHeader header = headerOf(file, layout.workspace());
         if (header.type() != layout.type() || !Arrays.equals(header.extents(), layout.shape())) {
-            throw new IOException("cannot read " + file + ": it holds " + header.type() + " " + header.shape() + ", not " + layout);
+            throw new IOException(
+                    "cannot read " + file + ": it holds " + header.type() + " " + header.shape() + ", not " + layout);
         }
         DistributedArray array = layout.zeros();
         try {
@@ -130,7 +131,10 @@ public final class Npy {
         boolean leads = workspace.rank() == 0;
         try {
             together(workspace, task, () -> leads ? create(draft, target, header) : draft);
-            together(workspace, task, () -> leads || !layout.isReplicated() ? fill(draft, header.limit(), array) : draft);
+            together(
+                    workspace,
+                    task,
+                    () -> leads || !layout.isReplicated() ? fill(draft, header.limit(), array) : draft);
             together(workspace, task, () -> leads ? Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE) : draft);
         } catch (IOException | RuntimeException e) {
             // Any rank may be the one that survives.
@@ -177,7 +181,8 @@ public final class Npy {
             channel.force(false);
             return draft;
         } catch (NoSuchFileException e) {
-            throw new IOException("the folder is not the one that rank 0 writes to; use a file system that all ranks share", e);
+            throw new IOException(
+                    "the folder is not the one that rank 0 writes to; use a file system that all ranks share", e);
         }
     }
 
@@ -212,6 +217,8 @@ public final class Npy {
     private static List<String> notes(Workspace workspace, String own) {
         return workspace.size() == 1
                 ? List.of(own)
-                : workspace.group().allGatherBytes(own.getBytes(UTF_8)).stream().map(bytes -> new String(bytes, UTF_8)).toList();
+                : workspace.group().allGatherBytes(own.getBytes(UTF_8)).stream()
+                        .map(bytes -> new String(bytes, UTF_8))
+                        .toList();
     }
 }

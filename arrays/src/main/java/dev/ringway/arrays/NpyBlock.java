@@ -40,8 +40,13 @@ final class NpyBlock {
             forEachChunk(layout, transposes, (filePosition, blockPosition, bytes) -> {
                 readFully(file, chunk.asByteBuffer().limit(bytes), header.dataStart() + filePosition);
                 MemorySegment.copy(
-                        chunk, real.withOrder(header.order()), 0,
-                        transposes ? chunk : block, real, transposes ? 0 : blockPosition, bytes / real.byteSize());
+                        chunk,
+                        real.withOrder(header.order()),
+                        0,
+                        transposes ? chunk : block,
+                        real,
+                        transposes ? 0 : blockPosition,
+                        bytes / real.byteSize());
                 for (int at = 0; transposes && at < bytes; at += size) {
                     MemorySegment.copy(chunk, at, block, odometer.next() * size, size);
                 }
@@ -59,7 +64,8 @@ final class NpyBlock {
             MemorySegment chunk = arena.allocate(CHUNK_BYTES, 16);
             forEachChunk(layout, false, (filePosition, blockPosition, bytes) -> {
                 MemorySegment part = chunk.asSlice(0, bytes);
-                array.processor().copy(array.local().slice(blockPosition / size, bytes / size), Buffer.of(part, layout.type()));
+                array.processor()
+                        .copy(array.local().slice(blockPosition / size, bytes / size), Buffer.of(part, layout.type()));
                 writeFully(file, part.asByteBuffer(), dataStart + filePosition);
             });
         }
@@ -73,7 +79,8 @@ final class NpyBlock {
         long runBytes = runs.run() * size;
         for (long row = 0; row < runs.rows(); row++) {
             for (long at = 0; at < runBytes; at += CHUNK_BYTES) {
-                mover.move(runs.from().startOf(0, row) * size + at, row * runBytes + at, (int) Math.min(CHUNK_BYTES, runBytes - at));
+                mover.move(runs.from().startOf(0, row) * size + at, row * runBytes + at, (int)
+                        Math.min(CHUNK_BYTES, runBytes - at));
             }
         }
     }

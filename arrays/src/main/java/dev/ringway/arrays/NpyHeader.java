@@ -28,8 +28,8 @@ record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> sha
     private static final byte[] MAGIC = "\u0093NUMPY".getBytes(ISO_8859_1);
     private static final int LONGEST_BYTES = 1 << 20;
     private static final int ALIGNMENT = 64;
-    private static final Map<String, DataType> TYPES =
-            Map.of("f4", DataType.FLOAT32, "f8", DataType.FLOAT64, "c8", DataType.COMPLEX64, "c16", DataType.COMPLEX128);
+    private static final Map<String, DataType> TYPES = Map.of(
+            "f4", DataType.FLOAT32, "f8", DataType.FLOAT64, "c8", DataType.COMPLEX64, "c16", DataType.COMPLEX128);
 
     /** Reads a header, and checks that the file holds all that it announces. */
     static NpyHeader read(FileChannel file) throws IOException {
@@ -41,7 +41,8 @@ record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> sha
         requireSize(file, 12, "its header");
         int major = Byte.toUnsignedInt(start.get(6));
         if (major < 1 || major > 3 || start.get(7) != 0) {
-            throw new IOException("it has .npy version " + major + "." + Byte.toUnsignedInt(start.get(7)) + ", and only 1.0, 2.0 and 3.0 are known");
+            throw new IOException("it has .npy version " + major + "." + Byte.toUnsignedInt(start.get(7))
+                    + ", and only 1.0, 2.0 and 3.0 are known");
         }
         long length = major == 1 ? Short.toUnsignedInt(start.getShort(8)) : Integer.toUnsignedLong(start.getInt(8));
         int first = major == 1 ? 10 : 12;
@@ -49,7 +50,9 @@ record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> sha
             throw new IOException("its header claims " + length + " bytes, and the limit is " + LONGEST_BYTES);
         }
         requireSize(file, first + length, "its header");
-        NpyHeader header = parse(new String(bytesAt(file, first, (int) length).array(), major == 3 ? UTF_8 : ISO_8859_1), first + length);
+        NpyHeader header = parse(
+                new String(bytesAt(file, first, (int) length).array(), major == 3 ? UTF_8 : ISO_8859_1),
+                first + length);
         requireSize(file, header.end(), "its " + header.type + " array of shape " + header.shape);
         return header;
     }
@@ -62,12 +65,15 @@ record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> sha
         if (text.startsWith("\u001f\u008b")) {
             return "it is compressed by gzip; gunzip it first";
         }
-        return text.isEmpty() ? "it is empty" : "it is not a .npy file, as it does not start with \\x93NUMPY; write it with numpy.save";
+        return text.isEmpty()
+                ? "it is empty"
+                : "it is not a .npy file, as it does not start with \\x93NUMPY; write it with numpy.save";
     }
 
     private static void requireSize(FileChannel file, long needed, String what) throws IOException {
         if (file.size() < needed) {
-            throw new IOException("it is truncated: it has " + file.size() + " bytes, and " + what + " needs " + needed);
+            throw new IOException(
+                    "it is truncated: it has " + file.size() + " bytes, and " + what + " needs " + needed);
         }
     }
 
@@ -85,7 +91,8 @@ record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> sha
         String name = descr.substring(1, descr.length() - 1);
         DataType type = TYPES.get(name.replaceFirst("^[<>=|]", ""));
         if (type == null) {
-            throw new IOException("its type '" + name + "' is not float32, float64, complex64 or complex128; convert it with astype");
+            throw new IOException(
+                    "its type '" + name + "' is not float32, float64, complex64 or complex128; convert it with astype");
         }
         ByteOrder order = switch (name.charAt(0)) {
             case '<' -> ByteOrder.LITTLE_ENDIAN;
@@ -95,7 +102,11 @@ record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> sha
         boolean fortran = valueOf("fortran_order", "True|False", text).equals("True");
         // Python 2 wrote an L after a long.
         String tuple = valueOf("shape", "\\(\\s*(?:\\d{1,18}L?\\s*(?:,\\s*|(?=\\)))){0,64}\\)", text);
-        List<Long> shape = Pattern.compile("\\d+").matcher(tuple).results().map(digits -> Long.valueOf(digits.group())).toList();
+        List<Long> shape = Pattern.compile("\\d+")
+                .matcher(tuple)
+                .results()
+                .map(digits -> Long.valueOf(digits.group()))
+                .toList();
         // A transfer in text mode lengthens the line end, and would shift every element.
         if (!text.stripTrailing().endsWith("}") || text.endsWith("\r")) {
             throw malformed("does not end where its length says; was the file copied as text?", text);
@@ -104,7 +115,8 @@ record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> sha
     }
 
     private static String valueOf(String key, String pattern, String text) throws IOException {
-        Matcher entry = Pattern.compile("['\"]" + key + "['\"]\\s*:\\s*(" + pattern + ")").matcher(text);
+        Matcher entry = Pattern.compile("['\"]" + key + "['\"]\\s*:\\s*(" + pattern + ")")
+                .matcher(text);
         if (!entry.find()) {
             throw malformed("has no valid '" + key + "'.", text);
         }
@@ -113,7 +125,8 @@ record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> sha
 
     private static IOException malformed(String problem, String text) {
         String shown = text.strip().replaceAll("\\p{Cntrl}", "?");
-        return new IOException("its header " + problem + " It reads: " + shown.substring(0, Math.min(shown.length(), 200)));
+        return new IOException(
+                "its header " + problem + " It reads: " + shown.substring(0, Math.min(shown.length(), 200)));
     }
 
     /** Returns the position after the last element. */
@@ -134,7 +147,11 @@ record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> sha
         String code = (layout.type().isComplex() ? "c" : "f") + layout.type().byteSize();
         String shape = Arrays.stream(layout.shape()).mapToObj(Long::toString).collect(Collectors.joining(", "));
         String text = "{'descr': '%s%s', 'fortran_order': False, 'shape': (%s%s), }"
-                .formatted(ByteOrder.nativeOrder() == ByteOrder.BIG_ENDIAN ? ">" : "<", code, shape, layout.dimensions() == 1 ? "," : "");
+                .formatted(
+                        ByteOrder.nativeOrder() == ByteOrder.BIG_ENDIAN ? ">" : "<",
+                        code,
+                        shape,
+                        layout.dimensions() == 1 ? "," : "");
         String padded = text + " ".repeat(Math.floorMod(-(10 + text.length() + 1), ALIGNMENT)) + "\n";
         return ByteBuffer.allocate(10 + padded.length())
                 .order(ByteOrder.LITTLE_ENDIAN)

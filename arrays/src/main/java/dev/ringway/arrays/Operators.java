@@ -43,7 +43,8 @@ public final class Operators {
      * @param range a layout of the same type, shape and workspace
      */
     public static LinearOperator redistribution(Layout domain, Layout range) {
-        return LinearOperator.of(domain, range, Redistribution.between(domain, range)::run, Redistribution.between(range, domain)::run);
+        return LinearOperator.of(
+                domain, range, Redistribution.between(domain, range)::run, Redistribution.between(range, domain)::run);
     }
 
     /**
@@ -56,7 +57,8 @@ public final class Operators {
      */
     public static LinearOperator blockDiagonal(Layout domain, Layout range, List<LinearOperator> blocks) {
         if (domain.isReplicated() || range.isReplicated()) {
-            throw Misfit.of("blockDiagonal maps a scattered array to a scattered one", "domain", domain, "range", range);
+            throw Misfit.of(
+                    "blockDiagonal maps a scattered array to a scattered one", "domain", domain, "range", range);
         }
         return LocalBlocks.operator(domain, range, blocks);
     }
@@ -70,7 +72,8 @@ public final class Operators {
      */
     public static LinearOperator verticalStack(Layout domain, Layout range, List<LinearOperator> blocks) {
         if (!domain.isReplicated() || range.isReplicated()) {
-            throw Misfit.of("verticalStack maps a replicated array to a scattered one", "domain", domain, "range", range);
+            throw Misfit.of(
+                    "verticalStack maps a replicated array to a scattered one", "domain", domain, "range", range);
         }
         return LocalBlocks.operator(domain, range, blocks);
     }
@@ -84,7 +87,8 @@ public final class Operators {
      */
     public static LinearOperator horizontalStack(Layout domain, Layout range, List<LinearOperator> blocks) {
         if (domain.isReplicated() || !range.isReplicated()) {
-            throw Misfit.of("horizontalStack maps a scattered array to a replicated one", "domain", domain, "range", range);
+            throw Misfit.of(
+                    "horizontalStack maps a scattered array to a replicated one", "domain", domain, "range", range);
         }
         return LocalBlocks.operator(domain, range, blocks);
     }
@@ -147,7 +151,8 @@ public final class Operators {
     public static LinearOperator gradient(Layout layout, Difference... differences) {
         return Stacks.column(
                 IntStream.range(0, layout.dimensions())
-                        .mapToObj(axis -> firstDerivative(layout, axis, schemeOf(differences, axis, layout.dimensions())))
+                        .mapToObj(
+                                axis -> firstDerivative(layout, axis, schemeOf(differences, axis, layout.dimensions())))
                         .toList(),
                 "domain");
     }
@@ -159,8 +164,12 @@ public final class Operators {
      * @param axes different axes; none for the last two
      */
     public static LinearOperator laplacian(Layout layout, int... axes) {
-        int[] chosen = axes.length > 0 ? axes : IntStream.range(Math.max(0, layout.dimensions() - 2), layout.dimensions()).toArray();
-        return laplacian(layout, chosen, Arrays.stream(chosen).mapToDouble(_ -> 1).toArray());
+        int[] chosen = axes.length > 0
+                ? axes
+                : IntStream.range(Math.max(0, layout.dimensions() - 2), layout.dimensions())
+                        .toArray();
+        return laplacian(
+                layout, chosen, Arrays.stream(chosen).mapToDouble(_ -> 1).toArray());
     }
 
     /**
@@ -172,9 +181,12 @@ public final class Operators {
      * @param differences none for {@link Difference#CENTRED}, one scheme for all those axes, or one for each
      */
     public static LinearOperator laplacian(Layout layout, int[] axes, double[] weights, Difference... differences) {
-        if (axes.length == 0 || axes.length != weights.length || Arrays.stream(axes).distinct().count() < axes.length) {
-            throw new IllegalArgumentException("a Laplacian needs different axes and a weight for each, but has the axes "
-                    + Arrays.toString(axes) + " and the weights " + Arrays.toString(weights));
+        if (axes.length == 0
+                || axes.length != weights.length
+                || Arrays.stream(axes).distinct().count() < axes.length) {
+            throw new IllegalArgumentException(
+                    "a Laplacian needs different axes and a weight for each, but has the axes " + Arrays.toString(axes)
+                            + " and the weights " + Arrays.toString(weights));
         }
         Map<Integer, Band> bands = new HashMap<>();
         for (int i = 0; i < axes.length; i++) {
@@ -201,11 +213,13 @@ public final class Operators {
      */
     public static LinearOperator convolution(Layout layout, int axis, double[] filter, int centre) {
         if (centre < 0 || centre >= filter.length) {
-            throw new IllegalArgumentException("the centre " + centre + " is not an index of a filter of length " + filter.length);
+            throw new IllegalArgumentException(
+                    "the centre " + centre + " is not an index of a filter of length " + filter.length);
         }
         long size = layout.extent(axis);
         int reach = (int) Math.min(size, Math.max(centre, filter.length - 1 - centre));
-        Band.Weights weights = (_, offset) -> centre - offset >= 0 && centre - offset < filter.length ? filter[centre - offset] : 0;
+        Band.Weights weights =
+                (_, offset) -> centre - offset >= 0 && centre - offset < filter.length ? filter[centre - offset] : 0;
         return StencilAction.operator(layout, Map.of(axis, Band.of(size, 0, reach, weights)));
     }
 
@@ -221,7 +235,8 @@ public final class Operators {
     public static LinearOperator convolution(Layout layout, int axis, Complex[] filter, int centre) {
         double[] re = Arrays.stream(filter).mapToDouble(Complex::re).toArray();
         double[] im = Arrays.stream(filter).mapToDouble(Complex::im).toArray();
-        return convolution(layout, axis, re, centre).plus(convolution(layout, axis, im, centre).times(new Complex(0, 1)));
+        return convolution(layout, axis, re, centre)
+                .plus(convolution(layout, axis, im, centre).times(new Complex(0, 1)));
     }
 
     /**

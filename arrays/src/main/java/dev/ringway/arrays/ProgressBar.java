@@ -39,8 +39,15 @@ final class ProgressBar {
         System.err.print(String.format(
                 Locale.ROOT,
                 "%s [%s%s] %d/%d  %s %.4e  %.1f s%s",
-                method, "#".repeat(filled), "-".repeat(WIDTH - filled), done, limit, quantity, value,
-                (drawnNanos - startNanos) / 1e9, end));
+                method,
+                "#".repeat(filled),
+                "-".repeat(WIDTH - filled),
+                done,
+                limit,
+                quantity,
+                value,
+                (drawnNanos - startNanos) / 1e9,
+                end));
         System.err.flush();
     }
 }

@@ -32,12 +32,17 @@ final class Redistribution {
         this.source = source;
         this.ownCopy = source.ownBlock().intersect(target).copy(target, 0, source.ownBlock(), 0);
         this.communicates = IntStream.range(0, size)
-                .anyMatch(rank -> wanted.apply(rank).intersect(source.block(rank)).count() < wanted.apply(rank).count());
-        boolean allWantAll = IntStream.range(0, size).allMatch(rank -> wanted.apply(rank).count() == source.count());
+                .anyMatch(
+                        rank -> wanted.apply(rank).intersect(source.block(rank)).count()
+                                < wanted.apply(rank).count());
+        boolean allWantAll =
+                IntStream.range(0, size).allMatch(rank -> wanted.apply(rank).count() == source.count());
         this.exchange = communicates && !allWantAll ? new Exchange(source, wanted) : null;
         List<Box> pieces = exchange != null
                 ? exchange.arriving()
-                : IntStream.range(0, communicates ? size : 0).mapToObj(source::block).toList();
+                : IntStream.range(0, communicates ? size : 0)
+                        .mapToObj(source::block)
+                        .toList();
         boolean direct = pieces.stream().allMatch(piece -> piece.isRunOf(target));
         this.received = direct ? Exchange.runsOf(pieces, target) : Exchange.packed(pieces);
         this.inbox = source.staging(direct ? 0 : received.extent());

@@ -10,7 +10,8 @@ public final class StackedArray extends DistributedVector {
     private final boolean owner;
 
     StackedArray(List<DistributedVector> parts, boolean owner) {
-        this.layout = StackedLayout.of(parts.stream().map(DistributedVector::layout).toList());
+        this.layout =
+                StackedLayout.of(parts.stream().map(DistributedVector::layout).toList());
         this.parts = parts;
         this.leaves = parts.stream().flatMap(part -> part.arrays().stream()).toArray(DistributedArray[]::new);
         this.owner = owner;
@@ -26,7 +27,8 @@ public final class StackedArray extends DistributedVector {
         for (int i = 0; i < parts.length; i++) {
             for (int j = 0; j < i; j++) {
                 if (parts[i].overlaps(parts[j])) {
-                    throw new IllegalArgumentException("parts " + j + " and " + i + " of a stack share memory; stack a copy");
+                    throw new IllegalArgumentException(
+                            "parts " + j + " and " + i + " of a stack share memory; stack a copy");
                 }
             }
         }

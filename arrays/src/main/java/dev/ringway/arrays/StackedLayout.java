@@ -26,7 +26,8 @@ public final class StackedLayout implements VectorSpace {
         }
         for (VectorSpace part : parts) {
             if (part.workspace() != parts.getFirst().workspace()) {
-                throw Misfit.of("the parts of a stack must share a workspace", "first", parts.getFirst(), "other", part);
+                throw Misfit.of(
+                        "the parts of a stack must share a workspace", "first", parts.getFirst(), "other", part);
             }
         }
         return new StackedLayout(parts.toArray(VectorSpace[]::new));

@@ -22,7 +22,8 @@ final class StencilAction implements BiConsumer<DistributedArray, DistributedArr
     private StencilAction(Layout layout, @Nullable Band[] bands) {
         Box block = layout.ownBlock();
         Band across = layout.isReplicated() || layout.workspace().size() == 1 ? null : bands[layout.axis()];
-        this.stencil = new Stencil(bands, block.starts(), block.extents(), layout.type().isComplex());
+        this.stencil = new Stencil(
+                bands, block.starts(), block.extents(), layout.type().isComplex());
         this.halo = across == null || across.reach() == 0 ? null : new Halo(layout, across);
     }
 
@@ -34,7 +35,8 @@ final class StencilAction implements BiConsumer<DistributedArray, DistributedArr
             bands[axis] = band;
             transposed[axis] = band.transposed();
         });
-        return LinearOperator.of(layout, layout, new StencilAction(layout, bands), new StencilAction(layout, transposed));
+        return LinearOperator.of(
+                layout, layout, new StencilAction(layout, bands), new StencilAction(layout, transposed));
     }
 
     @Override
@@ -56,15 +58,26 @@ final class StencilAction implements BiConsumer<DistributedArray, DistributedArr
             int axis = layout.axis();
             Box own = layout.ownBlock();
             long inner = own.stride(axis) * (layout.type().isComplex() ? 2 : 1);
-            exchange = new Exchange(layout, rank -> layout.block(rank).count() == 0
-                    ? layout.block(rank)
-                    : layout.widenedBlock(rank, -band.low(), band.high()));
+            exchange = new Exchange(
+                    layout,
+                    rank -> layout.block(rank).count() == 0
+                            ? layout.block(rank)
+                            : layout.widenedBlock(rank, -band.low(), band.high()));
             blocks = Exchange.packed(exchange.arriving());
             inbox = layout.staging(blocks.extent());
-            peers = IntStream.range(0, blocks.size()).filter(peer -> blocks.count(peer) > 0).toArray();
+            peers = IntStream.range(0, blocks.size())
+                    .filter(peer -> blocks.count(peer) > 0)
+                    .toArray();
             pieces = Arrays.stream(peers)
                     .mapToObj(exchange.arriving()::get)
-                    .map(piece -> new BandPiece(band, own.outer(axis), inner, piece.start(axis), piece.extent(axis), own.start(axis), own.extent(axis)))
+                    .map(piece -> new BandPiece(
+                            band,
+                            own.outer(axis),
+                            inner,
+                            piece.start(axis),
+                            piece.extent(axis),
+                            own.start(axis),
+                            own.extent(axis)))
                     .toArray(BandPiece[]::new);
         }
 
@@ -72,7 +85,13 @@ final class StencilAction implements BiConsumer<DistributedArray, DistributedArr
             try (DistributedArray ghosts = inbox.workspace().scratch().borrow(inbox)) {
                 exchange.run(x, ghosts, blocks);
                 for (int i = 0; i < pieces.length; i++) {
-                    y.kernels().addBand(pieces[i], y.address(), ghosts.address() + blocks.offset(peers[i]) * inbox.type().byteSize());
+                    y.kernels()
+                            .addBand(
+                                    pieces[i],
+                                    y.address(),
+                                    ghosts.address()
+                                            + blocks.offset(peers[i])
+                                                    * inbox.type().byteSize());
                 }
             }
         }

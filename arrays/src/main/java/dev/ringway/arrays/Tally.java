@@ -2,11 +2,10 @@ package dev.ringway.arrays;
 
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 
-import dev.ringway.Buffer;
 import dev.ringway.DataType;
 import dev.ringway.arrays.internal.compute.Allocation;
+import dev.ringway.arrays.internal.compute.Kernels;
 import dev.ringway.arrays.internal.compute.Measure;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 
 /** A few sums that kernels add to where the data lies, and that one allreduce then totals over the ranks. */

@@ -51,7 +51,8 @@ public final class Workspace implements AutoCloseable {
         this(processor, group, null, new int[0], "");
     }
 
-    private Workspace(Processor processor, @Nullable Group group, @Nullable Workspace parent, int[] parentRanks, String name) {
+    private Workspace(
+            Processor processor, @Nullable Group group, @Nullable Workspace parent, int[] parentRanks, String name) {
         this.processor = processor;
         this.group = group;
         this.parent = parent;
@@ -129,8 +130,10 @@ public final class Workspace implements AutoCloseable {
         }
         int[] colors = new int[size()];
         group.allGather(Buffer.of(new int[] {color}), Buffer.of(colors));
-        int[] members = IntStream.range(0, size()).filter(rank -> colors[rank] == color).toArray();
-        return adopt(new Workspace(processor, group.split(color, rank()), this, members, name + ", sub-group " + color));
+        int[] members =
+                IntStream.range(0, size()).filter(rank -> colors[rank] == color).toArray();
+        return adopt(
+                new Workspace(processor, group.split(color, rank()), this, members, name + ", sub-group " + color));
     }
 
     private Workspace adopt(Workspace child) {

@@ -39,7 +39,8 @@ record ArrayChecks(Workspace workspace, DataType type) {
     }
 
     private void arithmetic(VectorSpace space) {
-        Matrix a = random(space, 1).map(z -> Math.abs(z.re()) < 0.2 && space.count() > 60 ? new Complex(0, z.im() > 0 ? z.im() : 0) : z);
+        Matrix a = random(space, 1)
+                .map(z -> Math.abs(z.re()) < 0.2 && space.count() > 60 ? new Complex(0, z.im() > 0 ? z.im() : 0) : z);
         Matrix b = random(space, 2);
         Complex factor = new Complex(0.5, type.isComplex() ? -2 : 0);
         Matrix products = Matrix.generate(a.rows, 1, i -> Matrix.product(a.at(i), b.at(i)));
@@ -64,7 +65,13 @@ record ArrayChecks(Workspace workspace, DataType type) {
         z.conjugate();
         z.scale(factor);
         z.add(z);
-        products.plus(a.times(factor)).plus(b.times(3)).minus(a).map(Complex::conjugate).times(factor).times(2).assertHeldBy(z, "in place");
+        products.plus(a.times(factor))
+                .plus(b.times(3))
+                .minus(a)
+                .map(Complex::conjugate)
+                .times(factor)
+                .times(2)
+                .assertHeldBy(z, "in place");
         a.assertHeldBy(x, "an operand", 0);
         z.fill(2.5);
         Matrix.of(a.rows, 1, (_, _) -> 2.5).assertHeldBy(z, "fill", 0);
@@ -79,7 +86,8 @@ record ArrayChecks(Workspace workspace, DataType type) {
             assertThat(moved.localDoubles()).isEqualTo(values.spread(target).localDoubles());
         }
         int root = workspace.size() - 1;
-        Buffer whole = workspace.rank() == root ? Buffer.of(new byte[(int) layout.count() * type.byteSize()], type) : null;
+        Buffer whole =
+                workspace.rank() == root ? Buffer.of(new byte[(int) layout.count() * type.byteSize()], type) : null;
         x.gatherTo(whole, root);
         for (Layout target : List.of(targets.get(1), targets.getLast())) {
             DistributedArray back = target.zeros();
@@ -107,7 +115,8 @@ record ArrayChecks(Workspace workspace, DataType type) {
                 for (int i = 0; i < norms.length; i++) {
                     int first = i / inner * length * inner + i % inner;
                     Matrix line = Matrix.generate(length, 1, k -> values.at(first + k * inner));
-                    Suite.assertClose(norms[i], line.norm(p), 1e-12, "norm " + p + " along axis " + axis + " of " + layout);
+                    Suite.assertClose(
+                            norms[i], line.norm(p), 1e-12, "norm " + p + " along axis " + axis + " of " + layout);
                 }
             }
         }
@@ -125,17 +134,23 @@ record ArrayChecks(Workspace workspace, DataType type) {
         double[] expected = LongStream.range(0, layout.count())
                 .filter(i -> i / inner % extent >= from && i / inner % extent < to)
                 .boxed()
-                .flatMapToDouble(i -> type.isComplex() ? DoubleStream.of(i.doubleValue(), 0) : DoubleStream.of(i.doubleValue()))
+                .flatMapToDouble(
+                        i -> type.isComplex() ? DoubleStream.of(i.doubleValue(), 0) : DoubleStream.of(i.doubleValue()))
                 .toArray();
-        assertThat(x.withGhosts(peer -> peer, _ -> 2).localDoubles()).as("ghosts of " + layout).isEqualTo(expected);
+        assertThat(x.withGhosts(peer -> peer, _ -> 2).localDoubles())
+                .as("ghosts of " + layout)
+                .isEqualTo(expected);
     }
 
     private void subGroups() {
-        DistributedArray x = Layout.scattered(workspace, type, workspace.size(), 3).zeros();
+        DistributedArray x =
+                Layout.scattered(workspace, type, workspace.size(), 3).zeros();
         x.fill(i -> (double) i);
         int color = workspace.rank() % 2;
         try (Workspace half = workspace.split(color)) {
-            double sum = IntStream.range(0, 3 * workspace.size()).filter(i -> i / 3 % 2 == color).sum();
+            double sum = IntStream.range(0, 3 * workspace.size())
+                    .filter(i -> i / 3 % 2 == color)
+                    .sum();
             assertThat(x.within(half).norm(1)).isEqualTo(sum);
             assertThat(half.rank()).isEqualTo(workspace.rank() / 2);
         }

@@ -35,9 +35,18 @@ class ExamplesTest {
     @BeforeAll
     static void compile() {
         Path examples = Tools.root().resolve("examples");
-        assertThat(ToolProvider.getSystemJavaCompiler().run(
-                        null, null, null, "-Xlint:all,-path", "-Werror", "-proc:none", "-d", classes.toString(),
-                        examples.resolve("Inversion.java").toString(), examples.resolve("Deblur.java").toString()))
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(
+                                null,
+                                null,
+                                null,
+                                "-Xlint:all,-path",
+                                "-Werror",
+                                "-proc:none",
+                                "-d",
+                                classes.toString(),
+                                examples.resolve("Inversion.java").toString(),
+                                examples.resolve("Deblur.java").toString()))
                 .isZero();
     }
 
@@ -59,7 +68,8 @@ class ExamplesTest {
     @ValueSource(ints = {1, 5})
     void inversionGivesTheKnownNorms(int ranks) {
         try (Ranks job = start(ranks, "Inversion", "128", "10")) {
-            assertThat(job.finish().getFirst()).contains("|x| = 317.4845769", "|y - Ax| = 723.6539478", "ms per iteration");
+            assertThat(job.finish().getFirst())
+                    .contains("|x| = 317.4845769", "|y - Ax| = 723.6539478", "ms per iteration");
         }
     }
 
@@ -71,7 +81,8 @@ class ExamplesTest {
         double sum = 0;
         double weights = 0;
         for (int i = 0; i < WIDTH * HEIGHT; i++) {
-            double weight = Math.exp(-(Math.pow(i % WIDTH - x, 2) + Math.pow(Math.floorDiv(i, WIDTH) - y, 2)) / (2 * 1.5 * 1.5));
+            double weight = Math.exp(
+                    -(Math.pow(i % WIDTH - x, 2) + Math.pow(Math.floorDiv(i, WIDTH) - y, 2)) / (2 * 1.5 * 1.5));
             sum += weight * sharpLevel(i % WIDTH, i / WIDTH, channel);
             weights += weight;
         }
@@ -103,7 +114,8 @@ class ExamplesTest {
         }
 
         BufferedImage both = ImageIO.read(output.toFile());
-        assertThat(both.getRaster().getPixels(0, 0, WIDTH, HEIGHT, (int[]) null)).isEqualTo(levels);
+        assertThat(both.getRaster().getPixels(0, 0, WIDTH, HEIGHT, (int[]) null))
+                .isEqualTo(levels);
         assertThat(errorOf(both, WIDTH)).isLessThan(errorOf(both, 0) / 4);
     }
 
@@ -111,7 +123,8 @@ class ExamplesTest {
     void deblurNamesAFileThatIsNoPicture() throws IOException {
         Path input = Files.writeString(folder.resolve("in.png"), "text");
 
-        try (Ranks job = start(2, "Deblur", input.toString(), folder.resolve("out.png").toString())) {
+        try (Ranks job =
+                start(2, "Deblur", input.toString(), folder.resolve("out.png").toString())) {
             assertThat(job.get(0).awaitExit()).isEqualTo(1);
             assertThat(job.get(0).output()).contains("in.png: it is not a PNG");
             assertThat(job.get(1).finish()).isEmpty();

@@ -34,13 +34,21 @@ class HostTest {
     void theInstalledBlasIsWhatThoseRunsUse() {
         Tools.requireWorking("dpkg-query", "--status", "libopenblas0-pthread");
 
-        assertThat(Suite.TYPES).allSatisfy(type -> assertThat(Blas.forType(type)).isNotNull());
+        assertThat(Suite.TYPES)
+                .allSatisfy(type -> assertThat(Blas.forType(type)).isNotNull());
     }
 
     @Test
     void needsNeitherTheVectorApiNorBlas() {
         List<String> command = new ArrayList<>(Child.java(
-                List.of("-XX:TieredStopAtLevel=1"), Suite.class, folder.toString(), "host", "FLOAT32", "FLOAT64", "COMPLEX64", "COMPLEX128"));
+                List.of("-XX:TieredStopAtLevel=1"),
+                Suite.class,
+                folder.toString(),
+                "host",
+                "FLOAT32",
+                "FLOAT64",
+                "COMPLEX64",
+                "COMPLEX128"));
         assertThat(command.remove("--add-modules=jdk.incubator.vector")).isTrue();
 
         assertThat(Child.run(command, Map.of("RINGWAY_BLAS", "off"))).contains("COMPLEX128 passed");
@@ -51,15 +59,19 @@ class HostTest {
     void iterationsAllocateNothing() {
         try (Ranks ranks = new Ranks(
                 2,
-                _ -> Child.java(List.of("-XX:TieredStopAtLevel=1"), Garbage.class).stream().filter(word -> !word.contains("incubator")).toList(),
+                _ -> Child.java(List.of("-XX:TieredStopAtLevel=1"), Garbage.class).stream()
+                        .filter(word -> !word.contains("incubator"))
+                        .toList(),
                 _ -> Map.of())) {
-            assertThat(ranks.finish()).allSatisfy(output -> assertThat(output).contains("bytes per iteration: [0, 0, 0, 0, 0]"));
+            assertThat(ranks.finish())
+                    .allSatisfy(output -> assertThat(output).contains("bytes per iteration: [0, 0, 0, 0, 0]"));
         }
     }
 
     /** Prints what each solver allocates on the heap in its quietest run of ten iterations. */
     static final class Garbage {
-        private static final com.sun.management.ThreadMXBean THREADS = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        private static final com.sun.management.ThreadMXBean THREADS =
+                (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
         private static final int ITERATIONS = 60;
 
         private Garbage() {}
@@ -67,26 +79,34 @@ class HostTest {
         public static void main(String[] arguments) {
             try (Group world = Group.join();
                     Workspace workspace = arguments.length > 0 ? Workspace.gpu(world) : Workspace.host(world)) {
-                Layout grid = Layout.scattered(workspace, DataType.COMPLEX64, 20, 20).scatteredOn(1);
-                LinearOperator a = Operators.gradient(grid).times(Operators.laplacian(grid).plus(Operators.identity(grid)));
+                Layout grid =
+                        Layout.scattered(workspace, DataType.COMPLEX64, 20, 20).scatteredOn(1);
+                LinearOperator a =
+                        Operators.gradient(grid).times(Operators.laplacian(grid).plus(Operators.identity(grid)));
                 LinearOperator normal = a.adjoint().times(a);
                 DistributedVector y = a.range().zeros();
                 y.fillRandom(1);
                 DistributedVector z = a.adjoint().apply(y);
-                System.out.println("bytes per iteration: " + List.of(
-                        bytesOf(Solver.cg(normal), solver -> solver.solve(z, grid.zeros())),
-                        bytesOf(Solver.cgls(a).damping(0.1), solver -> solver.solve(y, grid.zeros())),
-                        bytesOf(Solver.ista(a).step(0.01), solver -> solver.solve(y, grid.zeros())),
-                        bytesOf(Solver.fista(a).step(0.01), solver -> solver.solve(y, grid.zeros())),
-                        bytesOf(Solver.powerIteration(normal), solver -> solver.solve(grid.zeros()))));
+                System.out.println("bytes per iteration: "
+                        + List.of(
+                                bytesOf(Solver.cg(normal), solver -> solver.solve(z, grid.zeros())),
+                                bytesOf(Solver.cgls(a).damping(0.1), solver -> solver.solve(y, grid.zeros())),
+                                bytesOf(Solver.ista(a).step(0.01), solver -> solver.solve(y, grid.zeros())),
+                                bytesOf(Solver.fista(a).step(0.01), solver -> solver.solve(y, grid.zeros())),
+                                bytesOf(Solver.powerIteration(normal), solver -> solver.solve(grid.zeros()))));
             }
         }
 
         private static <S extends Solver<S>> long bytesOf(S solver, Consumer<S> solve) {
             long[] allocated = new long[ITERATIONS + 1];
-            solve.accept(solver.iterations(ITERATIONS).tolerance(0).callback((i, _) -> allocated[i] = THREADS.getCurrentThreadAllocatedBytes()));
+            solve.accept(solver.iterations(ITERATIONS)
+                    .tolerance(0)
+                    .callback((i, _) -> allocated[i] = THREADS.getCurrentThreadAllocatedBytes()));
             assertThat(allocated[ITERATIONS]).isPositive();
-            return IntStream.range(1, ITERATIONS - 10).mapToLong(i -> allocated[i + 10] - allocated[i]).min().orElseThrow();
+            return IntStream.range(1, ITERATIONS - 10)
+                    .mapToLong(i -> allocated[i + 10] - allocated[i])
+                    .min()
+                    .orElseThrow();
         }
     }
 }

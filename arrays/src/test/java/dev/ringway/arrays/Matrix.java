@@ -188,7 +188,9 @@ final class Matrix {
         if (Double.isInfinite(p)) {
             return p > 0 ? sizes().max().orElse(0) : sizes().min().orElse(Double.POSITIVE_INFINITY);
         }
-        return p == 0 ? (double) sizes().filter(size -> size != 0).count() : Math.pow(sizes().map(size -> Math.pow(size, p)).sum(), 1 / p);
+        return p == 0
+                ? (double) sizes().filter(size -> size != 0).count()
+                : Math.pow(sizes().map(size -> Math.pow(size, p)).sum(), 1 / p);
     }
 
     static double toleranceOf(DataType type) {
@@ -197,7 +199,8 @@ final class Matrix {
 
     /** Asserts that a vector has these entries, to within the precision of its type. */
     void assertHeldBy(DistributedVector vector, String what) {
-        assertHeldBy(vector, what, toleranceOf(vector.arrays().getFirst().layout().type()));
+        assertHeldBy(
+                vector, what, toleranceOf(vector.arrays().getFirst().layout().type()));
     }
 
     void assertHeldBy(DistributedVector vector, String what, double tolerance) {
@@ -206,17 +209,24 @@ final class Matrix {
         double allowed = tolerance * Math.max(1, sizes().max().orElse(0));
         for (int i = 0; i < re.length; i++) {
             if (!(Math.abs(actual.re[i] - re[i]) <= allowed && Math.abs(actual.im[i] - im[i]) <= allowed)) {
-                throw new AssertionError(what + ": element " + i + " is " + actual.at(i) + ", not " + at(i) + ", in " + vector);
+                throw new AssertionError(
+                        what + ": element " + i + " is " + actual.at(i) + ", not " + at(i) + ", in " + vector);
             }
         }
     }
 
     /** Asserts that an operator and its adjoint act as this matrix does, leave their inputs alone, and pass the dot test. */
     void assertMatches(LinearOperator operator, DataType type, String what) {
-        assertActs(operator, type, what, this::times, x -> x.adjoint().times(this).adjoint());
+        assertActs(
+                operator, type, what, this::times, x -> x.adjoint().times(this).adjoint());
     }
 
-    static void assertActs(LinearOperator operator, DataType type, String what, UnaryOperator<Matrix> forward, UnaryOperator<Matrix> adjoint) {
+    static void assertActs(
+            LinearOperator operator,
+            DataType type,
+            String what,
+            UnaryOperator<Matrix> forward,
+            UnaryOperator<Matrix> adjoint) {
         assertActs(operator, type, what + ", " + operator, forward);
         assertActs(operator.adjoint(), type, "the adjoint of " + what + ", " + operator, adjoint);
         assertThat(operator.dotTest()).as(what).isLessThan(toleranceOf(type));

@@ -33,8 +33,13 @@ class MisuseTest {
                               expected: FLOAT64 [10, 4] scattered on axis 0 as 3 + 3 + 2 + 2 (4 ranks on the host)
                               found:    FLOAT64 [10, 4] scattered on axis 1 as 1 + 1 + 1 + 1 (4 ranks on the host)\
                             """, workspace.rank());
-            refuses("FLOAT32 [10, 4]", () -> x.dot(Layout.scattered(workspace, FLOAT32, 10, 4).zeros()));
-            refuses("different workspaces", () -> x.plus(Layout.scattered(workspace.local(), FLOAT64, 10, 4).zeros()));
+            refuses(
+                    "FLOAT32 [10, 4]",
+                    () -> x.dot(Layout.scattered(workspace, FLOAT32, 10, 4).zeros()));
+            refuses(
+                    "different workspaces",
+                    () -> x.plus(
+                            Layout.scattered(workspace.local(), FLOAT64, 10, 4).zeros()));
             refuses("[4, 10]", () -> x.redistribute(Layout.scattered(workspace, FLOAT64, 4, 10)));
             assertThat(x.norm(1)).isEqualTo(40);
         });
@@ -128,12 +133,19 @@ class MisuseTest {
             LinearOperator identity = Operators.identity(layout);
             DistributedArray y = layout.zeros();
 
-            assertThat(Solver.cgls(identity).tolerance(0).solve(y, layout.zeros()).stop()).isEqualTo(Convergence.Stop.CONVERGED);
+            assertThat(Solver.cgls(identity)
+                            .tolerance(0)
+                            .solve(y, layout.zeros())
+                            .stop())
+                    .isEqualTo(Convergence.Stop.CONVERGED);
             y.fill(1);
-            assertThat(Solver.cg(identity.times(0)).solve(y, layout.zeros()).stop()).isEqualTo(Convergence.Stop.BREAKDOWN);
-            assertThatThrownBy(() -> Solver.ista(identity).step(1e9).iterations(100).solve(y, layout.zeros()))
+            assertThat(Solver.cg(identity.times(0)).solve(y, layout.zeros()).stop())
+                    .isEqualTo(Convergence.Stop.BREAKDOWN);
+            assertThatThrownBy(() ->
+                            Solver.ista(identity).step(1e9).iterations(100).solve(y, layout.zeros()))
                     .hasMessageContaining("it diverges");
-            assertThatThrownBy(() -> Solver.ista(identity).step(3).failIfResidualGrows().solve(y, layout.zeros()))
+            assertThatThrownBy(() ->
+                            Solver.ista(identity).step(3).failIfResidualGrows().solve(y, layout.zeros()))
                     .hasMessageContaining("in iteration 1; try a shorter step");
             DistributedArray x = layout.zeros();
             Solver.fista(identity.times(2)).sparsity(0.8).iterations(200).solve(y, x);

@@ -39,7 +39,8 @@ class NpyTest {
     Path folder;
 
     private static String numpy(String script, Path where) {
-        return Child.run(Tools.prefix("pytorch").resolve("bin/python").toString(), "-c", VALUES + script, where.toString());
+        return Child.run(
+                Tools.prefix("pytorch").resolve("bin/python").toString(), "-c", VALUES + script, where.toString());
     }
 
     @BeforeAll
@@ -79,7 +80,11 @@ class NpyTest {
     }
 
     private static Matrix values(Layout layout) {
-        return Matrix.of((int) layout.count(), 1, (i, _) -> i / 4.0 - 3, (i, _) -> layout.type().isComplex() ? i % 7 : 0);
+        return Matrix.of(
+                (int) layout.count(),
+                1,
+                (i, _) -> i / 4.0 - 3,
+                (i, _) -> layout.type().isComplex() ? i % 7 : 0);
     }
 
     private static List<Path> filesIn(Path where) throws IOException {
@@ -110,15 +115,16 @@ class NpyTest {
                             theirs, ours = np.load(path), np.load(pathlib.Path(%s) / path.name)
                             same += ours.shape == theirs.shape and ours.dtype == theirs.dtype.newbyteorder('=') and np.array_equal(ours, theirs)
                         print(same)
-                        """.formatted("'" + folder + "'"), samples))
-                .isEqualTo("56");
+                        """.formatted("'" + folder + "'"), samples)).isEqualTo("56");
     }
 
     private static void assertUnreadable(Path file, String cause) {
-        onRanks(2, workspace -> assertThatThrownBy(() -> Npy.read(file, workspace))
-                .isInstanceOf(IOException.class)
-                .hasMessageStartingWith("cannot read " + file + ": ")
-                .hasMessageContaining(cause));
+        onRanks(
+                2,
+                workspace -> assertThatThrownBy(() -> Npy.read(file, workspace))
+                        .isInstanceOf(IOException.class)
+                        .hasMessageStartingWith("cannot read " + file + ": ")
+                        .hasMessageContaining(cause));
     }
 
     @ParameterizedTest
@@ -139,18 +145,28 @@ class NpyTest {
     void aDamagedFileNamesTheCause() throws IOException {
         String plain = Files.readString(samples.resolve("plain.npy"), ISO_8859_1);
         Map.of(
-                        "", "it is empty",
-                        plain.substring(0, 4), "truncated: it has 4 bytes",
-                        plain.substring(0, 50), "its header needs 128",
-                        plain.substring(0, 287), "it has 287 bytes, and its FLOAT64 array of shape [4, 5] needs 288",
-                        "1,2,3\n", "not a .npy file",
-                        plain.replace("NUMPY\u0001", "NUMPY\u0004"), "version 4.0",
-                        plain.replace("(4, 5)", "(4,-5)"), "no valid 'shape'",
-                        plain.replace("(4, 5), }" + " ".repeat(20), "(40000000000, 50000000000), }"), "larger than any file",
-                        plain.replace("\n", "\r\n"), "copied as text")
+                        "",
+                        "it is empty",
+                        plain.substring(0, 4),
+                        "truncated: it has 4 bytes",
+                        plain.substring(0, 50),
+                        "its header needs 128",
+                        plain.substring(0, 287),
+                        "it has 287 bytes, and its FLOAT64 array of shape [4, 5] needs 288",
+                        "1,2,3\n",
+                        "not a .npy file",
+                        plain.replace("NUMPY\u0001", "NUMPY\u0004"),
+                        "version 4.0",
+                        plain.replace("(4, 5)", "(4,-5)"),
+                        "no valid 'shape'",
+                        plain.replace("(4, 5), }" + " ".repeat(20), "(40000000000, 50000000000), }"),
+                        "larger than any file",
+                        plain.replace("\n", "\r\n"),
+                        "copied as text")
                 .forEach((content, cause) -> {
                     Path file = folder.resolve("damaged.npy");
-                    assertThatCode(() -> Files.writeString(file, content, ISO_8859_1)).doesNotThrowAnyException();
+                    assertThatCode(() -> Files.writeString(file, content, ISO_8859_1))
+                            .doesNotThrowAnyException();
                     assertUnreadable(file, cause);
                 });
     }
@@ -162,11 +178,13 @@ class NpyTest {
 
             assertThatThrownBy(() -> Npy.read(workspace.rank() == 2 ? folder.resolve("gone") : plain, workspace))
                     .hasMessageEndingWith("on rank 2: there is no such file");
-            assertThatThrownBy(() -> Npy.read(workspace.rank() == 2 ? samples.resolve("good/line-C") : plain, workspace))
+            assertThatThrownBy(
+                            () -> Npy.read(workspace.rank() == 2 ? samples.resolve("good/line-C") : plain, workspace))
                     .hasMessageContaining("the ranks see different files");
             assertThatThrownBy(() -> Npy.read(plain, Layout.scattered(workspace, DataType.FLOAT32, 4, 5)))
                     .hasMessageContaining("it holds FLOAT64 [4, 5], not FLOAT32 [4, 5]");
-            assertThat(Npy.read(plain, workspace).norm(Double.POSITIVE_INFINITY)).isEqualTo(3);
+            assertThat(Npy.read(plain, workspace).norm(Double.POSITIVE_INFINITY))
+                    .isEqualTo(3);
         });
     }
 
@@ -176,10 +194,12 @@ class NpyTest {
         Path elsewhere = Files.createDirectory(folder.resolve("elsewhere"));
         Path file = Files.copy(samples.resolve("plain.npy"), shared.resolve("x.npy"));
 
-        onRanks(3, workspace -> assertThatThrownBy(() -> Npy.write(
-                        workspace.rank() == 1 ? elsewhere.resolve("x.npy") : file,
-                        Layout.scattered(workspace, DataType.FLOAT64, 9).zeros()))
-                .hasMessageContaining("on rank 1: the folder is not the one that rank 0 writes to"));
+        onRanks(
+                3,
+                workspace -> assertThatThrownBy(() -> Npy.write(
+                                workspace.rank() == 1 ? elsewhere.resolve("x.npy") : file,
+                                Layout.scattered(workspace, DataType.FLOAT64, 9).zeros()))
+                        .hasMessageContaining("on rank 1: the folder is not the one that rank 0 writes to"));
 
         assertThat(file).hasSameBinaryContentAs(samples.resolve("plain.npy"));
         assertThat(filesIn(shared)).containsExactly(file);
@@ -187,13 +207,16 @@ class NpyTest {
 
     @Test
     void aWriteKeepsLinksAndPermissions() throws IOException {
-        Path file = Files.createFile(folder.resolve("x.npy"), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        Path file = Files.createFile(
+                folder.resolve("x.npy"),
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         Path link = Files.createSymbolicLink(folder.resolve("link.npy"), file.getFileName());
 
         onRanks(2, workspace -> Npy.write(link, Npy.read(samples.resolve("plain.npy"), workspace)));
 
         assertThat(link).isSymbolicLink();
         assertThat(file).hasSameBinaryContentAs(samples.resolve("plain.npy"));
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file))).isEqualTo("rw-------");
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-------");
     }
 }

@@ -65,10 +65,14 @@ record OperatorChecks(Workspace workspace, DataType type) {
             Matrix whole = Matrix.joined(byRank.stream().flatMap(List::stream).toList(), down, right);
             Layout domain = side(byRank, right, whole.columns, block -> block.columns);
             Layout range = side(byRank, down, whole.rows, block -> block.rows);
-            List<LinearOperator> own = byRank.get(workspace.rank()).stream().map(block -> operatorOf(block, workspace.local(), type)).toList();
+            List<LinearOperator> own = byRank.get(workspace.rank()).stream()
+                    .map(block -> operatorOf(block, workspace.local(), type))
+                    .toList();
             LinearOperator operator = !right
                     ? Operators.verticalStack(domain, range, own)
-                    : down ? Operators.blockDiagonal(domain, range, own) : Operators.horizontalStack(domain, range, own);
+                    : down
+                            ? Operators.blockDiagonal(domain, range, own)
+                            : Operators.horizontalStack(domain, range, own);
             whole.assertMatches(operator, type, "blocks " + Arrays.toString(form));
         }
     }
@@ -76,7 +80,12 @@ record OperatorChecks(Workspace workspace, DataType type) {
     private Layout side(List<List<Matrix>> byRank, boolean scattered, int count, ToLongFunction<Matrix> length) {
         Layout whole = Layout.replicated(workspace, type, count);
         return scattered
-                ? whole.scatteredOn(0, byRank.stream().mapToLong(blocks -> blocks.stream().mapToLong(length).sum()).toArray())
+                ? whole.scatteredOn(
+                        0,
+                        byRank.stream()
+                                .mapToLong(blocks ->
+                                        blocks.stream().mapToLong(length).sum())
+                                .toArray())
                 : whole;
     }
 
@@ -97,18 +106,26 @@ record OperatorChecks(Workspace workspace, DataType type) {
         Matrix a = random(19, 4, 1);
         for (Layout cut : Suite.cuts(workspace, type, 19, 4)) {
             DistributedArray matrix = a.spread(cut);
-            a.assertMatches(Operators.matrix(matrix, Layout.replicated(workspace, type, 4)), type, "matrix times vector");
+            a.assertMatches(
+                    Operators.matrix(matrix, Layout.replicated(workspace, type, 4)), type, "matrix times vector");
             for (Layout domain : Suite.cuts(workspace, type, 4, 3)) {
                 a.between(1, 3).assertMatches(Operators.matrix(matrix, domain), type, "matrix " + cut);
             }
         }
         Matrix large = random(37, 35, 2);
-        LinearOperator operator = Operators.matrix(large.spread(Layout.scattered(workspace, type, 37, 35)), Layout.replicated(workspace, type, 35, 18));
-        Matrix.assertActs(operator, type, "larger matrix", x -> large.timesAlong(x, 1, 18, 1), y -> large.adjoint().timesAlong(y, 1, 18, 1));
+        LinearOperator operator = Operators.matrix(
+                large.spread(Layout.scattered(workspace, type, 37, 35)), Layout.replicated(workspace, type, 35, 18));
+        Matrix.assertActs(
+                operator,
+                type,
+                "larger matrix",
+                x -> large.timesAlong(x, 1, 18, 1),
+                y -> large.adjoint().timesAlong(y, 1, 18, 1));
     }
 
     private void fredholm() {
-        List<Matrix> slices = IntStream.range(0, 4).mapToObj(slice -> random(3, 5, slice)).toList();
+        List<Matrix> slices =
+                IntStream.range(0, 4).mapToObj(slice -> random(3, 5, slice)).toList();
         DistributedArray kernel = Matrix.joined(slices, true, false).spread(Layout.scattered(workspace, type, 4, 3, 5));
         Matrix whole = Matrix.joined(slices, true, true);
         whole.assertMatches(Operators.fredholm1(kernel, Layout.replicated(workspace, type, 4, 5)), type, "Fredholm1");

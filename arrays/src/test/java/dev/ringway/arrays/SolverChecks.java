@@ -29,7 +29,13 @@ record SolverChecks(Workspace workspace, DataType type) {
             ista(a, y, start, threshold, true, null);
         }
         Matrix v = start.times(1 / start.norm(2));
-        ista(a, y, start, Threshold.SOFT, true, Matrix.identity(COLUMNS).minus(v.times(v.adjoint()).times(2)));
+        ista(
+                a,
+                y,
+                start,
+                Threshold.SOFT,
+                true,
+                Matrix.identity(COLUMNS).minus(v.times(v.adjoint()).times(2)));
         power();
     }
 
@@ -48,7 +54,10 @@ record SolverChecks(Workspace workspace, DataType type) {
     private void cg(Matrix a, Matrix solution) {
         LinearOperator operator = operatorOf(a);
         DistributedVector x = operator.domain().zeros();
-        Convergence result = Solver.cg(operator).iterations(200).tolerance(1e-24).solve(a.times(solution).spread(operator.range()), x);
+        Convergence result = Solver.cg(operator)
+                .iterations(200)
+                .tolerance(1e-24)
+                .solve(a.times(solution).spread(operator.range()), x);
         solution.assertHeldBy(x, "CG", tolerance());
         assertThat(result.stop()).isEqualTo(Convergence.Stop.CONVERGED);
         assertThat(result.iterations()).isLessThan(3 * COLUMNS);
@@ -66,21 +75,26 @@ record SolverChecks(Workspace workspace, DataType type) {
                 .solve(y.spread(operator.range()), actual);
 
         double weight = damping * damping;
-        UnaryOperator<Matrix> gradientAt = x -> a.adjoint().times(y.minus(a.times(x))).minus(x.times(weight));
+        UnaryOperator<Matrix> gradientAt =
+                x -> a.adjoint().times(y.minus(a.times(x))).minus(x.times(weight));
         Matrix x = start;
         Matrix gradient = gradientAt.apply(x);
         Matrix direction = gradient;
         for (int i = 0; i < ITERATIONS; i++) {
-            x = x.plus(direction.times(squares(gradient) / (squares(a.times(direction)) + weight * squares(direction))));
+            x = x.plus(
+                    direction.times(squares(gradient) / (squares(a.times(direction)) + weight * squares(direction))));
             Matrix next = gradientAt.apply(x);
             direction = next.plus(direction.times(squares(next) / squares(gradient)));
             gradient = next;
-            assertThat(iterates.get(i).minus(x).norm(2)).as("CGLS's iterate " + i).isLessThan(tolerance());
+            assertThat(iterates.get(i).minus(x).norm(2))
+                    .as("CGLS's iterate " + i)
+                    .isLessThan(tolerance());
             Suite.assertClose(result.history()[i + 1], y.minus(a.times(x)).norm(2), tolerance(), "CGLS's history");
         }
         assertThat(result.stop()).isEqualTo(Convergence.Stop.LIMIT);
         Suite.assertClose(result.criterion(), squares(gradient), 10 * tolerance(), "CGLS's criterion");
-        Suite.assertClose(result.cost(), squares(y.minus(a.times(x))) + weight * squares(x), tolerance(), "CGLS's cost");
+        Suite.assertClose(
+                result.cost(), squares(y.minus(a.times(x))) + weight * squares(x), tolerance(), "CGLS's cost");
     }
 
     /** Damping is the same as stacking the identity below A. Here x is replicated, so a part counted twice would show. */
@@ -91,7 +105,8 @@ record SolverChecks(Workspace workspace, DataType type) {
         DistributedArray damped = model.zeros();
         DistributedArray stacked = model.zeros();
         Solver.cgls(operator).damping(2).iterations(ITERATIONS).solve(data, damped);
-        Solver.cgls(Operators.stackedVerticalStack(operator, Operators.identity(model).times(2)))
+        Solver.cgls(Operators.stackedVerticalStack(
+                        operator, Operators.identity(model).times(2)))
                 .iterations(ITERATIONS)
                 .solve(StackedArray.of(data, model.zeros()), stacked);
         assertThat(damped.norm()).isGreaterThan(1);
@@ -105,7 +120,11 @@ record SolverChecks(Workspace workspace, DataType type) {
         if (basis != null) {
             solver.transform(operatorOf(basis));
         }
-        Convergence result = solver.threshold(threshold).sparsity(EPS).step(STEP).decay(i -> 1 + 0.25 * i).iterations(ITERATIONS)
+        Convergence result = solver.threshold(threshold)
+                .sparsity(EPS)
+                .step(STEP)
+                .decay(i -> 1 + 0.25 * i)
+                .iterations(ITERATIONS)
                 .solve(y.spread(operator.range()), actual);
 
         String name = (fast ? "FISTA " : "ISTA ") + threshold;
@@ -129,7 +148,11 @@ record SolverChecks(Workspace workspace, DataType type) {
                 case HARD -> coefficients.norm(0);
                 case HALF -> coefficients.sizes().map(Math::sqrt).sum() / 2;
             };
-            Suite.assertClose(result.history()[i + 1], squares(y.minus(a.times(x))) + eps * penalty, tolerance(), name + "'s cost");
+            Suite.assertClose(
+                    result.history()[i + 1],
+                    squares(y.minus(a.times(x))) + eps * penalty,
+                    tolerance(),
+                    name + "'s cost");
         }
         x.assertHeldBy(actual, name, tolerance());
         Suite.assertClose(result.criterion(), change, tolerance(), name + "'s criterion");
@@ -140,9 +163,14 @@ record SolverChecks(Workspace workspace, DataType type) {
         double share = switch (threshold) {
             case SOFT -> Math.max(size - t, 0) / size;
             case HARD -> size <= Math.sqrt(2 * t) ? 0 : 1;
-            case HALF -> size <= Math.cbrt(54) / 4 * Math.pow(t, 2.0 / 3)
-                    ? 0
-                    : 2.0 / 3 * (1 + Math.cos(2 * Math.PI / 3 - 2.0 / 3 * Math.acos(t / 8 * Math.pow(size / 3, -1.5))));
+            case HALF ->
+                size <= Math.cbrt(54) / 4 * Math.pow(t, 2.0 / 3)
+                        ? 0
+                        : 2.0
+                                / 3
+                                * (1
+                                        + Math.cos(2 * Math.PI / 3
+                                                - 2.0 / 3 * Math.acos(t / 8 * Math.pow(size / 3, -1.5))));
         };
         return new Complex(value.re() * share, value.im() * share);
     }
@@ -154,7 +182,8 @@ record SolverChecks(Workspace workspace, DataType type) {
         Matrix a = Matrix.generate(8, 8, i -> i == 27 ? largest : i % 8 >= i / 8 ? noise.at(i) : new Complex(0, 0));
         LinearOperator operator = operatorOf(a);
         DistributedVector x = operator.domain().zeros();
-        PowerIteration.Result result = Solver.powerIteration(operator).iterations(50).tolerance(1e-6).solve(x);
+        PowerIteration.Result result =
+                Solver.powerIteration(operator).iterations(50).tolerance(1e-6).solve(x);
         assertThat(result.convergence().stop()).isEqualTo(Convergence.Stop.CONVERGED);
         Suite.assertClose(result.eigenvalue(), largest, 1e-4, "the eigenvalue");
         Matrix.gathered(x).times(largest).assertHeldBy(operator.apply(x), "the eigenvector", 1e-3);

@@ -14,12 +14,15 @@ record StencilChecks(Workspace workspace, DataType type) {
     private static final double[] FILTER = {0.5, -1, 2, 0.25, 0, 1.5, -0.75};
 
     /** An operator along one axis, and its matrix for a length. */
-    private record Case(String name, BiFunction<Layout, Integer, LinearOperator> operator, IntFunction<Matrix> matrix) {}
+    private record Case(
+            String name, BiFunction<Layout, Integer, LinearOperator> operator, IntFunction<Matrix> matrix) {}
 
     /** Takes each path of the GPU's code once, for where each variant of a kernel takes a second to compile. */
     void sample() {
         laplacian(Layout.scattered(workspace, type, 43, 11, 36), 0, 1, 2);
-        for (Case one : cases().stream().filter(one -> one.name.endsWith("5, edge") || one.name.equals("filter")).toList()) {
+        for (Case one : cases().stream()
+                .filter(one -> one.name.endsWith("5, edge") || one.name.equals("filter"))
+                .toList()) {
             along(one, Layout.scattered(workspace, type, 3, 7).scatteredOn(1), 1);
         }
     }
@@ -33,7 +36,9 @@ record StencilChecks(Workspace workspace, DataType type) {
             along(one, volume.scatteredOn(1), 1);
             along(one, Layout.scattered(workspace, type, 3), 0);
         }
-        for (Case one : cases().stream().filter(one -> one.name.endsWith("5, edge") || one.name.equals("filter")).toList()) {
+        for (Case one : cases().stream()
+                .filter(one -> one.name.endsWith("5, edge") || one.name.equals("filter"))
+                .toList()) {
             along(one, Layout.scattered(workspace, type, 41, 70), 0);
             along(one, Layout.scattered(workspace, type, 41, 70), 1);
             along(one, Layout.replicated(workspace, type, 3, 12, 37), 1);
@@ -63,20 +68,33 @@ record StencilChecks(Workspace workspace, DataType type) {
                 first("forward", Difference.FORWARD.withEdge(), n -> rows(n, 0, n - 2, 0, -1, 1)),
                 first("backward", Difference.BACKWARD, n -> rows(n, 1, n - 1, -1, -1, 1)),
                 first("centred", Difference.CENTRED, StencilChecks::centred),
-                first("centred, edge", Difference.CENTRED.withEdge(), n -> centred(n).plus(oneSided(n))),
+                first(
+                        "centred, edge",
+                        Difference.CENTRED.withEdge(),
+                        n -> centred(n).plus(oneSided(n))),
                 first("centred 5", Difference.CENTRED_5, StencilChecks::centred5),
-                first("centred 5, edge", Difference.CENTRED_5.withEdge(), n -> centred5(n)
-                        .plus(oneSided(n))
-                        .plus(rows(n, 1, 1, -1, -0.5, 0, 0.5))
-                        .plus(rows(n, Math.max(2, n - 2), n - 2, -1, -0.5, 0, 0.5))),
+                first(
+                        "centred 5, edge",
+                        Difference.CENTRED_5.withEdge(),
+                        n -> centred5(n)
+                                .plus(oneSided(n))
+                                .plus(rows(n, 1, 1, -1, -0.5, 0, 0.5))
+                                .plus(rows(n, Math.max(2, n - 2), n - 2, -1, -0.5, 0, 0.5))),
                 second("forward", Difference.FORWARD, n -> rows(n, 0, n - 3, 0, 1, -2, 1)),
                 second("backward", Difference.BACKWARD, n -> rows(n, 2, n - 1, -2, 1, -2, 1)),
                 second("centred", Difference.CENTRED, StencilChecks::curvature),
                 second("centred, edge", Difference.CENTRED.withEdge(), StencilChecks::curvatureWithEdges),
-                new Case("filter", (layout, axis) -> Operators.convolution(layout, axis, FILTER, 2), n -> toeplitz(n, 2)),
-                new Case("causal filter", (layout, axis) -> Operators.convolution(layout, axis, FILTER, 0), n -> toeplitz(n, 0))));
+                new Case(
+                        "filter",
+                        (layout, axis) -> Operators.convolution(layout, axis, FILTER, 2),
+                        n -> toeplitz(n, 2)),
+                new Case(
+                        "causal filter",
+                        (layout, axis) -> Operators.convolution(layout, axis, FILTER, 0),
+                        n -> toeplitz(n, 0))));
         if (type.isComplex()) {
-            Complex[] filter = Arrays.stream(FILTER).mapToObj(w -> new Complex(w, w * w)).toArray(Complex[]::new);
+            Complex[] filter =
+                    Arrays.stream(FILTER).mapToObj(w -> new Complex(w, w * w)).toArray(Complex[]::new);
             cases.add(new Case(
                     "complex filter",
                     (layout, axis) -> Operators.convolution(layout, axis, filter, 3),
@@ -101,7 +119,12 @@ record StencilChecks(Workspace workspace, DataType type) {
 
     /** Gives some rows the same weights, of which the first is at an offset from the diagonal. */
     private static Matrix rows(int n, int from, int through, int offset, double... weights) {
-        return Matrix.of(n, n, (i, j) -> i >= from && i <= through && j - i - offset >= 0 && j - i - offset < weights.length ? weights[j - i - offset] : 0);
+        return Matrix.of(
+                n,
+                n,
+                (i, j) -> i >= from && i <= through && j - i - offset >= 0 && j - i - offset < weights.length
+                        ? weights[j - i - offset]
+                        : 0);
     }
 
     private static Matrix centred(int n) {
@@ -125,7 +148,8 @@ record StencilChecks(Workspace workspace, DataType type) {
     }
 
     private static Matrix toeplitz(int n, int centre) {
-        return Matrix.of(n, n, (i, j) -> i + centre - j >= 0 && i + centre - j < FILTER.length ? FILTER[i + centre - j] : 0);
+        return Matrix.of(
+                n, n, (i, j) -> i + centre - j >= 0 && i + centre - j < FILTER.length ? FILTER[i + centre - j] : 0);
     }
 
     private void along(Case one, Layout layout, int axis) {
@@ -137,10 +161,12 @@ record StencilChecks(Workspace workspace, DataType type) {
     }
 
     /** Compares with each axis's matrix applied to every line, as the whole matrix may be too large to hold. */
-    private void sumAlong(LinearOperator operator, String name, Layout layout, IntFunction<Matrix> matrix, int... axes) {
+    private void sumAlong(
+            LinearOperator operator, String name, Layout layout, IntFunction<Matrix> matrix, int... axes) {
         long[] shape = layout.shape();
         BiFunction<Matrix, UnaryOperator<Matrix>, Matrix> oracle = (x, form) -> Arrays.stream(axes)
-                .mapToObj(axis -> form.apply(matrix.apply((int) shape[axis])).timesAlong(x, outer(shape, axis), inner(shape, axis), 1))
+                .mapToObj(axis -> form.apply(matrix.apply((int) shape[axis]))
+                        .timesAlong(x, outer(shape, axis), inner(shape, axis), 1))
                 .reduce(Matrix::plus)
                 .orElseThrow();
         Matrix.assertActs(operator, type, name, x -> oracle.apply(x, m -> m), x -> oracle.apply(x, Matrix::adjoint));
@@ -165,12 +191,19 @@ record StencilChecks(Workspace workspace, DataType type) {
         on.apply(2, StencilChecks::curvatureWithEdges)
                 .times(3)
                 .plus(on.apply(0, StencilChecks::curvatureWithEdges).times(-2 / H / H))
-                .assertMatches(Operators.laplacian(layout, new int[] {2, 0}, new double[] {3, -2}, edged, edged.withSpacing(H)), type, "weighted Laplacian");
+                .assertMatches(
+                        Operators.laplacian(
+                                layout, new int[] {2, 0}, new double[] {3, -2}, edged, edged.withSpacing(H)),
+                        type,
+                        "weighted Laplacian");
         List<Matrix> parts = List.of(
                 on.apply(0, StencilChecks::centred),
                 on.apply(1, n -> rows(n, 0, n - 2, 0, -1, 1)).times(1 / H),
                 on.apply(2, n -> centred(n).plus(oneSided(n))));
         Matrix.joined(parts, true, false)
-                .assertMatches(Operators.gradient(layout, Difference.CENTRED, Difference.FORWARD.withSpacing(H), edged), type, "gradient");
+                .assertMatches(
+                        Operators.gradient(layout, Difference.CENTRED, Difference.FORWARD.withSpacing(H), edged),
+                        type,
+                        "gradient");
     }
 }

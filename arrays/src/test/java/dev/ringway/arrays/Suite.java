@@ -15,7 +15,8 @@ import java.util.stream.Stream;
 
 /** The checks that hold in any workspace. As a program it runs them on each rank's GPU, for the types that are named. */
 final class Suite {
-    static final List<DataType> TYPES = List.of(DataType.FLOAT32, DataType.FLOAT64, DataType.COMPLEX64, DataType.COMPLEX128);
+    static final List<DataType> TYPES =
+            List.of(DataType.FLOAT32, DataType.FLOAT64, DataType.COMPLEX64, DataType.COMPLEX128);
 
     private Suite() {}
 
@@ -28,7 +29,10 @@ final class Suite {
                 System.out.println(type + " passed on " + workspace);
             }
             String mapped = Files.readString(Path.of("/proc/self/maps"));
-            System.out.println("with " + Stream.of("libnccl", "libcublas", "libopenblas", "libmkl").filter(mapped::contains).toList());
+            System.out.println("with "
+                    + Stream.of("libnccl", "libcublas", "libopenblas", "libmkl")
+                            .filter(mapped::contains)
+                            .toList());
         }
     }
 
@@ -46,7 +50,8 @@ final class Suite {
     /** Returns a shape cut evenly on each axis, cut so that some ranks hold nothing, and replicated. */
     static List<Layout> cuts(Workspace workspace, DataType type, long... shape) {
         Layout whole = Layout.replicated(workspace, type, shape);
-        List<Layout> layouts = new ArrayList<>(IntStream.range(0, shape.length).mapToObj(whole::scatteredOn).toList());
+        List<Layout> layouts = new ArrayList<>(
+                IntStream.range(0, shape.length).mapToObj(whole::scatteredOn).toList());
         layouts.add(lopsided(whole, 0));
         layouts.add(whole);
         return layouts;
@@ -73,7 +78,9 @@ final class Suite {
 
     static void assertClose(double actual, double expected, double tolerance, String what) {
         if (actual != expected) {
-            assertThat(Math.abs(actual - expected)).as(what + ": " + actual + " for " + expected).isLessThanOrEqualTo(tolerance * Math.max(1, Math.abs(expected)));
+            assertThat(Math.abs(actual - expected))
+                    .as(what + ": " + actual + " for " + expected)
+                    .isLessThanOrEqualTo(tolerance * Math.max(1, Math.abs(expected)));
         }
     }
 

@@ -24,7 +24,8 @@ public final class BlasSetting {
 
     /** Loads a library, or returns null if it is missing or {@code RINGWAY_BLAS} is {@code off}. */
     public static @Nullable NativeLibrary load(Library library) {
-        String setting = requireNonNullElse(System.getenv("RINGWAY_BLAS"), "").strip().toLowerCase(Locale.ROOT);
+        String setting =
+                requireNonNullElse(System.getenv("RINGWAY_BLAS"), "").strip().toLowerCase(Locale.ROOT);
         System.Logger log = System.getLogger("dev.ringway");
         if (setting.equals("off")) {
             return null;

@@ -21,7 +21,8 @@ final class Cublas {
     private static final int NO_TRANSPOSE = 0;
     private static final int CONJUGATE_TRANSPOSE = 2;
 
-    private static final Library LIBRARY = Library.named("cuBLAS", "libcublas.so.13", "libcublas.so.12", "libcublas.so.11")
+    private static final Library LIBRARY = Library.named(
+                    "cuBLAS", "libcublas.so.13", "libcublas.so.12", "libcublas.so.11")
             .probing("cublasCreate_v2", "cublasZgemmStridedBatched")
             .inWheels("nvidia/cu13/lib", "nvidia/cublas/lib")
             .inHomes("CUDA_HOME", "CUDA_PATH", "/usr/local/cuda")
@@ -67,7 +68,10 @@ final class Cublas {
             MemorySegment result = arena.allocate(JAVA_LONG);
             int status = (int) Functions.CREATE.invokeExact(result);
             if (status != 0) {
-                System.getLogger("dev.ringway").log(Level.WARNING, "dense products use Ringway's own kernel, as " + failure("cublasCreate", status));
+                System.getLogger("dev.ringway")
+                        .log(
+                                Level.WARNING,
+                                "dense products use Ringway's own kernel, as " + failure("cublasCreate", status));
                 return;
             }
             handle = result.get(JAVA_LONG, 0);
@@ -84,13 +88,26 @@ final class Cublas {
         int depth = (int) product.depth();
         int columns = (int) product.columns();
         try {
-            check("gemm", (int) requireNonNull(Functions.GEMM.get(type)).invokeExact(
-                    handle, NO_TRANSPOSE, product.adjoint() ? CONJUGATE_TRANSPOSE : NO_TRANSPOSE,
-                    columns, rows, depth, BlasSetting.one(type),
-                    b, columns, (long) depth * columns,
-                    a, (int) product.storedRowLength(), (long) rows * depth,
-                    BlasSetting.zero(),
-                    c, columns, (long) rows * columns, (int) product.batch()));
+            check("gemm", (int) requireNonNull(Functions.GEMM.get(type))
+                    .invokeExact(
+                            handle,
+                            NO_TRANSPOSE,
+                            product.adjoint() ? CONJUGATE_TRANSPOSE : NO_TRANSPOSE,
+                            columns,
+                            rows,
+                            depth,
+                            BlasSetting.one(type),
+                            b,
+                            columns,
+                            (long) depth * columns,
+                            a,
+                            (int) product.storedRowLength(),
+                            (long) rows * depth,
+                            BlasSetting.zero(),
+                            c,
+                            columns,
+                            (long) rows * columns,
+                            (int) product.batch()));
         } catch (Throwable e) {
             throw C.rethrow(e);
         }

@@ -63,13 +63,28 @@ final class GpuKernels implements Kernels {
         if (y == NONE) {
             launch("scale").with(out).with(a).with(x).with(n).with(squares).on(blocks(n, squares));
         } else {
-            launch("combine").with(out).with(a).with(x).with(b).with(y).with(n).with(squares).on(blocks(n, squares));
+            launch("combine")
+                    .with(out)
+                    .with(a)
+                    .with(x)
+                    .with(b)
+                    .with(y)
+                    .with(n)
+                    .with(squares)
+                    .on(blocks(n, squares));
         }
     }
 
     @Override
     public void combineComplex(long out, double re, double im, long x, long y, long n) {
-        launch("combine_complex").with(out).with(re).with(im).with(x).with(y).with(n).on(blocks(n));
+        launch("combine_complex")
+                .with(out)
+                .with(re)
+                .with(im)
+                .with(x)
+                .with(y)
+                .with(n)
+                .on(blocks(n));
     }
 
     @Override
@@ -94,7 +109,14 @@ final class GpuKernels implements Kernels {
 
     @Override
     public void complexDot(long x, long y, boolean conjugate, long n, long re, long im) {
-        launch("dot").with(x).with(y).with(conjugate ? -1.0 : 1.0).with(n).with(re).with(im).on(blocks(n, re));
+        launch("dot")
+                .with(x)
+                .with(y)
+                .with(conjugate ? -1.0 : 1.0)
+                .with(n)
+                .with(re)
+                .with(im)
+                .on(blocks(n, re));
     }
 
     @Override
@@ -105,15 +127,33 @@ final class GpuKernels implements Kernels {
 
     @Override
     public void collect(double p, long totals, long accumulators, int count) {
-        launch("collect").with(p).with(totals).with(accumulators).with(accumulatorLength).on(count);
+        launch("collect")
+                .with(p)
+                .with(totals)
+                .with(accumulators)
+                .with(accumulatorLength)
+                .on(count);
     }
 
     @Override
     public void measureAlong(double p, long out, long x, long outer, long length, long inner) {
         if (inner == 1 && length >= Source.THREADS) {
-            launch("measure_rows").with(p).with(out).with(x).with(outer).with(length).on(outer);
+            launch("measure_rows")
+                    .with(p)
+                    .with(out)
+                    .with(x)
+                    .with(outer)
+                    .with(length)
+                    .on(outer);
         } else {
-            launch("measure_columns").with(p).with(out).with(x).with(outer).with(length).with(inner).forEach(outer * inner);
+            launch("measure_columns")
+                    .with(p)
+                    .with(out)
+                    .with(x)
+                    .with(outer)
+                    .with(length)
+                    .with(inner)
+                    .forEach(outer * inner);
         }
     }
 
@@ -181,7 +221,9 @@ final class GpuKernels implements Kernels {
                 .with(product.depth())
                 .with(product.columns())
                 .with(product.adjoint() ? 1L : 0L)
-                .on(product.batch() * Math.ceilDiv(product.rows(), PRODUCT_TILE) * Math.ceilDiv(product.columns(), PRODUCT_TILE));
+                .on(product.batch()
+                        * Math.ceilDiv(product.rows(), PRODUCT_TILE)
+                        * Math.ceilDiv(product.columns(), PRODUCT_TILE));
     }
 
     void close() {

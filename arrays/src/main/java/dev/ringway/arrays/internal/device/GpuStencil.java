@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,7 +67,8 @@ final class GpuStencil {
     }
 
     private Plan planOf(Stencil stencil) {
-        List<Stencil.Axis> axes = IntStream.range(0, stencil.axisCount()).mapToObj(stencil::axis).toList();
+        List<Stencil.Axis> axes =
+                IntStream.range(0, stencil.axisCount()).mapToObj(stencil::axis).toList();
         List<Stencil.Axis> zyx = new ArrayList<>(axes);
         if (zyx.size() < 3 && zyx.getLast().stride() >= WARP) {
             zyx.add(new Stencil.Axis(null, 0, zyx.getLast().stride(), 1));
@@ -104,7 +104,11 @@ final class GpuStencil {
             int xBits = Math.min(bitsFor(threads), Math.max(bitsFor(WARP), bitsFor(Source.THREADS) - bitsFor(rows)));
             long xTiles = Math.ceilDiv(threads, 1L << xBits);
             long yTiles = Math.ceilDiv(rows, Source.THREADS >> xBits);
-            return new Tiling(xBits, xTiles, yTiles, xTiles * yTiles * Math.ceilDiv(zyx.getFirst().extent(), Source.DEPTH));
+            return new Tiling(
+                    xBits,
+                    xTiles,
+                    yTiles,
+                    xTiles * yTiles * Math.ceilDiv(zyx.getFirst().extent(), Source.DEPTH));
         }
     }
 
@@ -117,7 +121,8 @@ final class GpuStencil {
 
         Fused(List<Stencil.Axis> zyx, int width) {
             Tiling tiling = Tiling.of(zyx, width);
-            source = Source.stencil(type, width, zyx.get(2).stride(), reachOf(zyx.get(0)), reachOf(zyx.get(1)), reachOf(zyx.get(2)));
+            source = Source.stencil(
+                    type, width, zyx.get(2).stride(), reachOf(zyx.get(0)), reachOf(zyx.get(1)), reachOf(zyx.get(2)));
             arguments = LongStream.concat(
                             zyx.stream().flatMapToLong(GpuStencil.this::argumentsOf),
                             LongStream.of(tiling.xBits, tiling.xTiles, tiling.yTiles))
@@ -181,7 +186,10 @@ final class GpuStencil {
         long table = tableOf(band);
         addBand.with(y).with(x).with(table);
         addBand.with(band.size()).with(band.edge()).with(band.low()).with(band.width());
-        addBand.with(piece.outer()).with(piece.inner()).with(piece.sourceFirst()).with(piece.sourceCount());
+        addBand.with(piece.outer())
+                .with(piece.inner())
+                .with(piece.sourceFirst())
+                .with(piece.sourceCount());
         addBand.with(piece.first()).with(piece.count()).with(piece.firstRow()).with(piece.rows());
         addBand.forEach(piece.outer() * piece.rows() * piece.inner());
     }
@@ -194,7 +202,8 @@ final class GpuStencil {
             for (int i = 0; i < weights.length; i++) {
                 floats[i] = (float) weights[i];
             }
-            table = stream.device().copyOf(Source.realOf(type) == DataType.FLOAT32 ? Buffer.of(floats) : Buffer.of(weights));
+            table = stream.device()
+                    .copyOf(Source.realOf(type) == DataType.FLOAT32 ? Buffer.of(floats) : Buffer.of(weights));
             tables.put(band, table);
         }
         return table.address();

@@ -28,12 +28,23 @@ record Source(String file, List<String> options) {
     static Source stencil(DataType type, int width, long xStep, int z, int y, int x) {
         // Three blocks leave a thread 80 registers, which hold a band of reach 1 but not of 2.
         int resident = Math.max(z, Math.max(y, x)) > 1 ? 2 : 3;
-        return of("stencil.cu", type, "-DWIDTH=" + width, "-DDEPTH=" + DEPTH, "-DRESIDENT=" + resident, "-DX_STEP=" + xStep,
-                "-DREACH_Z=" + z, "-DREACH_Y=" + y, "-DREACH_X=" + x);
+        return of(
+                "stencil.cu",
+                type,
+                "-DWIDTH=" + width,
+                "-DDEPTH=" + DEPTH,
+                "-DRESIDENT=" + resident,
+                "-DX_STEP=" + xStep,
+                "-DREACH_Z=" + z,
+                "-DREACH_Y=" + y,
+                "-DREACH_X=" + x);
     }
 
     private static Source of(String file, DataType type, String... macros) {
-        Stream<String> common = Stream.of("-std=c++17", "-DTHREADS=" + THREADS, "-DREAL=" + (realOf(type) == DataType.FLOAT32 ? "float" : "double"));
+        Stream<String> common = Stream.of(
+                "-std=c++17",
+                "-DTHREADS=" + THREADS,
+                "-DREAL=" + (realOf(type) == DataType.FLOAT32 ? "float" : "double"));
         return new Source(file, Stream.concat(common, Stream.of(macros)).toList());
     }
 

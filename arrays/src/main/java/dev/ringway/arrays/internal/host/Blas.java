@@ -28,8 +28,10 @@ public final class Blas {
 
     /** Binds alpha to one and beta to zero, which real routines take by value and complex ones by address. */
     private Blas(NativeLibrary library, String prefix, String scalar, Object one, Object zero) {
-        MethodHandle matrix = library.function("cblas_" + prefix + "gemm", "v(iii iii %s li li %<s li)".formatted(scalar));
-        MethodHandle vector = library.function("cblas_" + prefix + "gemv", "v(ii ii %s li li %<s li)".formatted(scalar));
+        MethodHandle matrix =
+                library.function("cblas_" + prefix + "gemm", "v(iii iii %s li li %<s li)".formatted(scalar));
+        MethodHandle vector =
+                library.function("cblas_" + prefix + "gemv", "v(ii ii %s li li %<s li)".formatted(scalar));
         gemm = MethodHandles.insertArguments(MethodHandles.insertArguments(matrix, 11, zero), 6, one);
         gemv = MethodHandles.insertArguments(MethodHandles.insertArguments(vector, 9, zero), 4, one);
     }
@@ -42,8 +44,10 @@ public final class Blas {
         return Map.of(
                 DataType.FLOAT32, new Blas(library, "s", "f", 1f, 0f),
                 DataType.FLOAT64, new Blas(library, "d", "d", 1d, 0d),
-                DataType.COMPLEX64, new Blas(library, "c", "l", BlasSetting.one(DataType.COMPLEX64), BlasSetting.zero()),
-                DataType.COMPLEX128, new Blas(library, "z", "l", BlasSetting.one(DataType.COMPLEX128), BlasSetting.zero()));
+                DataType.COMPLEX64,
+                        new Blas(library, "c", "l", BlasSetting.one(DataType.COMPLEX64), BlasSetting.zero()),
+                DataType.COMPLEX128,
+                        new Blas(library, "z", "l", BlasSetting.one(DataType.COMPLEX128), BlasSetting.zero()));
     }
 
     /** Returns the routines for a type, or null if no BLAS is to be used. */
@@ -62,7 +66,8 @@ public final class Blas {
             if (columns == 1) {
                 gemv.invokeExact(ROW_MAJOR, form, product.adjoint() ? depth : rows, stored, a, stored, b, 1, c, 1);
             } else {
-                gemm.invokeExact(ROW_MAJOR, form, NO_TRANSPOSE, rows, columns, depth, a, stored, b, columns, c, columns);
+                gemm.invokeExact(
+                        ROW_MAJOR, form, NO_TRANSPOSE, rows, columns, depth, a, stored, b, columns, c, columns);
             }
         } catch (Throwable e) {
             throw C.rethrow(e);

@@ -47,7 +47,8 @@ final class HostProduct {
         for (long row = 0; row < product.rows(); row++) {
             for (long k = 0; k < product.depth(); k++) {
                 long entry = product.adjoint() ? k * product.rows() + row : row * product.depth() + k;
-                addMultiple(c + row * rowBytes, a + entry * bytes, product.adjoint(), b + k * rowBytes, product.columns());
+                addMultiple(
+                        c + row * rowBytes, a + entry * bytes, product.adjoint(), b + k * rowBytes, product.columns());
             }
         }
     }

@@ -65,7 +65,11 @@ final class HostStencil {
         long line = axis.extent() * sample;
         if (start < end) {
             taps.push(centre + pushNeighbours(axis, start), 0);
-            run(y + start * sample, x + start * sample, ((count - 1) * axis.extent() + end - start) * axis.stride(), false);
+            run(
+                    y + start * sample,
+                    x + start * sample,
+                    ((count - 1) * axis.extent() + end - start) * axis.stride(),
+                    false);
             taps.count = outerTaps;
         }
         for (long i = 0; i < axis.extent(); i++) {
@@ -152,7 +156,17 @@ final class HostStencil {
         }
         while (next < taps.count) {
             if (taps.count - next >= 3) {
-                loops.sum4(y, weight, lead, w[next], x + d[next], w[next + 1], x + d[next + 1], w[next + 2], x + d[next + 2], n);
+                loops.sum4(
+                        y,
+                        weight,
+                        lead,
+                        w[next],
+                        x + d[next],
+                        w[next + 1],
+                        x + d[next + 1],
+                        w[next + 2],
+                        x + d[next + 2],
+                        n);
                 next += 3;
             } else {
                 loops.sum2(y, weight, lead, w[next], x + d[next], n);

@@ -17,8 +17,14 @@ class SourceTest {
     /** Takes the platform and an architecture. */
     public static void main(String[] arguments) {
         for (Source source : List.of(
-                Source.kernels(DataType.FLOAT64), Source.kernels(DataType.COMPLEX64), Source.stencil(DataType.FLOAT32, 4, 2, 2, -1, 1))) {
-            byte[] code = Program.compile(Platform.valueOf(arguments[0]), arguments[1], source.text(), source.options().toArray(String[]::new));
+                Source.kernels(DataType.FLOAT64),
+                Source.kernels(DataType.COMPLEX64),
+                Source.stencil(DataType.FLOAT32, 4, 2, 2, -1, 1))) {
+            byte[] code = Program.compile(
+                    Platform.valueOf(arguments[0]),
+                    arguments[1],
+                    source.text(),
+                    source.options().toArray(String[]::new));
             System.out.println(source.file() + " gives " + new String(code, 1, 3, US_ASCII));
         }
     }
@@ -30,7 +36,12 @@ class SourceTest {
 
     @Test
     void nvrtcCompilesIt() {
-        assertCompiles("CUDA", "sm_90", Map.of("RINGWAY_LIBRARY_PATH", Tools.prefix("gpu-headers").resolve("lib").toString()));
+        assertCompiles(
+                "CUDA",
+                "sm_90",
+                Map.of(
+                        "RINGWAY_LIBRARY_PATH",
+                        Tools.prefix("gpu-headers").resolve("lib").toString()));
     }
 
     @Test
