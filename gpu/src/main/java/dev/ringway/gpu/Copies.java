@@ -35,9 +35,12 @@ final class Copies {
             if (from instanceof DeviceBuffer && to instanceof DeviceBuffer && Math.abs(source - target) < bytes) {
                 throw new IllegalArgumentException("cannot copy " + from + " to memory that partly overlaps it");
             }
-            Driver.copy(target, source, bytes, stream.enter());
-            Reference.reachabilityFence(from);
-            Reference.reachabilityFence(to);
+            try {
+                Driver.copy(target, source, bytes, stream.enter());
+            } finally {
+                Reference.reachabilityFence(from);
+                Reference.reachabilityFence(to);
+            }
         }
     }
 

@@ -185,7 +185,7 @@ final class Driver {
         }
     }
 
-    static int launch(long function, int[] grid, int[] block, int sharedBytes, long stream, long parameters) {
+    static int launch(long function, int[] grid, int[] block, int sharedBytes, long stream, MemorySegment parameters) {
         try {
             return (int) LAUNCH.invokeExact(
                     function,

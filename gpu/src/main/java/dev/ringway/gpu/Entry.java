@@ -48,7 +48,7 @@ enum Entry {
     EVENT_ELAPSED("cuEventElapsedTime", "hipEventElapsedTime", "i(pll)"),
     MODULE_LOAD("cuModuleLoadData", "hipModuleLoadData", "i(pp)"),
     MODULE_FUNCTION("cuModuleGetFunction", "hipModuleGetFunction", "i(plp)"),
-    LAUNCH("cuLaunchKernel", "hipModuleLaunchKernel", "i(l iii iii i l ll)");
+    LAUNCH("cuLaunchKernel", "hipModuleLaunchKernel", "i(l iii iii i l pl)");
 
     /** The constants that differ between the platforms, by their names there. */
     enum Attribute {

@@ -42,8 +42,7 @@ public final class GpuEvent implements AutoCloseable {
      */
     public void record(GpuStream stream) {
         Driver.record(handle(), stream.enter());
-        witnesses.clear();
-        witnesses.addAll(stream.witnesses);
+        witnesses.replaceBy(stream.witnesses);
     }
 
     /** {@return whether the work before it has ended, or it has never been recorded} */

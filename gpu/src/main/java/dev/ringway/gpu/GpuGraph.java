@@ -35,9 +35,7 @@ public final class GpuGraph implements AutoCloseable {
 
         private void require() {
             groups.requireHealthy();
-            if (groups.anyIsClosed()) {
-                throw new IllegalStateException("the graph holds calls of a group that has been closed");
-            }
+            groups.requireOpen();
             for (int i = 0; i < buffers.size(); i++) {
                 Buffer buffer = buffers.get(i);
                 if (buffer instanceof HostBuffer host ? !host.isUsable() : !((DeviceBuffer) buffer).isOpen()) {

@@ -4,7 +4,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +31,8 @@ public final class Kernel {
     /** The values, and after them a pointer to each. */
     private final MemorySegment slots = Arena.ofAuto().allocate(JAVA_LONG, 2 * MOST_PARAMETERS);
 
+    private final MemorySegment pointers = slots.asSlice(MOST_PARAMETERS * Long.BYTES);
+
     private int used;
     private int sharedBytes;
 
@@ -39,7 +40,7 @@ public final class Kernel {
         this.name = name;
         this.function = function;
         for (long i = 0; i < MOST_PARAMETERS; i++) {
-            slots.setAtIndex(JAVA_LONG, MOST_PARAMETERS + i, slots.address() + i * Long.BYTES);
+            pointers.setAtIndex(JAVA_LONG, i, slots.address() + i * Long.BYTES);
         }
     }
 
@@ -148,14 +149,13 @@ public final class Kernel {
      */
     public void launch(GpuStream stream) {
         for (int i = 0; i < used; i++) {
-            if (buffers[i] instanceof GpuBuffer buffer) {
+            GpuBuffer buffer = buffers[i];
+            if (buffer != null) {
                 buffer.lifetime.requireOpen();
                 stream.uses(buffer);
             }
         }
-        int status = Driver.launch(
-                function, grid, block, sharedBytes, stream.enter(), slots.address() + MOST_PARAMETERS * Long.BYTES);
-        Reference.reachabilityFence(slots);
+        int status = Driver.launch(function, grid, block, sharedBytes, stream.enter(), pointers);
         if (status != 0) {
             throw new GpuException("cannot launch " + name + " on a grid of " + Arrays.toString(grid) + " blocks of "
                     + Arrays.toString(block) + " threads: " + Driver.describe(status));

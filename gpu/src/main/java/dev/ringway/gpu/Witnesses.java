@@ -2,47 +2,61 @@ package dev.ringway.gpu;
 
 import dev.ringway.CollectiveException;
 import dev.ringway.spi.DeviceStream;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
-/** The groups that have a say in whether some GPU work succeeded. Any thread may use it. */
+/** The groups that have a say in whether some GPU work succeeded. Any thread may use it; only a change allocates. */
 final class Witnesses {
-    private final CopyOnWriteArrayList<DeviceStream.Witness> all = new CopyOnWriteArrayList<>();
+    private volatile List<DeviceStream.Witness> all = List.of();
 
     void add(DeviceStream.Witness witness) {
         if (!all.contains(witness)) {
-            all.removeIf(DeviceStream.Witness::isClosed);
-            all.addIfAbsent(witness);
+            change(known -> Stream.concat(known.filter(other -> !other.isClosed()), Stream.of(witness))
+                    .distinct());
         }
+    }
+
+    private synchronized void change(UnaryOperator<Stream<DeviceStream.Witness>> how) {
+        all = how.apply(all.stream()).toList();
     }
 
     void addAll(Witnesses others) {
-        if (!others.all.isEmpty()) {
-            others.all.forEach(this::add);
+        List<DeviceStream.Witness> theirs = others.all;
+        for (int i = 0; i < theirs.size(); i++) {
+            add(theirs.get(i));
         }
     }
 
-    boolean anyIsClosed() {
-        return !all.isEmpty() && all.stream().anyMatch(DeviceStream.Witness::isClosed);
+    synchronized void replaceBy(Witnesses others) {
+        all = others.all;
     }
 
-    void clear() {
-        if (!all.isEmpty()) {
-            all.clear();
+    void requireOpen() {
+        List<DeviceStream.Witness> known = all;
+        for (int i = 0; i < known.size(); i++) {
+            if (known.get(i).isClosed()) {
+                throw new IllegalStateException("the graph holds calls of a group that has been closed");
+            }
         }
     }
 
     void requireHealthy() {
-        all.forEach(DeviceStream.Witness::requireHealthy);
+        List<DeviceStream.Witness> known = all;
+        for (int i = 0; i < known.size(); i++) {
+            known.get(i).requireHealthy();
+        }
     }
 
     /** Consults each group about a stream that has run dry. A failure is thrown once, so the stream can serve again. */
     void confirm(DeviceStream stream) {
-        for (int i = 0; i < all.size(); i++) {
-            DeviceStream.Witness witness = all.get(i);
+        List<DeviceStream.Witness> known = all;
+        for (int i = 0; i < known.size(); i++) {
+            DeviceStream.Witness witness = known.get(i);
             try {
                 witness.confirm(stream);
             } catch (CollectiveException e) {
-                all.remove(witness);
+                change(others -> others.filter(other -> !other.equals(witness)));
                 throw e;
             }
         }

@@ -41,7 +41,8 @@ public final class Prototypes {
                         found.group(2),
                         Stream.concat(
                                         Stream.of(found.group(1)),
-                                        Stream.of(found.group(3).split(", ")).filter(type -> !type.equals("void") && !type.startsWith("/*")))
+                                        Stream.of(found.group(3).split(", "))
+                                                .filter(type -> !type.equals("void") && !type.startsWith("/*")))
                                 .toList()));
         probe = new Probe(options, headers);
     }

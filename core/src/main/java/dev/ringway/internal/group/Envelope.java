@@ -39,7 +39,7 @@ final class Envelope implements Work {
                     Reason.MISMATCH,
                     List.of(rank, call.peer),
                     "rank " + rank + " is in " + call + " for stream-ordered message " + own[0] + " from rank "
-                            + call.peer + ", but that tag is on message " + carried[0] + ", of "
+                            + call.peer + ", but the sender's is message " + carried[0] + ", of "
                             + DataType.values()[Math.clamp(carried[1], 0, DataType.values().length - 1)] + " x "
                             + carried[2]
                             + "; such messages are received in order, with the type and count that were sent",

@@ -21,7 +21,7 @@ final class StagedCollective implements Work {
     private static final long TILE_BYTES = 4 << 20;
 
     /** A stretch of one of the call's buffers, packed in host memory. */
-    private record Piece(Stage.Lease lease, Buffer host, long[] counts) {}
+    private record Piece(Stage.Lease lease, Buffer host, Blocks blocks) {}
 
     private record Tile(
             @Nullable Piece in,
@@ -162,7 +162,7 @@ final class StagedCollective implements Work {
             total += counts[block];
         }
         Stage.Lease lease = stage.take(total * call.type.byteSize());
-        return new Piece(lease, lease.as(call.type, total), counts);
+        return new Piece(lease, lease.as(call.type, total), Blocks.of(counts));
     }
 
     private void copy(
@@ -170,15 +170,14 @@ final class StagedCollective implements Work {
         if (piece == null || buffer == null) {
             return;
         }
-        long packed = 0;
-        for (int block = 0; block < piece.counts.length; block++) {
-            long count = piece.counts[block];
+        int parts = piece.blocks.size();
+        for (int block = 0; block < parts; block++) {
+            long count = piece.blocks.count(block);
             if (count > 0) {
-                long start = blocks != null ? blocks.offset(block) : block * (buffer.count() / piece.counts.length);
+                long start = blocks != null ? blocks.offset(block) : block * (buffer.count() / parts);
                 Buffer onDevice = buffer.slice(start + tile * stretch, count);
-                Buffer onHost = piece.host.slice(packed, count);
+                Buffer onHost = piece.host.slice(piece.blocks.offset(block), count);
                 stage.streamOfTile(tile).copy(toHost ? onDevice : onHost, toHost ? onHost : onDevice);
-                packed += count;
             }
         }
     }
@@ -188,7 +187,7 @@ final class StagedCollective implements Work {
     }
 
     private @Nullable Blocks blocksOf(@Nullable Piece piece) {
-        return piece == null || !call.uneven ? null : Blocks.of(piece.counts);
+        return piece == null || !call.uneven ? null : piece.blocks;
     }
 
     private void giveBack(Tile tile) {

@@ -87,12 +87,18 @@ final class Streams implements DeviceStream.Witness {
             task.record(driver.recorder);
         }
         stream.attend(this);
-        while (escorted.peek() instanceof Escorted oldest && oldest.pending().isDone()) {
-            escorted.remove(oldest);
-        }
+        forgetEnded();
         long handle = stream.handle();
         List<Pending> escorts = background.submitAndDrive(tasks, () -> router.launch(launch), launch::isEnqueued);
         escorts.forEach(pending -> escorted.add(new Escorted(handle, pending)));
+    }
+
+    private void forgetEnded() {
+        for (Escorted oldest = escorted.peek();
+                oldest != null && oldest.pending().isDone();
+                oldest = escorted.peek()) {
+            escorted.remove(oldest);
+        }
     }
 
     private void awaitIdle(DeviceStream stream) {
@@ -111,12 +117,11 @@ final class Streams implements DeviceStream.Witness {
     @Override
     public void confirm(DeviceStream stream) {
         if (!escorted.isEmpty()) {
-            for (Escorted call : escorted) {
-                if (call.stream() == stream.handle()) {
-                    call.pending().await();
-                    escorted.remove(call);
-                }
-            }
+            long handle = stream.handle();
+            escorted.stream()
+                    .filter(call -> call.stream() == handle)
+                    .forEach(call -> call.pending().await());
+            forgetEnded();
         }
         requireHealthy();
     }
