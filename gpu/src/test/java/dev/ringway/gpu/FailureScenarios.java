@@ -109,6 +109,22 @@ final class FailureScenarios {
         }
     }
 
+    /** Keeps the library at work until the test ends a rank. */
+    static void busy(Rig rig) {
+        GpuBuffer data = rig.ints(100_000, i -> i);
+        rig.group.allReduce(data, ReduceOp.MAX);
+        System.out.println("waiting");
+        System.out.println(catchThrowableOfType(CollectiveException.class, () -> {
+                    for (long call = 1; ; call++) {
+                        rig.ordered().allReduce(data, ReduceOp.MAX);
+                        if (call % 64 == 0) {
+                            rig.stream.synchronize();
+                        }
+                    }
+                })
+                .reason());
+    }
+
     private static void survive(Rig rig, Runnable call) {
         if (rig.rank == rig.size - 1) {
             System.out.println("waiting");

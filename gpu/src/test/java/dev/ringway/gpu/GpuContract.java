@@ -91,6 +91,16 @@ abstract class GpuContract {
         kill(2, "lossInGraph");
     }
 
+    @Test
+    void aRankThatIsToldToEndExitsWithoutACrash() {
+        try (Ranks ranks = start(2, Map.of(), "busy")) {
+            ranks.awaitLine("waiting");
+            ranks.get(1).signal("TERM");
+            assertThat(ranks.get(1).awaitExit()).as(ranks.get(1).output()).isEqualTo(128 + 15);
+            assertThat(report(ranks.get(0).finish())).contains("PEER_LOST");
+        }
+    }
+
     final void kill(int size, String scenario) {
         try (Ranks ranks = start(size, Map.of(), scenario)) {
             ranks.awaitLine("waiting");

@@ -30,6 +30,7 @@ final class Scenarios {
             Map.entry("mismatch", FailureScenarios::mismatch),
             Map.entry("timeout", FailureScenarios::timeout),
             Map.entry("loss", FailureScenarios::loss),
+            Map.entry("busy", FailureScenarios::busy),
             Map.entry("lossInGraph", FailureScenarios::lossInGraph),
             Map.entry("libraryError", FailureScenarios::libraryError));
 

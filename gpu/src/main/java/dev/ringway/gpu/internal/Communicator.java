@@ -19,6 +19,8 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -36,6 +38,18 @@ final class Communicator {
 
     private static final long WATCH_NANOS = 20_000_000;
     private static final Duration DISPOSAL = Duration.ofSeconds(5);
+    private static final Duration DISPOSAL_AT_EXIT = Duration.ofSeconds(2);
+
+    private static final Set<Communicator> LIVE = ConcurrentHashMap.newKeySet();
+    private static volatile boolean exiting;
+
+    static {
+        try {
+            Runtime.getRuntime().addShutdownHook(daemon("ringway-nccl-exit", Communicator::abortAll));
+        } catch (IllegalStateException e) {
+            Log.debug("the JVM is exiting already, so communicators are left to their groups", e);
+        }
+    }
 
     final Device device;
     final BackendContext context;
@@ -60,6 +74,15 @@ final class Communicator {
                 .daemon()
                 .inheritInheritableThreadLocals(false)
                 .unstarted(body);
+    }
+
+    /** The C library's exit unloads the GPU's runtime, which crashes any thread of NCCL's that is still at work. */
+    private static void abortAll() {
+        exiting = true;
+        Deadline deadline = Deadline.after(DISPOSAL_AT_EXIT);
+        List<Thread> disposals =
+                LIVE.stream().map(live -> live.beginDisposal(Symbol.ABORT)).toList();
+        disposals.forEach(thread -> Waits.uninterruptibly(deadline.left(), thread::join));
     }
 
     static byte[] newId(BackendContext context) {
@@ -98,6 +121,7 @@ final class Communicator {
     /** Takes the handle from a cell, which is freed only here, as after a failure the library may yet write to it. */
     private static Communicator start(Device device, BackendContext context, long result) {
         Communicator communicator = new Communicator(device, context, C.MEMORY.get(JAVA_LONG, result));
+        LIVE.add(communicator);
         communicator.watcher.start();
         try {
             communicator.await("its set-up", () -> true);
@@ -144,7 +168,11 @@ final class Communicator {
         return disposal == null;
     }
 
-    void requireAlive() {
+    private void requireAlive() {
+        if (!isAlive() && exiting) {
+            throw new CollectiveException(
+                    Reason.PEER_LOST, List.of(context.rank()), "rank " + context.rank() + " is exiting", null);
+        }
         if (!isAlive()) {
             throw new CollectiveException(
                     Reason.ABORTED,
@@ -276,6 +304,8 @@ final class Communicator {
             Log.debug(how.names.getFirst() + " gave " + Api.call(how, handle));
         } catch (GpuException e) {
             Log.debug("a GPU that has failed has no communicator left to free", e);
+        } finally {
+            LIVE.remove(this);
         }
     }
 }
