@@ -74,7 +74,8 @@ static void bare_send(size_t size) {
     ssize_t status;
     int injects = size <= info->tx_attr->inject_size;
     while ((status = injects ? fi_tinject(endpoint, outgoing, size, peer, 1)
-                             : fi_tsend(endpoint, outgoing, size, NULL, peer, 1, &sending)) == -FI_EAGAIN) {
+                             : fi_tsend(endpoint, outgoing, size, NULL, peer, 1, &sending))
+           == -FI_EAGAIN) {
         bare_poll();
     }
     OK(status);
@@ -111,7 +112,8 @@ static void bare_open(int socket) {
     hints->domain_attr->threading = FI_THREAD_DOMAIN;
     hints->domain_attr->control_progress = hints->domain_attr->data_progress = FI_PROGRESS_MANUAL;
     OK(fi_getinfo(FI_VERSION(1, 17), NULL, NULL, 0, hints, &info));
-    while (strcmp(info->domain_attr->name, "lo") || strcmp(info->fabric_attr->prov_name, getenv("RINGWAY_OFI_PROVIDER"))) {
+    while (strcmp(info->domain_attr->name, "lo")
+           || strcmp(info->fabric_attr->prov_name, getenv("RINGWAY_OFI_PROVIDER"))) {
         REQUIRE(info = info->next);
     }
     OK(fi_fabric(info->fabric_attr, &fabric, NULL));
@@ -170,7 +172,10 @@ static double median(double *values) {
 int main(void) {
     static const struct way bare = {bare_send, bare_receive, bare_await_send, bare_await_receive};
     static const struct way plugin = {plugin_send, plugin_receive, plugin_await_send, plugin_await_receive};
-    static const struct { size_t size; int trips; } cases[] = {{8, 1000}, {4096, 500}, {MOST_BYTES, 30}};
+    static const struct {
+        size_t size;
+        int trips;
+    } cases[] = {{8, 1000}, {4096, 500}, {MOST_BYTES, 30}};
     int ends[2];
     OK(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
     int leads = fork() != 0;
@@ -190,9 +195,9 @@ int main(void) {
             ratios[k] = plugin_times[k] / bare_times[k];
         }
         if (leads) {
-            printf("libfabric %d.%-2d %-11s %7zu B   C %7.2f us   plugin %7.2f us   ratio %.3f\n", FI_MAJOR(fi_version()),
-                   FI_MINOR(fi_version()), info->fabric_attr->prov_name, cases[c].size, median(bare_times),
-                   median(plugin_times), median(ratios));
+            printf("libfabric %d.%-2d %-11s %7zu B   C %7.2f us   plugin %7.2f us   ratio %.3f\n",
+                   FI_MAJOR(fi_version()), FI_MINOR(fi_version()), info->fabric_attr->prov_name, cases[c].size,
+                   median(bare_times), median(plugin_times), median(ratios));
         }
     }
     int status = 0;

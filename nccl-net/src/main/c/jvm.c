@@ -28,15 +28,15 @@ enum { OLDEST_JAVA = 25, START_SECONDS = 120, EXIT_SECONDS = 10 };
 static const char *const JARS[] = {"ringway-nccl-net.jar", "ringway-ofi.jar", "ringway-native.jar", "ringway.jar"};
 
 static char *const OPTIONS[] = {
-    "--enable-native-access=ALL-UNNAMED",
-    "-Xrs", /* INT, TERM, HUP and QUIT stay the program's. */
-    "-Xms32m",
-    "-XX:+UseSerialGC",
-    "-XX:-UsePerfData",
-    /* Otherwise the JVM fences off all but a megabyte of the main thread's stack. */
-    "-Xss8m",
-    "-XX:+UnlockExperimentalVMOptions",
-    "-XX:+DisablePrimordialThreadGuardPages",
+        "--enable-native-access=ALL-UNNAMED",
+        "-Xrs", /* INT, TERM, HUP and QUIT stay the program's. */
+        "-Xms32m",
+        "-XX:+UseSerialGC",
+        "-XX:-UsePerfData",
+        /* Otherwise the JVM fences off all but a megabyte of the main thread's stack. */
+        "-Xss8m",
+        "-XX:+UnlockExperimentalVMOptions",
+        "-XX:+DisablePrimordialThreadGuardPages",
 };
 
 struct calls java;
@@ -93,8 +93,10 @@ static JavaVM *attach(JNIEnv **env) {
     void *library = dlopen("libjvm.so", RTLD_NOW | RTLD_NOLOAD)
             ?: open_home(getenv("JAVA_HOME")) ?: open_home(BUILD_JAVA_HOME) ?: open_on_path() ?: open_installed();
     if (!library) {
-        COMPLAIN("the plugin needs Java %d or later, and there is none in JAVA_HOME, in %s, on PATH or in /usr/lib/jvm; "
-                 "install one and set JAVA_HOME", OLDEST_JAVA, BUILD_JAVA_HOME);
+        COMPLAIN(
+                "the plugin needs Java %d or later, and there is none in JAVA_HOME, in %s, on PATH or in /usr/lib/jvm; "
+                "install one and set JAVA_HOME",
+                OLDEST_JAVA, BUILD_JAVA_HOME);
         return NULL;
     }
     jint (*find)(JavaVM **, jsize, jsize *) = dlsym(library, "JNI_GetCreatedJavaVMs");
@@ -127,15 +129,15 @@ static JavaVM *attach(JNIEnv **env) {
 static jobject call(JNIEnv *env, jobject target, const char *type, const char *name, const char *signature, ...) {
     jclass class = (*env)->ExceptionCheck(env) ? NULL : (*env)->FindClass(env, type);
     bool constructs = *name == '<';
-    jmethodID method = !class              ? NULL
-                       : target || constructs ? (*env)->GetMethodID(env, class, name, signature)
-                                              : (*env)->GetStaticMethodID(env, class, name, signature);
+    jmethodID method = !class      ? NULL
+            : target || constructs ? (*env)->GetMethodID(env, class, name, signature)
+                                   : (*env)->GetStaticMethodID(env, class, name, signature);
     va_list arguments;
     va_start(arguments, signature);
-    jobject result = !method      ? NULL
-                     : constructs ? (*env)->NewObjectV(env, class, method, arguments)
-                     : target     ? (*env)->CallObjectMethodV(env, target, method, arguments)
-                                  : (*env)->CallStaticObjectMethodV(env, class, method, arguments);
+    jobject result = !method ? NULL
+            : constructs     ? (*env)->NewObjectV(env, class, method, arguments)
+            : target         ? (*env)->CallObjectMethodV(env, target, method, arguments)
+                             : (*env)->CallStaticObjectMethodV(env, class, method, arguments);
     va_end(arguments);
     return (*env)->ExceptionCheck(env) ? NULL : result;
 }
@@ -155,14 +157,16 @@ static jobject find_loader(JNIEnv *env, const char *folder) {
         for (const char *next = path; *next; next++) {
             sprintf(strchr(text, '\0'), *next == '/' ? "%c" : "%%%02x", (unsigned char)*next);
         }
-        jobject url = call(env, NULL, "java/net/URL", "<init>", "(Ljava/lang/String;)V", (*env)->NewStringUTF(env, text));
+        jobject url =
+                call(env, NULL, "java/net/URL", "<init>", "(Ljava/lang/String;)V", (*env)->NewStringUTF(env, text));
         if (!url) {
             return NULL;
         }
         (*env)->SetObjectArrayElement(env, urls, (jsize)i, url);
     }
     jobject parent = call(env, NULL, "java/lang/ClassLoader", "getPlatformClassLoader", "()Ljava/lang/ClassLoader;");
-    return call(env, NULL, "java/net/URLClassLoader", "<init>", "([Ljava/net/URL;Ljava/lang/ClassLoader;)V", urls, parent);
+    return call(env, NULL, "java/net/URLClassLoader", "<init>", "([Ljava/net/URL;Ljava/lang/ClassLoader;)V", urls,
+                parent);
 }
 
 static void bind(JNIEnv *env) {
@@ -183,8 +187,8 @@ static void bind(JNIEnv *env) {
         (*env)->ExceptionClear(env);
         jstring text = call(env, thrown, "java/lang/Object", "toString", "()Ljava/lang/String;");
         COMPLAIN("cannot load the plugin's classes: %.300s; they need Java %d, and %s, %s, %s and %s in %.300s",
-                 text ? (*env)->GetStringUTFChars(env, text, NULL) : "?", OLDEST_JAVA, JARS[0], JARS[1], JARS[2], JARS[3],
-                 folder);
+                 text ? (*env)->GetStringUTFChars(env, text, NULL) : "?", OLDEST_JAVA, JARS[0], JARS[1], JARS[2],
+                 JARS[3], folder);
         (*env)->ExceptionClear(env);
     }
 }

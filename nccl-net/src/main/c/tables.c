@@ -128,7 +128,7 @@ static int finalize(void *context) {
 
 typedef void (*slot_t)(void);
 
-/* Each version's table is the start of the next one's, so one type serves all. Slots left out are optional, and null. */
+/* Each version's table is the start of the next one's, so one type serves all. The slots left null are optional. */
 struct table {
     const char *name;
     slot_t init, devices, get_properties, listen, connect, accept, reg_mr, reg_mr_dmabuf, dereg_mr;

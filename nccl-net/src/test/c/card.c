@@ -1,7 +1,7 @@
 /*
- * A double of an RDMA card: the real libfabric at REAL, whose tcp provider is made to demand all that a card may, and to
- * end the process at the first breach. It wants contexts and registered memory, has no room for every fifth operation,
- * completes out of order, and reaches the memory of driver.c.
+ * A double of an RDMA card: the real libfabric at REAL, whose tcp provider is made to demand all that a card may, and
+ * to end the process at the first breach. It wants contexts and registered memory, has no room for every fifth
+ * operation, completes out of order, and reaches the memory of driver.c.
  *
  * CARD in the environment holds words: "endpoint" binds memory to endpoints and leaves keys and offsets to the caller;
  * "rocr" expects AMD's memory; "no-options" has no endpoint options; "no-gpu" fails to register GPU memory.
@@ -19,11 +19,12 @@
 #define REAL_FUNCTION(name) ((__typeof(name) *)dlsym(dlopen(REAL, RTLD_NOW), #name))
 
 /* Keeps a copy of an object's table in `real`, and gives the object `own`, which the block that follows may alter. */
-#define PATCH(table, real, own)             \
-    static __typeof(*(table)) own;          \
-    int first_##own = !real.size;           \
-    if (first_##own) own = real = *(table); \
-    (table) = &own;                         \
+#define PATCH(table, real, own)    \
+    static __typeof(*(table)) own; \
+    int first_##own = !real.size;  \
+    if (first_##own)               \
+        own = real = *(table);     \
+    (table) = &own;                \
     if (first_##own)
 
 enum { MOST = 4096, DMABUF_BIT = 40, FAILING_BYTES = 7777, PROVIDER_CODE = 4242, LOCKED_BYTES = 200 << 20 };
@@ -107,24 +108,25 @@ static ssize_t inject(struct fid_ep *ep, const void *from, size_t size, fi_addr_
     return is_full() ? -FI_EAGAIN : real_msg.inject(ep, from, size, to);
 }
 
-static ssize_t send_tagged(
-        struct fid_ep *ep, const void *from, size_t size, void *desc, fi_addr_t to, uint64_t tag, void *context) {
+static ssize_t send_tagged(struct fid_ep *ep, const void *from, size_t size, void *desc, fi_addr_t to, uint64_t tag,
+                           void *context) {
     assert(tag >> 48 == 0);
     if (size == FAILING_BYTES) {
         port_of(ep)->failed = context;
         return 0;
     }
-    return is_full() ? -FI_EAGAIN : real_tagged.send(ep, admit(ep, from, size, desc, context), size, NULL, to, tag, context);
+    return is_full() ? -FI_EAGAIN
+                     : real_tagged.send(ep, admit(ep, from, size, desc, context), size, NULL, to, tag, context);
 }
 
-static ssize_t receive_tagged(
-        struct fid_ep *ep, void *into, size_t size, void *desc, fi_addr_t from, uint64_t tag, uint64_t mask, void *context) {
+static ssize_t receive_tagged(struct fid_ep *ep, void *into, size_t size, void *desc, fi_addr_t from, uint64_t tag,
+                              uint64_t mask, void *context) {
     return is_full() ? -FI_EAGAIN
                      : real_tagged.recv(ep, admit(ep, into, size, desc, context), size, NULL, from, tag, mask, context);
 }
 
-static ssize_t read_(
-        struct fid_ep *ep, void *into, size_t size, void *desc, fi_addr_t peer, uint64_t at, uint64_t key, void *context) {
+static ssize_t read_(struct fid_ep *ep, void *into, size_t size, void *desc, fi_addr_t peer, uint64_t at, uint64_t key,
+                     void *context) {
     if (is_full()) {
         return -FI_EAGAIN;
     }
@@ -203,7 +205,8 @@ static int register_(struct fid *domain, const struct fi_mr_attr *request, uint6
     const struct dmabuf *dmabuf = flags >> DMABUF_BIT ? (void *)request->mr_iov : NULL;
     int on_gpu = request->iface != FI_HMEM_SYSTEM;
     size_t size = dmabuf ? dmabuf->len : request->mr_iov->iov_len;
-    assert(!on_gpu || (request->iface == (has("rocr") ? FI_HMEM_ROCR : FI_HMEM_CUDA) && request->device.cuda == GPU_NUMBER));
+    assert(!on_gpu
+           || (request->iface == (has("rocr") ? FI_HMEM_ROCR : FI_HMEM_CUDA) && request->device.cuda == GPU_NUMBER));
     assert(!dmabuf || (dmabuf->fd > 0 && (uintptr_t)dmabuf->base_addr % 4096 == 0));
     if (on_gpu && has("no-gpu")) {
         return -FI_EINVAL;
@@ -214,12 +217,14 @@ static int register_(struct fid *domain, const struct fi_mr_attr *request, uint6
     long index = region_count++;
     assert(index < MOST);
     regions[index] = (struct region){
-        .mr = {.fid.ops = &functions, .mem_desc = &regions[index], .key = has("endpoint") ? request->requested_key : ~index},
-        .start = dmabuf ? dmabuf->base_addr + dmabuf->offset : request->mr_iov->iov_base,
-        .size = size,
-        .access = request->access,
-        .live = 1,
-        .on_gpu = on_gpu,
+            .mr = {.fid.ops = &functions,
+                   .mem_desc = &regions[index],
+                   .key = has("endpoint") ? request->requested_key : ~index},
+            .start = dmabuf ? dmabuf->base_addr + dmabuf->offset : request->mr_iov->iov_base,
+            .size = size,
+            .access = request->access,
+            .live = 1,
+            .on_gpu = on_gpu,
     };
     locked += size;
     live_registrations++;
@@ -258,33 +263,51 @@ static struct fi_info *plain(struct fi_info *info) {
 static int open_endpoint(struct fid_domain *domain, struct fi_info *info, struct fid_ep **out, void *context) {
     int status = real_domain.endpoint(domain, plain(info), out, context);
     assert(status == 0);
-    PATCH((*out)->fid.ops, real_fid, fid) { fid.bind = bind_endpoint, fid.close = close_endpoint; }
-    PATCH((*out)->ops, real_ep, ep) { ep.setopt = set_option; }
-    PATCH((*out)->msg, real_msg, msg) { msg.send = send_, msg.recv = receive, msg.inject = inject; }
-    PATCH((*out)->rma, real_rma, rma) { rma.read = read_; }
-    PATCH((*out)->tagged, real_tagged, tagged) { tagged.send = send_tagged, tagged.recv = receive_tagged; }
+    PATCH((*out)->fid.ops, real_fid, fid) {
+        fid.bind = bind_endpoint, fid.close = close_endpoint;
+    }
+    PATCH((*out)->ops, real_ep, ep) {
+        ep.setopt = set_option;
+    }
+    PATCH((*out)->msg, real_msg, msg) {
+        msg.send = send_, msg.recv = receive, msg.inject = inject;
+    }
+    PATCH((*out)->rma, real_rma, rma) {
+        rma.read = read_;
+    }
+    PATCH((*out)->tagged, real_tagged, tagged) {
+        tagged.send = send_tagged, tagged.recv = receive_tagged;
+    }
     return 0;
 }
 
 static int open_queue(struct fid_domain *domain, struct fi_cq_attr *attributes, struct fid_cq **out, void *context) {
     int status = real_domain.cq_open(domain, attributes, out, context);
     assert(status == 0);
-    PATCH((*out)->ops, real_cq, cq) { cq.read = read_queue, cq.readerr = read_error, cq.strerror = explain; }
+    PATCH((*out)->ops, real_cq, cq) {
+        cq.read = read_queue, cq.readerr = read_error, cq.strerror = explain;
+    }
     return 0;
 }
 
 static int open_domain(struct fid_fabric *fabric, struct fi_info *info, struct fid_domain **out, void *context) {
     int status = real_fabric.domain(fabric, plain(info), out, context);
     assert(status == 0);
-    PATCH((*out)->ops, real_domain, domain) { domain.endpoint = open_endpoint, domain.cq_open = open_queue; }
-    PATCH((*out)->mr, real_mr, mr) { mr.regattr = register_; }
+    PATCH((*out)->ops, real_domain, domain) {
+        domain.endpoint = open_endpoint, domain.cq_open = open_queue;
+    }
+    PATCH((*out)->mr, real_mr, mr) {
+        mr.regattr = register_;
+    }
     return 0;
 }
 
 int fi_fabric(struct fi_fabric_attr *attributes, struct fid_fabric **out, void *context) {
     int status = REAL_FUNCTION(fi_fabric)(attributes, out, context);
     assert(status == 0);
-    PATCH((*out)->ops, real_fabric, fabric) { fabric.domain = open_domain; }
+    PATCH((*out)->ops, real_fabric, fabric) {
+        fabric.domain = open_domain;
+    }
     return 0;
 }
 

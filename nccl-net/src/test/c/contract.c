@@ -46,7 +46,7 @@ static struct pair open_pair(int from, int to, size_t size) {
     struct pair pair = {0};
     void *listener;
     OK(net_listen(to, unaligned, &listener));
-    UNTIL(pair.out.comm && pair.in.comm) {
+    UNTIL(pair.out.comm &&pair.in.comm) {
         OK(pair.out.comm ? 0 : net_connect(from, unaligned, &pair.out.comm));
         OK(pair.in.comm ? 0 : net_accept(listener, &pair.in.comm));
     }
@@ -189,14 +189,17 @@ static void unanswered(void) {
     void *listener, *out, *in;
     int result = 0;
     OK(net_listen(1, handle, &listener));
+    OK(net_accept(listener, &in));
     handle[12]++;
     UNTIL(result) {
         result = net_connect(0, handle, &out);
         usleep(1000);
     }
     REQUIRE(result == REMOTE_ERROR && strstr(warning, "127.0.0.1") && strstr(warning, "firewall"));
-    OK(net_accept(listener, &in));
-    REQUIRE(!in && !out);
+    UNTIL((result = net_accept(listener, &in))) {
+        usleep(1000);
+    }
+    REQUIRE(result == REMOTE_ERROR && strstr(warning, "nobody has connected") && !in && !out);
     OK(net_close_listen(listener));
 }
 
@@ -329,7 +332,8 @@ static void close_in_flight(void) {
     close_pair(&neighbour);
 }
 
-/* aws-ofi-nccl 1379 and libfabric 8963: a burst of handshakes, and then of sends that nobody has posted receives for. */
+/* aws-ofi-nccl 1379 and libfabric 8963: a burst of handshakes, and then of sends that nobody has posted receives for.
+ */
 static void many(void) {
     enum { COUNT = 2000 };
     static char handles[COUNT][HANDLE_BYTES];
@@ -407,14 +411,29 @@ static pid_t start_victim(int *socket, struct end *out, struct end *in) {
     return pid;
 }
 
+/* Stops the victim, and starts a send that gets stuck half-way. */
+static void jam(pid_t pid, struct end *out) {
+    int done;
+    kill(pid, SIGSTOP);
+    waitpid(pid, NULL, WUNTRACED);
+    void *send = send_at(out, 0, 64 * MIB, 1);
+    for (int i = 0; i < 100; i++) {
+        OK(net_test(send, &done, NULL));
+        REQUIRE(!done);
+    }
+}
+
 /* aws-ofi-nccl 161 and 346: the failure names the peer, and shows on whichever request is polled. */
-static void killed_peer(void) {
+static void lose_peer(int in_mid_send) {
     struct end out, in;
     struct pair bystander = open_pair(0, 1, 4096), reverse = open_pair(1, 0, 4096);
     int socket;
     char name[32];
     pid_t pid = start_victim(&socket, &out, &in);
     void *doomed = receive_at(&in, 0, 4096);
+    if (in_mid_send) {
+        jam(pid, &out);
+    }
     kill(pid, SIGKILL);
     waitpid(pid, NULL, 0);
     sprintf(name, "pid %d on ", pid);
@@ -430,18 +449,22 @@ static void killed_peer(void) {
     close_pair(&bystander);
 }
 
+/* tcp ends the send as cancelled, which is a failure as nobody asked for it. ofi_rxm never ends it. */
+static void killed_peer(void) {
+    lose_peer(1);
+}
+
+/* The provider says nothing to one who only receives. */
+static void silent_peer(void) {
+    lose_peer(0);
+}
+
 /* A send that is stuck half-way cannot be taken back, and yet its buffer has to be free after deregMr. */
 static void stopped_peer(void) {
     struct end out, in;
-    int socket, done, status;
+    int socket, status;
     pid_t pid = start_victim(&socket, &out, &in);
-    kill(pid, SIGSTOP);
-    waitpid(pid, NULL, WUNTRACED);
-    void *send = send_at(&out, 0, 64 * MIB, 1);
-    for (int i = 0; i < 100; i++) {
-        OK(net_test(send, &done, NULL));
-        REQUIRE(!done);
-    }
+    jam(pid, &out);
     dismantle(&out, net_close_send);
     dismantle(&in, net_close_receive);
     kill(pid, SIGCONT);
@@ -482,7 +505,8 @@ static void reload(void) {
             close_pair(&pair);
         }
         OK(net_finalize());
-        UNTIL(threads_named("ringway-ofi") == 0) {}
+        UNTIL(threads_named("ringway-ofi") == 0) {
+        }
         OK(dlclose(library));
         /* NCCL 2.28 has forgotten the plugin's name by now. */
         load(round == 0 ? file : strstr(file, "rccl") ? "librccl-net.so" : "libnccl-net.so");
@@ -527,18 +551,19 @@ static void shared_exit(void) {
 
 #include "hardware.h"
 
-#define SCENARIO(name) {#name, name}
+#define SCENARIO(name) \
+    { #name, name }
 
 static const struct {
     const char *name;
     void (*run)(void);
 } SCENARIOS[] = {
-    SCENARIO(properties),   SCENARIO(handshakes),      SCENARIO(foreign_handles), SCENARIO(unanswered),
-    SCENARIO(sizes),        SCENARIO(stripes),         SCENARIO(in_flight),       SCENARIO(oversize),
-    SCENARIO(many),         SCENARIO(close_in_flight), SCENARIO(victim),          SCENARIO(killed_peer),
-    SCENARIO(stopped_peer), SCENARIO(exiting_peer),    SCENARIO(reload),          SCENARIO(guest),
-    SCENARIO(shared_exit),  SCENARIO(registrations),   SCENARIO(failed_send),     SCENARIO(gpu_memory),
-    SCENARIO(host_only),
+        SCENARIO(properties),   SCENARIO(handshakes),      SCENARIO(foreign_handles), SCENARIO(unanswered),
+        SCENARIO(sizes),        SCENARIO(stripes),         SCENARIO(in_flight),       SCENARIO(oversize),
+        SCENARIO(many),         SCENARIO(close_in_flight), SCENARIO(victim),          SCENARIO(killed_peer),
+        SCENARIO(stopped_peer), SCENARIO(exiting_peer),    SCENARIO(reload),          SCENARIO(guest),
+        SCENARIO(shared_exit),  SCENARIO(registrations),   SCENARIO(failed_send),     SCENARIO(gpu_memory),
+        SCENARIO(host_only),    SCENARIO(silent_peer),
 };
 
 int main(int count, char **arguments) {

@@ -44,7 +44,8 @@ static void failed_send(void) {
     send_at(&pair.out, 0, 7777, 0);
     REQUIRE(outcome(oldest) == -SYSTEM_ERROR && strstr(warning, "the connection to pid "));
     REQUIRE(strstr(warning, "Input/output error") && strstr(warning, "the card's own words"));
-    REQUIRE(outcome(receive) == -REMOTE_ERROR && strstr(warning, "it gave up") && strstr(warning, "the card's own words"));
+    REQUIRE(outcome(receive) == -REMOTE_ERROR && strstr(warning, "it gave up")
+            && strstr(warning, "the card's own words"));
     close_pair(&pair);
     close_pair(&idle);
 }

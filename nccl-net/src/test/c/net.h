@@ -1,6 +1,6 @@
 /*
- * Loads the plugin as NCCL does, and calls one version of its table. It goes by slot numbers and shares nothing with the
- * plugin's own C, so that the two check each other.
+ * Loads the plugin as NCCL does, and calls one version of its table. It goes by slot numbers and shares nothing with
+ * the plugin's own C, so that the two check each other.
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -29,9 +29,8 @@ enum { HOST = 1, GPU = 2, DMABUF = 4, HANDLE_BYTES = 128, DEPTH = 32, WAIT_SECON
 #define SLOT(number, ...) ((int (*)(__VA_ARGS__))table[number])
 
 /* Repeats a statement until a condition holds, for a bounded time. */
-#define UNTIL(condition)                                    \
-    for (double limit = now() + WAIT_SECONDS; !(condition); \
-         ({ REQUIRE(now() < limit); }), sched_yield())
+#define UNTIL(condition) \
+    for (double limit = now() + WAIT_SECONDS; !(condition); ({ REQUIRE(now() < limit); }), sched_yield())
 
 static int version;
 static void *library, **table, *context;
@@ -67,9 +66,9 @@ static inline void load(const char *file) {
 
 static inline int net_init(void) {
     int traffic_class = -1;
-    return version >= 11   ? SLOT(1, void **, uint64_t, int *, void *, void *)(&context, 7, &traffic_class, logger, NULL)
-           : version == 10 ? SLOT(1, void *, void *)(logger, NULL)
-                           : SLOT(1, void *)(logger);
+    return version >= 11 ? SLOT(1, void **, uint64_t, int *, void *, void *)(&context, 7, &traffic_class, logger, NULL)
+            : version == 10 ? SLOT(1, void *, void *)(logger, NULL)
+                            : SLOT(1, void *)(logger);
 }
 
 static inline int net_devices(int *count) {
@@ -87,9 +86,9 @@ static inline int net_listen(int device, void *handle, void **listener) {
 
 static inline int net_connect(int device, void *handle, void **comm) {
     int traffic_class = -1;
-    return version >= 11   ? SLOT(5, void *, int, void *, void **, void *)(context, device, handle, comm, NULL)
-           : version == 10 ? SLOT(5, int, int *, void *, void **, void *)(device, &traffic_class, handle, comm, NULL)
-                           : SLOT(5, int, void *, void **, void *)(device, handle, comm, NULL);
+    return version >= 11    ? SLOT(5, void *, int, void *, void **, void *)(context, device, handle, comm, NULL)
+            : version == 10 ? SLOT(5, int, int *, void *, void **, void *)(device, &traffic_class, handle, comm, NULL)
+                            : SLOT(5, int, void *, void **, void *)(device, handle, comm, NULL);
 }
 
 static inline int net_accept(void *listener, void **comm) {
@@ -109,18 +108,21 @@ static inline int net_deregister(void *comm, void *memory) {
 }
 
 static inline int net_send(void *comm, void *data, size_t size, void *memory, void **request) {
-    return version >= 10  ? SLOT(10, void *, void *, size_t, int, void *, void *, void **)(comm, data, size, 3, memory, NULL, request)
-           : version == 9 ? SLOT(10, void *, void *, size_t, int, void *, void **)(comm, data, size, 3, memory, request)
-                          : SLOT(10, void *, void *, int, int, void *, void **)(comm, data, size, 3, memory, request);
+    return version >= 10
+            ? SLOT(10, void *, void *, size_t, int, void *, void *, void **)(comm, data, size, 3, memory, NULL, request)
+            : version == 9
+            ? SLOT(10, void *, void *, size_t, int, void *, void **)(comm, data, size, 3, memory, request)
+            : SLOT(10, void *, void *, int, int, void *, void **)(comm, data, size, 3, memory, request);
 }
 
 static inline int net_receive(void *comm, void *data, size_t size, void *memory, void **request) {
     int tag = 3, narrow[2] = {size, -1};
     void *sizes = version == 8 ? (void *)narrow : &size;
     *request = version >= 9 ? (void *)1 : NULL; /* the mark of an optional completion */
-    return version >= 10
-        ? SLOT(11, void *, int, void **, void *, int *, void **, void **, void **)(comm, 1, &data, sizes, &tag, &memory, NULL, request)
-        : SLOT(11, void *, int, void **, void *, int *, void **, void **)(comm, 1, &data, sizes, &tag, &memory, request);
+    return version >= 10 ? SLOT(11, void *, int, void **, void *, int *, void **, void **,
+                                void **)(comm, 1, &data, sizes, &tag, &memory, NULL, request)
+                         : SLOT(11, void *, int, void **, void *, int *, void **, void **)(comm, 1, &data, sizes, &tag,
+                                                                                           &memory, request);
 }
 
 static inline int net_flush(void *comm, void *data, int size, void *memory, void **request) {
@@ -154,7 +156,7 @@ static inline void connect_both_ways(int socket, void **out, void **in) {
     OK(net_listen(0, own, &listener));
     REQUIRE(write(socket, own, sizeof own) == sizeof own && read(socket, other, sizeof other) == sizeof other);
     *out = *in = NULL;
-    UNTIL(*out && *in) {
+    UNTIL(*out &&*in) {
         OK(*out ? 0 : net_connect(0, other, out));
         OK(*in ? 0 : net_accept(listener, in));
     }

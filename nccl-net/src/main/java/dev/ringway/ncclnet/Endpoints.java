@@ -4,6 +4,8 @@ import dev.ringway.ofi.connection.Endpoint;
 import dev.ringway.ofi.connection.Patience;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Function;
 
 /**
@@ -64,7 +66,10 @@ final class Endpoints {
         synchronized (this) {
             all = List.copyOf(open);
         }
-        all.forEach(lease -> lease.endpoint.close());
+        // Each may wait a moment for a peer that has gone.
+        try (ExecutorService threads = Executors.newCachedThreadPool()) {
+            all.forEach(lease -> threads.execute(lease.endpoint::close));
+        }
     }
 
     /** An endpoint, and the count of those who share it. */

@@ -101,7 +101,11 @@ final class Entry {
 
     /** Returns as much of a stack trace as NCCL's logger has room for. */
     private static String traceOf(Throwable thrown) {
-        return thrown + Stream.of(thrown.getStackTrace()).limit(4).map(frame -> "\n  at " + frame).collect(Collectors.joining());
+        return thrown
+                + Stream.of(thrown.getStackTrace())
+                        .limit(4)
+                        .map(frame -> "\n  at " + frame)
+                        .collect(Collectors.joining());
     }
 
     /** The variables as NCCL sees them. A Python or Java program may have set some since the JVM took its copy. */

@@ -77,8 +77,7 @@ record GpuProbe(Vendor vendor, Variables variables, Patience patience, Consumer<
     private void roundTrip(Endpoint endpoint, Memory gpu, Arena arena) {
         MemorySegment host = arena.allocate(2 * BYTES, Long.BYTES);
         long seed = System.nanoTime();
-        LongStream.range(0, BYTES / Long.BYTES)
-                .forEach(i -> host.setAtIndex(JAVA_LONG, i, seed + i));
+        LongStream.range(0, BYTES / Long.BYTES).forEach(i -> host.setAtIndex(JAVA_LONG, i, seed + i));
         Region onHost = endpoint.register(Memory.host(host.address(), host.byteSize()));
         Region onGpu = endpoint.register(gpu);
         AtomicReference<@Nullable Inbound> taken = new AtomicReference<>();
@@ -103,7 +102,9 @@ record GpuProbe(Vendor vendor, Variables variables, Patience patience, Consumer<
         for (Deadline deadline = Deadline.after(patience.liveness()); !done.getAsBoolean(); ) {
             if (deadline.hasPassed()) {
                 throw new FabricException(
-                        Origin.HOST, "a transfer did not end in " + Words.duration(patience.liveness().toNanos()));
+                        Origin.HOST,
+                        "a transfer did not end in "
+                                + Words.duration(patience.liveness().toNanos()));
             }
         }
     }

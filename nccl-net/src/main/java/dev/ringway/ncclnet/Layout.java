@@ -34,15 +34,20 @@ record Layout(List<List<Card>> devices, PciTree tree) {
     }
 
     private Layout grouping(List<Card> cards) {
-        return new Layout(tree.group(cards, card -> tree.find(card.busId(), card.name()), Layout::megabitsOf, Cards.MOST_RAILS), tree);
+        return new Layout(
+                tree.group(cards, card -> tree.find(card.busId(), card.name()), Layout::megabitsOf, Cards.MOST_RAILS),
+                tree);
     }
 
     private static List<Card> choose(List<Card> all, Variables variables) {
-        if (!all.getFirst().isInterface() || variables.has("RINGWAY_INTERFACE") || !variables.has("NCCL_SOCKET_IFNAME")) {
+        if (!all.getFirst().isInterface()
+                || variables.has("RINGWAY_INTERFACE")
+                || !variables.has("NCCL_SOCKET_IFNAME")) {
             return Cards.outward(all, variables);
         }
         return variables.parse("NCCL_SOCKET_IFNAME", "", rule -> {
-            List<Card> chosen = all.stream().filter(card -> admits(rule, card.name())).toList();
+            List<Card> chosen =
+                    all.stream().filter(card -> admits(rule, card.name())).toList();
             if (chosen.isEmpty()) {
                 throw new IllegalArgumentException("it leaves none of " + all);
             }
@@ -85,7 +90,10 @@ record Layout(List<List<Card>> devices, PciTree tree) {
             return (int) (card.bitsPerSecond() / 1_000_000);
         }
         try {
-            return Math.max(0, Integer.parseInt(Files.readString(Path.of("/sys/class/net", card.name(), "speed")).strip()));
+            return Math.max(
+                    0,
+                    Integer.parseInt(Files.readString(Path.of("/sys/class/net", card.name(), "speed"))
+                            .strip()));
         } catch (IOException | NumberFormatException unknown) {
             return 0;
         }
@@ -99,7 +107,8 @@ record Layout(List<List<Card>> devices, PciTree tree) {
         PciTree.Node node = tree.find(card.busId(), card.name());
         List<PciTree.Node> gpus = node == null ? List.of() : tree.nearestGpus(node);
         String path = pciPath(card);
-        return card + (path == null ? "" : " at " + path)
+        return card
+                + (path == null ? "" : " at " + path)
                 + (gpus.isEmpty() ? "" : ", nearest GPU " + gpus.getFirst().busId());
     }
 }

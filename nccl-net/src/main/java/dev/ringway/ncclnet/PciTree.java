@@ -27,7 +27,8 @@ record PciTree(List<Node> nodes) {
     record Node(String busId, boolean isGpu, List<String> names, List<Long> ancestors, List<String> bridges) {
         /** Returns its folder in {@code /sys}. */
         String path() {
-            List<String> chain = Stream.concat(bridges.stream(), Stream.of(busId)).toList();
+            List<String> chain =
+                    Stream.concat(bridges.stream(), Stream.of(busId)).toList();
             String top = chain.getFirst();
             return "/sys/devices/pci" + top.substring(0, top.lastIndexOf(':')) + "/" + String.join("/", chain);
         }

@@ -101,7 +101,8 @@ final class Plugin {
     void listen(int device, long handleOut, long listenerOut) {
         put(listenerOut, 0);
         Acceptor acceptor = endpoints().lease(device, lease -> acceptors.add(handle -> new Acceptor(handle, lease)));
-        C.at(handleOut, Invitation.BYTES).copyFrom(MemorySegment.ofArray(acceptor.invitation().toBytes()));
+        C.at(handleOut, Invitation.BYTES)
+                .copyFrom(MemorySegment.ofArray(acceptor.invitation().toBytes()));
         put(listenerOut, acceptor.handle());
     }
 
@@ -110,7 +111,8 @@ final class Plugin {
         Invitation invitation = Invitation.of(C.at(handle, Invitation.BYTES).toArray(JAVA_BYTE));
         Comm comm = dialling.remove(invitation);
         if (comm == null) {
-            comm = endpoints().lease(device, lease -> open(lease, lease.endpoint().connect(invitation)));
+            comm = endpoints()
+                    .lease(device, lease -> open(lease, lease.endpoint().connect(invitation)));
         }
         try {
             if (((Outbound) comm.connection()).isConnected()) {
@@ -150,7 +152,12 @@ final class Plugin {
         put(
                 memoryOut,
                 comm.register(new Memory(
-                        data, bytes, onHost ? Memory.Kind.HOST : vendor.kind, onHost ? 0 : vendor.deviceOf(data), dmabuf, offset)));
+                        data,
+                        bytes,
+                        onHost ? Memory.Kind.HOST : vendor.kind,
+                        onHost ? 0 : vendor.deviceOf(data),
+                        dmabuf,
+                        offset)));
     }
 
     void deregMr(long handle, long memory) {
@@ -186,7 +193,8 @@ final class Plugin {
 
     private static Inbound inbound(Comm comm, int count) {
         if (count != 1 || !(comm.connection() instanceof Inbound connection)) {
-            throw new IllegalStateException(count != 1 ? "maxRecvs is 1, not " + count : "a sending comm cannot receive");
+            throw new IllegalStateException(
+                    count != 1 ? "maxRecvs is 1, not " + count : "a sending comm cannot receive");
         }
         return connection;
     }

@@ -47,7 +47,8 @@ public final class PluginComponent implements Component {
         try {
             Layout layout = Layout.of(variables, lines::add);
             for (int i = 0; i < layout.devices().size(); i++) {
-                lines.add("device " + i + ": " + layout.describe(layout.devices().get(i)));
+                lines.add(
+                        "device " + i + ": " + layout.describe(layout.devices().get(i)));
             }
             return String.join("\n", lines);
         } catch (FabricException | IllegalArgumentException e) {

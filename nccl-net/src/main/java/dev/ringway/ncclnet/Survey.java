@@ -26,17 +26,17 @@ final class Survey {
     }
 
     List<Device> devices() {
-        notes.accept(Libfabric.load(variables) + ", on Java " + Runtime.version() + " in " + System.getProperty("java.home"));
+        notes.accept(Libfabric.load(variables) + ", on Java " + Runtime.version() + " in "
+                + System.getProperty("java.home"));
         Layout layout = Layout.of(variables, notes);
         boolean wanted = variables.parse("RINGWAY_PLUGIN_GPU_MEMORY", "true", Variables::flag);
-        List<Card> claiming = wanted
-                ? Cards.byProvider(true).getOrDefault(layout.provider(), List.of())
-                : List.of();
+        List<Card> claiming = wanted ? Cards.byProvider(true).getOrDefault(layout.provider(), List.of()) : List.of();
         List<Device> devices = new ArrayList<>();
         for (List<Card> cards : layout.devices()) {
             notes.accept("device " + devices.size() + " is " + layout.describe(cards));
             List<Card> twins = cards.stream()
-                    .flatMap(card -> claiming.stream().filter(twin -> twin.name().equals(card.name())))
+                    .flatMap(
+                            card -> claiming.stream().filter(twin -> twin.name().equals(card.name())))
                     .toList();
             int gpuPointers = 0;
             if (twins.size() == cards.size()) {

@@ -21,7 +21,8 @@ enum Vendor {
     private static final int DEVICE_ORDINAL = 9;
     private static final int DMABUF_HANDLE = 1;
 
-    private static final Library CUDA = Library.named("the CUDA driver", "libcuda.so.1").installedBy("install NVIDIA's driver");
+    private static final Library CUDA =
+            Library.named("the CUDA driver", "libcuda.so.1").installedBy("install NVIDIA's driver");
     private static final Library HIP = Library.named("HIP", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so")
             .inHomes("ROCM_PATH", "/opt/rocm")
             .installedBy("install ROCm");
@@ -70,7 +71,10 @@ enum Vendor {
     private long query(String function, String signature, Object... rest) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment answer = arena.allocate(JAVA_LONG);
-            call(function, signature, Stream.concat(Stream.of(answer), Stream.of(rest)).toList());
+            call(
+                    function,
+                    signature,
+                    Stream.concat(Stream.of(answer), Stream.of(rest)).toList());
             return answer.get(JAVA_LONG, 0);
         }
     }

@@ -50,7 +50,8 @@ class ContractTest {
             };
             Probe.library(Files.readString(SOURCES.resolve("card.c")), work.resolve("doubles/libfabric.so.1"), options);
             for (String driver : List.of("libcuda.so.1", "libamdhip64.so.6")) {
-                Probe.library(Files.readString(SOURCES.resolve("driver.c")), work.resolve("doubles/" + driver), options);
+                Probe.library(
+                        Files.readString(SOURCES.resolve("driver.c")), work.resolve("doubles/" + driver), options);
             }
         }
     }
@@ -71,7 +72,10 @@ class ContractTest {
         for (int i = 0; i < settings.length; i += 2) {
             variables.put(settings[i], settings[i + 1]);
         }
-        List<String> names = Pattern.compile(" ").splitAsStream(scenarios).filter(name -> !name.isEmpty()).toList();
+        List<String> names = Pattern.compile(" ")
+                .splitAsStream(scenarios)
+                .filter(name -> !name.isEmpty())
+                .toList();
         List<String> command = new ArrayList<>(
                 List.of(program.toString(), "lib" + flavour + "-net-ringway.so", Integer.toString(version)));
         command.addAll(names);
@@ -91,21 +95,38 @@ class ContractTest {
                 flavour,
                 12,
                 scenarios,
-                "CARD", card,
-                "RINGWAY_LIVENESS", "30",
-                "RINGWAY_LIBRARY_PATH", doubles,
-                "LD_LIBRARY_PATH", doubles + ":" + Installed.folder());
+                "CARD",
+                card,
+                "RINGWAY_LIVENESS",
+                "30",
+                "RINGWAY_LIBRARY_PATH",
+                doubles,
+                "LD_LIBRARY_PATH",
+                doubles + ":" + Installed.folder());
     }
 
     @ParameterizedTest
-    @CsvSource({"8, rccl, 1, tcp;ofi_rxm", "9, nccl, 2, tcp;ofi_rxm", "10, rccl, 2, tcp", "11, nccl, 2, tcp", "12, nccl, 2, tcp"})
+    @CsvSource({
+        "8, rccl, 1, tcp;ofi_rxm",
+        "9, nccl, 2, tcp;ofi_rxm",
+        "10, rccl, 2, tcp",
+        "11, nccl, 2, tcp",
+        "12, nccl, 2, tcp"
+    })
     void keepsTheContract(int version, String flavour, int release, String provider) {
-        assertThat(run(flavour, version, EVERY_VERSION, "RINGWAY_LIBRARY_PATH", libraryPath(release), "RINGWAY_OFI_PROVIDER", provider))
+        assertThat(run(
+                        flavour,
+                        version,
+                        EVERY_VERSION,
+                        "RINGWAY_LIBRARY_PATH",
+                        libraryPath(release),
+                        "RINGWAY_OFI_PROVIDER",
+                        provider))
                 .contains("device 0 is lo (" + provider + ")", "whose rails sent [3145728, 3145728] bytes");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"unanswered stopped_peer", "exiting_peer guest shared_exit"})
+    @ValueSource(strings = {"silent_peer stopped_peer", "exiting_peer guest shared_exit"})
     void endsEveryWaitAndExitsCleanly(String scenarios) {
         assertThat(run("nccl", 12, scenarios, "RINGWAY_LIBRARY_PATH", libraryPath(2)))
                 .doesNotContain("fatal error");
@@ -125,9 +146,16 @@ class ContractTest {
     }
 
     @Test
+    void handshakesTimeOut() {
+        assertThat(run("nccl", 12, "unanswered", "RINGWAY_LIVENESS", "2", "RINGWAY_TIMEOUT", "4"))
+                .contains("(RINGWAY_LIVENESS)", "(RINGWAY_TIMEOUT)");
+    }
+
+    @Test
     void aFailedInitSaysWhyAndCanBeFinalized() {
         assertThat(run("nccl", 11, "", "RINGWAY_OFI_PROVIDER", "efaa", "JAVA_TOOL_OPTIONS", "-Xcheck:jni"))
-                .contains("WARN NET/Ringway: init: RINGWAY_OFI_PROVIDER=efaa has no card", "init gave 2, and finalize 0")
+                .contains(
+                        "WARN NET/Ringway: init: RINGWAY_OFI_PROVIDER=efaa has no card", "init gave 2, and finalize 0")
                 .doesNotContain("WARNING");
     }
 

@@ -36,7 +36,15 @@ final class Installed {
         Tools.requireWorking("cc", "--version");
         if (!made) {
             copyLibraries(FOLDER);
-            Map.of("ringway", Group.class, "ringway-native", C.class, "ringway-ofi", Libfabric.class, "ringway-nccl-net", Plugin.class)
+            Map.of(
+                            "ringway",
+                            Group.class,
+                            "ringway-native",
+                            C.class,
+                            "ringway-ofi",
+                            Libfabric.class,
+                            "ringway-nccl-net",
+                            Plugin.class)
                     .forEach((name, member) -> pack(member, FOLDER.resolve(name + ".jar")));
             made = true;
         }

@@ -34,7 +34,8 @@ class JavaProcessTest {
     void usesTheRunningJvmAndAllocatesNothing(boolean jarsBeside, @TempDir Path bare) {
         Path folder = Installed.folder();
         Installed.copyLibraries(bare);
-        String library = (jarsBeside ? folder : bare).resolve("libnccl-net-ringway.so").toString();
+        String library =
+                (jarsBeside ? folder : bare).resolve("libnccl-net-ringway.so").toString();
         // Without the optimising compiler, no allocation can be hidden by escape analysis.
         List<String> command = Child.java(List.of("-XX:TieredStopAtLevel=1"), JavaProcessTest.class, library);
         assertThat(Child.run(command, Map.of("NCCL_SOCKET_IFNAME", "=lo", "RINGWAY_OFI_PROVIDER", "tcp")))
@@ -79,7 +80,8 @@ class JavaProcessTest {
             allocated = threads.getCurrentThreadAllocatedBytes() - before;
         }
         System.out.println("the plugin's thread is in this JVM: "
-                + Thread.getAllStackTraces().keySet().stream().anyMatch(thread -> thread.getName().equals("ringway-ofi"))
+                + Thread.getAllStackTraces().keySet().stream()
+                        .anyMatch(thread -> thread.getName().equals("ringway-ofi"))
                 + ", and 300 messages allocated " + allocated + " bytes");
     }
 

@@ -24,12 +24,15 @@ class LayoutTest {
     @BeforeAll
     static void readMachine() {
         Tools.require(Files.exists(Path.of("/usr/include/hwloc.h")), "hwloc is not installed");
-        Libc.setenv("HWLOC_XMLFILE", Installed.MODULE.resolve("src/test/resources/machine.xml").toString());
+        Libc.setenv(
+                "HWLOC_XMLFILE",
+                Installed.MODULE.resolve("src/test/resources/machine.xml").toString());
         tree = Hwloc.read(new Variables(Map.of()));
     }
 
     private static List<List<String>> group(ToIntFunction<String> speed, int mostRails) {
-        return tree.group(List.of("a0", "b0", "lo", "a1", "b1", "gone"), name -> tree.find(null, name), speed, mostRails);
+        return tree.group(
+                List.of("a0", "b0", "lo", "a1", "b1", "gone"), name -> tree.find(null, name), speed, mostRails);
     }
 
     @Test
@@ -66,7 +69,15 @@ class LayoutTest {
     @ParameterizedTest
     @CsvSource(
             delimiter = ' ',
-            value = {"eth true", "ib,eth true", "=eth false", "=eth0 true", "^eth false", "^=eth true", "^lo,docker true"})
+            value = {
+                "eth true",
+                "ib,eth true",
+                "=eth false",
+                "=eth0 true",
+                "^eth false",
+                "^=eth true",
+                "^lo,docker true"
+            })
     void followsNcclsRuleForInterfaces(String rule, boolean admitted) {
         assertThat(Layout.admits(rule, "eth0")).isEqualTo(admitted);
     }

@@ -106,24 +106,31 @@ public final class Cards {
                         .findFirst()
                         .orElse("");
         // A provider that has reliable datagrams of its own is faster without a layer on top.
-        return Stream.concat(Stream.of(name, name + ";ofi_rxm"), all.keySet().stream().filter(key -> key.startsWith(name + ";")))
+        return Stream.concat(
+                        Stream.of(name, name + ";ofi_rxm"),
+                        all.keySet().stream().filter(key -> key.startsWith(name + ";")))
                 .map(all::get)
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElseThrow(() -> new FabricException(
                         Origin.HOST,
-                        (asked == null ? "no provider of libfabric suits" : "RINGWAY_OFI_PROVIDER=" + asked + " has no card here")
+                        (asked == null
+                                        ? "no provider of libfabric suits"
+                                        : "RINGWAY_OFI_PROVIDER=" + asked + " has no card here")
                                 + "; those with reliable tagged messages are " + all.keySet()
                                 + (filter == null ? "" : ", as FI_PROVIDER=" + filter + " hides the rest")));
     }
 
     /** Returns the devices of {@code RINGWAY_OFI_DEVICES}, each one card or several rails. There are none if it is unset. */
     public static List<List<Card>> named(List<Card> cards, Variables variables) {
-        return variables.parse("RINGWAY_OFI_DEVICES", "", text -> Pattern.compile(",")
-                .splitAsStream(text)
-                .filter(device -> !device.isBlank())
-                .map(device -> rails(cards, device))
-                .toList());
+        return variables.parse(
+                "RINGWAY_OFI_DEVICES",
+                "",
+                text -> Pattern.compile(",")
+                        .splitAsStream(text)
+                        .filter(device -> !device.isBlank())
+                        .map(device -> rails(cards, device))
+                        .toList());
     }
 
     private static List<Card> rails(List<Card> cards, String device) {
@@ -132,7 +139,8 @@ public final class Cards {
                 .map(name -> cards.stream()
                         .filter(card -> card.name().equals(name))
                         .findFirst()
-                        .orElseThrow(() -> new IllegalArgumentException("no card is named \"" + name + "\" among " + cards)))
+                        .orElseThrow(
+                                () -> new IllegalArgumentException("no card is named \"" + name + "\" among " + cards)))
                 .toList();
         if (rails.size() > MOST_RAILS) {
             throw new IllegalArgumentException("a device has at most " + MOST_RAILS + " rails");
@@ -158,7 +166,8 @@ public final class Cards {
             });
         }
         List<Card> outward = cards.stream()
-                .filter(card -> !card.isLoopback() && !CONTAINER_BRIDGE.matcher(card.name()).matches())
+                .filter(card -> !card.isLoopback()
+                        && !CONTAINER_BRIDGE.matcher(card.name()).matches())
                 .toList();
         return outward.isEmpty() ? cards : outward;
     }

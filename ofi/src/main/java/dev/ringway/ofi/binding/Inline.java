@@ -65,7 +65,8 @@ enum Inline {
 
     /** A function, and the object that is its first argument. */
     record Bound(MemorySegment function, long target) {
-        // Every argument is an integer or a pointer, and on 64-bit Linux a function ignores those beyond its own. So one
+        // Every argument is an integer or a pointer, and on 64-bit Linux a function ignores those beyond its own. So
+        // one
         // handle serves all, which the JVM links and compiles once.
         private static final MethodHandle CALL = C.indirect("l(llll llll)");
 

@@ -148,7 +148,9 @@ public final class Rail implements AutoCloseable {
     /** Returns the number by which operations name the rail that has an address. */
     public long insert(byte[] peer) {
         // The shm provider lets the endpoints of a process share one mapping, and crashes when they use it.
-        if (card.provider().equals("shm") && !Arrays.equals(peer, address) && processOf(peer).equals(processOf(address))) {
+        if (card.provider().equals("shm")
+                && !Arrays.equals(peer, address)
+                && processOf(peer).equals(processOf(address))) {
             throw new FabricException(
                     Origin.CALLER, "libfabric's shm provider cannot connect two ranks in one process; choose another");
         }

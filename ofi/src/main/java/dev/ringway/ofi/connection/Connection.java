@@ -124,7 +124,8 @@ public abstract sealed class Connection permits Inbound, Outbound {
         return (int) number & DEPTH - 1;
     }
 
-    // Both ends cut a message by the length of its receive, as the receiver posts the pieces before it knows the message.
+    // Both ends cut a message by the length of its receive, as the receiver posts the pieces before it knows the
+    // message.
 
     final int pieces(long capacity) {
         return Math.clamp(capacity / LEAST_STRIPE_BYTES, 1, remote.rails.length);
@@ -208,7 +209,9 @@ public abstract sealed class Connection permits Inbound, Outbound {
             switch (letter.kind()) {
                 case BEAT -> {}
                 case ABORT -> {
-                    fail(new FabricException(Origin.PEER, "it gave up: " + new String(letter.copyOfBody(), UTF_8)), false);
+                    fail(
+                            new FabricException(Origin.PEER, "it gave up: " + new String(letter.copyOfBody(), UTF_8)),
+                            false);
                     return;
                 }
                 default -> {

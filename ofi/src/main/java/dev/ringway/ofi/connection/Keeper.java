@@ -19,7 +19,8 @@ final class Keeper implements Runnable {
     private static final long LONGEST_ROUND_NANOS = 1_000_000_000;
 
     private final Endpoint endpoint;
-    private final Thread thread = Thread.ofPlatform().name("ringway-ofi").daemon().unstarted(this);
+    private final Thread thread =
+            Thread.ofPlatform().name("ringway-ofi").daemon().unstarted(this);
     private final long roundNanos;
     private long lastRound = System.nanoTime();
     private long passesSeen;

@@ -97,7 +97,8 @@ public final class Outbound extends Connection {
             // An empty piece starts where the message does, which is inside the region.
             long bytes = Math.clamp(transfer.bytes - transfer.piecesPosted * stripe, 0, stripe);
             long from = transfer.address + (bytes == 0 ? 0 : transfer.piecesPosted * stripe);
-            if (remote.isCongested(endpoint.passes) || !remote.note(sendPiece(transfer, from, bytes), endpoint.passes)) {
+            if (remote.isCongested(endpoint.passes)
+                    || !remote.note(sendPiece(transfer, from, bytes), endpoint.passes)) {
                 return false;
             }
             endpoint.sentBytes[nextRail(transfer)] += bytes;
@@ -110,7 +111,8 @@ public final class Outbound extends Connection {
         int index = nextRail(transfer);
         Rail rail = endpoint.rails[index];
         long peer = remote.rails[index];
-        if (bytes <= rail.card().injectBytes() && requireNonNull(transfer.region).isOnHost()) {
+        if (bytes <= rail.card().injectBytes()
+                && requireNonNull(transfer.region).isOnHost()) {
             return rail.injectTagged(from, bytes, peer, tagOf(transfer));
         }
         long context = endpoint.operations.next().context;
@@ -149,7 +151,9 @@ public final class Outbound extends Connection {
 
     /** Tells the receiver of a message that waits. A short receive is never granted, so only it can see that one is too short. */
     void reportWaiting() {
-        if (sent < started && sent != lastReported && post(draft(Letter.Kind.WAITING, sent, transfers[slotOf(sent)].bytes))) {
+        if (sent < started
+                && sent != lastReported
+                && post(draft(Letter.Kind.WAITING, sent, transfers[slotOf(sent)].bytes))) {
             lastReported = sent;
         }
     }

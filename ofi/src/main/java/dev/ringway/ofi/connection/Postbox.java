@@ -87,7 +87,8 @@ final class Postbox {
         if (hurried && bytes <= rail.card().injectBytes()) {
             return to.note(rail.inject(addressOf(buffer), bytes, to.rails[0]), endpoint.passes);
         }
-        boolean taken = rail.send(addressOf(buffer), bytes, descriptor, to.rails[0], endpoint.operations.next().context);
+        boolean taken =
+                rail.send(addressOf(buffer), bytes, descriptor, to.rails[0], endpoint.operations.next().context);
         if (taken) {
             endpoint.operations.begin(departures, buffer);
             addressees[buffer] = to;

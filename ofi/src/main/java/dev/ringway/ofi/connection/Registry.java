@@ -46,7 +46,8 @@ final class Registry {
         }
         Memory pages = pagesOf(memory);
         Map.Entry<Long, Registration> nearest = byAddress.floorEntry(pages.address());
-        Registration registration = nearest != null && covers(nearest.getValue().memory, pages) ? nearest.getValue() : create(pages);
+        Registration registration =
+                nearest != null && covers(nearest.getValue().memory, pages) ? nearest.getValue() : create(pages);
         registration.regions++;
         registration.wholeRegions += pages.bytes() == registration.memory.bytes() ? 1 : 0;
         return new Region(endpoint, memory, registration);

@@ -29,11 +29,12 @@ public final class OfiComponent implements Component {
         try {
             StringBuilder text = new StringBuilder("usable: " + Libfabric.load(variables));
             String chosen = Cards.ofChosenProvider(variables).getFirst().provider();
-            Cards.byProvider(false).forEach((provider, cards) -> text.append("\n%-14s %s%s"
-                    .formatted(
-                            provider,
-                            cards.stream().map(OfiComponent::describe).collect(Collectors.joining(", ")),
-                            provider.equals(chosen) ? "  <- chosen" : "")));
+            Cards.byProvider(false)
+                    .forEach((provider, cards) -> text.append("\n%-14s %s%s"
+                            .formatted(
+                                    provider,
+                                    cards.stream().map(OfiComponent::describe).collect(Collectors.joining(", ")),
+                                    provider.equals(chosen) ? "  <- chosen" : "")));
             return text + "\nRINGWAY_TRANSPORT=shm,ofi uses it, and RINGWAY_OFI_PROVIDER chooses another provider";
         } catch (MissingLibraryException | FabricException e) {
             return "not usable: " + e.getMessage();

@@ -100,8 +100,8 @@ final class OfiLane implements Lane {
 
     private void startReceives(Inbound connection, int first, int count) {
         for (int i = first; i < first + count; i++) {
-            receives[i] = requireNonNull(connection.receive(
-                    buffers.address() + stampAt(i), Long.BYTES + FRAME_BYTES, region));
+            receives[i] = requireNonNull(
+                    connection.receive(buffers.address() + stampAt(i), Long.BYTES + FRAME_BYTES, region));
         }
     }
 
@@ -230,8 +230,9 @@ final class OfiLane implements Lane {
         closed = true;
         onClose.run();
         listener.close();
-        List<Connection> connections =
-                Stream.<@Nullable Connection>of(outbound, inbound).filter(Objects::nonNull).toList();
+        List<Connection> connections = Stream.<@Nullable Connection>of(outbound, inbound)
+                .filter(Objects::nonNull)
+                .toList();
         AtomicInteger users = new AtomicInteger(connections.size() + 1);
         Runnable release = () -> {
             if (users.decrementAndGet() == 0) {

@@ -117,7 +117,9 @@ class OfiTransportTest {
             }
         });
         assertThat(received).isEqualTo(sent);
-        assertThat(Thread.getAllStackTraces().keySet()).extracting(Thread::getName).doesNotContain("ringway-ofi");
+        assertThat(Thread.getAllStackTraces().keySet())
+                .extracting(Thread::getName)
+                .doesNotContain("ringway-ofi");
     }
 
     @Test
