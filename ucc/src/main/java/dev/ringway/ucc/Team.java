@@ -26,7 +26,7 @@ final class Team {
     /** UCC copies as much of a structure as its own release has, which may be more than is known here. */
     static final long SPARE_BYTES = 256;
 
-    private static final Duration CLOSING = Duration.ofSeconds(5);
+    private static final Duration CLOSING = Duration.ofSeconds(2);
 
     /** Guards UCC's components, which all library handles share and count without a lock. */
     private static final Object COMPONENTS = new Object();
@@ -146,12 +146,12 @@ final class Team {
         });
     }
 
-    /** Frees everything, on a thread that is left behind if UCX waits for a rank that does not answer. */
+    /** Frees everything, on a thread that is left to finish alone if UCX waits for a rank that is busy, as over TCP. */
     void close() {
         try {
             Errands.run("closing UCC", CLOSING, task -> Errands.threads("ringway-ucc-close").newThread(task).start(), this::destroy);
         } catch (LibraryException e) {
-            Log.warn(String.valueOf(e.getMessage()));
+            Log.debug("a UCC context outlasts its group", e);
         }
     }
 

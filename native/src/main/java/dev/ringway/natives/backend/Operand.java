@@ -58,12 +58,14 @@ final class Operand {
         width = memory.type().byteSize();
         if (memory instanceof HostBuffer host) {
             address = host.address() + first * width;
-            // Vector code may fault on elements that are not aligned, and MPI refuses empty buffers that are equal.
-            staged = apart || !host.isNative() || (address & (width - 1)) != 0 || count == 0;
+            // Vector code may fault on elements that are not aligned.
+            staged = !host.isNative() || (address & (width - 1)) != 0;
         } else {
             address = ((DeviceBuffer) memory).address() + first * width;
-            staged = apart;
+            staged = false;
         }
+        // MPI refuses buffers at one address even if they are empty.
+        staged |= apart || count == 0;
         layout = staged && cuts != null ? packed(cuts) : cuts;
         if (staged) {
             long needed = layout == null ? count : layout.extent();

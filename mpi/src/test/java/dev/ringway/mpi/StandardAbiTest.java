@@ -1,0 +1,7 @@
+package dev.ringway.mpi;
+
+class StandardAbiTest extends MpiContract {
+    StandardAbiTest() {
+        super(Abi.STANDARD);
+    }
+}
