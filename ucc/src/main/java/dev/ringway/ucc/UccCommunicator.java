@@ -23,6 +23,9 @@ final class UccCommunicator implements Communicator {
 
     private int outstanding;
 
+    /** Whether UCC has reported an error while it worked, after which taking the team down can crash. */
+    private boolean broken;
+
     /** The request that holds a stream, if any. */
     private long triggered = ENDED;
 
@@ -56,7 +59,7 @@ final class UccCommunicator implements Communicator {
         }
         long request = C.MEMORY.get(JAVA_LONG, slot);
         if (posting.stream == null) {
-            Ucc.collectivePost(request);
+            start(request);
         } else {
             triggers.post(request, posting.stream);
             triggered = request;
@@ -65,13 +68,27 @@ final class UccCommunicator implements Communicator {
         return request;
     }
 
+    private void start(long request) {
+        try {
+            Ucc.collectivePost(request);
+        } catch (LibraryException e) {
+            broken = true;
+            throw e;
+        }
+    }
+
     @Override
     public boolean test(long request) {
-        if (Ucc.collectiveTest(request) != Api.OK) {
-            Ucc.contextProgress(team.context());
-        }
-        if (Ucc.check(Ucc.collectiveTest(request), "a UCC collective") != Api.OK) {
-            return false;
+        try {
+            if (Ucc.collectiveTest(request) != Api.OK) {
+                Ucc.contextProgress(team.context());
+            }
+            if (Ucc.check(Ucc.collectiveTest(request), "a UCC collective") != Api.OK) {
+                return false;
+            }
+        } catch (LibraryException e) {
+            broken = true;
+            throw e;
         }
         outstanding--;
         triggered = triggered == request ? ENDED : triggered;
@@ -115,7 +132,7 @@ final class UccCommunicator implements Communicator {
     /** A context with requests that never ended is left as it is: destroying it would work on them. */
     @Override
     public void close(Ending ending) {
-        if (!ending.leavesRequests()) {
+        if (!ending.leavesRequests() && !broken) {
             triggers.close();
             team.close();
             arguments.free();

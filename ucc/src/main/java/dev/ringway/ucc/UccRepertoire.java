@@ -13,8 +13,11 @@ public final class UccRepertoire implements Repertoire {
     }
 
     @Override
-    public boolean reduces(DataType type, ReduceOp.Kind kind, boolean device) {
+    public boolean reduces(Operation operation, DataType type, ReduceOp.Kind kind, boolean device) {
         if (kind == ReduceOp.Kind.SCALED_SUM || kind == ReduceOp.Kind.USER_DEFINED) {
+            return false;
+        }
+        if (kind == ReduceOp.Kind.AVERAGE && operation == Operation.REDUCE_SCATTER) {
             return false;
         }
         return switch (type) {

@@ -60,7 +60,7 @@ public final class Trials {
     private Object run(String name) throws Exception {
         return switch (name) {
             case "conformance" -> Conformance.standard().check(world) + " cases on " + world.backend();
-            case "devices" -> Conformance.standard().on(List.of(new OnDevice(null))).check(world) + " cases";
+            case "devices" -> Conformance.standard().on(List.of(new OnDevice(world, null, false))).check(world) + " cases";
             case "stream" -> onStream();
             case "signals" -> Provocation.run() + ", sum " + world.allReduce(rank + 1, ReduceOp.SUM);
             case "threads" -> groupsOnThreads();
@@ -216,9 +216,10 @@ public final class Trials {
     }
 
     private String onStream() {
-        try (GpuStream stream = Device.of(world).newStream()) {
+        try (GpuStream stream = Device.of(world).newStream();
+                OnDevice memory = new OnDevice(world, stream, true)) {
             return Conformance.standard()
-                            .on(List.of(new OnDevice(stream)))
+                            .on(List.of(memory))
                             .through(group -> group.on(stream))
                             .reducing((type, _) -> type.byteSize() == 4)
                             .check(world)

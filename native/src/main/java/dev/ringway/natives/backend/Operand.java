@@ -24,6 +24,9 @@ final class Operand {
     private long capacity = -1;
     private @Nullable DeviceBuffer deviceScratch;
 
+    /** All scratch memory on the GPU. None is freed before the end, as peers may have it mapped. */
+    private final List<DeviceBuffer> deviceScratches = new ArrayList<>();
+
     private @Nullable Buffer buffer;
     private @Nullable Blocks blocks;
     private long first;
@@ -88,9 +91,14 @@ final class Operand {
     }
 
     private long reserve(DeviceBuffer like, long elements) {
-        if (deviceScratch == null || deviceScratch.type() != like.type() || deviceScratch.count() < elements) {
-            freeOnDevice();
-            deviceScratch = like.device().allocate(like.type(), Math.max(elements, 1));
+        deviceScratch = deviceScratches.stream()
+                .filter(kept -> kept.type() == like.type() && kept.count() >= elements)
+                .findFirst()
+                .orElse(null);
+        if (deviceScratch == null) {
+            // Powers of two, so that what is outgrown adds up to less than what replaces it.
+            deviceScratch = like.device().allocate(like.type(), Long.highestOneBit(2 * Math.max(elements, 4096) - 1));
+            deviceScratches.add(deviceScratch);
         }
         return deviceScratch.address();
     }
@@ -170,19 +178,12 @@ final class Operand {
 
     void free() {
         freeOnHost();
-        freeOnDevice();
+        deviceScratches.forEach(Buffer::close);
     }
 
     private void freeOnHost() {
         Libc.free(scratch);
         scratch = 0;
         capacity = -1;
-    }
-
-    private void freeOnDevice() {
-        if (deviceScratch != null) {
-            deviceScratch.close();
-            deviceScratch = null;
-        }
     }
 }

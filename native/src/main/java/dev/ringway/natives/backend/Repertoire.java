@@ -9,8 +9,8 @@ public interface Repertoire {
     /** Returns whether the library has an operation. */
     boolean has(Operation operation);
 
-    /** Returns whether it reduces a type in host memory, or in that of a GPU. */
-    boolean reduces(DataType type, ReduceOp.Kind kind, boolean device);
+    /** Returns whether an operation reduces a type in host memory, or in that of a GPU. */
+    boolean reduces(Operation operation, DataType type, ReduceOp.Kind kind, boolean device);
 
     /** Returns whether some ranks may make an allreduce or an allgather in place while others do not. */
     boolean mixesPlacement();

@@ -47,11 +47,11 @@ public record Selection(Repertoire repertoire, int size, boolean reproducible, b
         return size > 1
                 && repertoire.has(operation)
                 && !(cut && call.count() * size > repertoire.mostElements())
-                && (op == null || reduces(call.type(), op.kind(), device));
+                && (op == null || reduces(operation, call.type(), op.kind(), device));
     }
 
-    private boolean reduces(DataType type, ReduceOp.Kind kind, boolean device) {
+    private boolean reduces(Operation operation, DataType type, ReduceOp.Kind kind, boolean device) {
         return (!reproducible || type.isInteger() || type == DataType.BOOL)
-                && repertoire.reduces(type, Posting.kindFor(kind, type, device), device);
+                && repertoire.reduces(operation, type, Posting.kindFor(kind, type, device), device);
     }
 }
