@@ -56,15 +56,17 @@ enum Abi {
         if (library.has("MPIR_Dup_fn")) {
             return MPICH;
         }
-        throw new MissingLibraryException(library.path()
-                + " has neither Open MPI's ABI, nor MPICH's, nor the standard one; point RINGWAY_LIBRARY_PATH at an MPI that has");
+        throw new MissingLibraryException(
+                library.path()
+                        + " has neither Open MPI's ABI, nor MPICH's, nor the standard one; point RINGWAY_LIBRARY_PATH at an MPI that has");
     }
 
     /** Returns the major version of the standard ABI, which a library of another ABI gives as -1. */
     private static int standardVersion(NativeLibrary library) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment major = arena.allocate(JAVA_INT);
-            int status = (int) library.function("MPI_Abi_get_version", "i(pp)").invokeExact(major, arena.allocate(JAVA_INT));
+            int status =
+                    (int) library.function("MPI_Abi_get_version", "i(pp)").invokeExact(major, arena.allocate(JAVA_INT));
             return status == 0 ? major.get(JAVA_INT, 0) : -1;
         } catch (Throwable e) {
             throw C.rethrow(e);

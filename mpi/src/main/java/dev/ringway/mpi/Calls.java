@@ -55,7 +55,8 @@ final class Calls {
 
     /** Joins the two forms of a collective in one function, whose last argument is the request's place or {@link #BLOCK}. */
     private static MethodHandle either(String name, String parameters) {
-        MethodHandle blocking = Mpi.function("MPI_" + Character.toUpperCase(name.charAt(0)) + name.substring(1), parameters);
+        MethodHandle blocking =
+                Mpi.function("MPI_" + Character.toUpperCase(name.charAt(0)) + name.substring(1), parameters);
         MethodHandle immediate = Mpi.function("MPI_I" + name, parameters + "l");
         MethodType type = blocking.type();
         try {
@@ -88,7 +89,9 @@ final class Calls {
         if (posting.operation.reduces()) {
             return reduce(posting, in, out, count, type, request);
         }
-        return posting.uneven ? moveUneven(posting, in, out, count, type, request) : move(posting, in, out, count, type, request);
+        return posting.uneven
+                ? moveUneven(posting, in, out, count, type, request)
+                : move(posting, in, out, count, type, request);
     }
 
     private int reduce(Posting posting, long in, long out, int count, long type, long request) throws Throwable {
@@ -123,11 +126,15 @@ final class Calls {
     private int moveUneven(Posting posting, long in, long out, int count, long type, long request) throws Throwable {
         int root = posting.peer;
         return switch (posting.operation) {
-            case ALL_GATHER -> (int) ALLGATHERV.invokeExact(in, count, type, out, outCounts, outOffsets, type, comm, request);
-            case GATHER -> (int) GATHERV.invokeExact(in, count, type, out, outCounts, outOffsets, type, root, comm, request);
-            case SCATTER -> (int) SCATTERV.invokeExact(in, inCounts, inOffsets, type, out, count, type, root, comm, request);
+            case ALL_GATHER ->
+                (int) ALLGATHERV.invokeExact(in, count, type, out, outCounts, outOffsets, type, comm, request);
+            case GATHER ->
+                (int) GATHERV.invokeExact(in, count, type, out, outCounts, outOffsets, type, root, comm, request);
+            case SCATTER ->
+                (int) SCATTERV.invokeExact(in, inCounts, inOffsets, type, out, count, type, root, comm, request);
             case ALL_TO_ALL ->
-                (int) ALLTOALLV.invokeExact(in, inCounts, inOffsets, type, out, outCounts, outOffsets, type, comm, request);
+                (int) ALLTOALLV.invokeExact(
+                        in, inCounts, inOffsets, type, out, outCounts, outOffsets, type, comm, request);
             default -> throw new IllegalArgumentException(posting.operation + " has no uneven form");
         };
     }

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the MPI library that belongs with the launcher of this process. There is one for the life of the JVM. */
 final class Installation {
-    private static final Pattern LAUNCHERS = Pattern.compile("prte(run|d)?|orte(run|d)|hydra_pmi_proxy|mpi(run|exec)(\\..*)?");
+    private static final Pattern LAUNCHERS =
+            Pattern.compile("prte(run|d)?|orte(run|d)|hydra_pmi_proxy|mpi(run|exec)(\\..*)?");
 
     private static @Nullable NativeLibrary loaded;
 
@@ -33,7 +34,8 @@ final class Installation {
                                     Stream.of("MPI_HOME", "I_MPI_ROOT", "/usr/lib64/openmpi", "/usr/lib64/mpich"))
                             .toArray(String[]::new))
                     .global()
-                    .installedBy("load your cluster's MPI module, or `apt install openmpi-bin`, or `conda install -c conda-forge openmpi`")
+                    .installedBy(
+                            "load your cluster's MPI module, or `apt install openmpi-bin`, or `conda install -c conda-forge openmpi`")
                     .load(variables::get);
             // Refused here, before a class that depends on the ABI is initialised.
             var _ = Abi.of(library);
@@ -62,10 +64,12 @@ final class Installation {
 
     /** Returns the prefix that the nearest launcher among this process's ancestors is installed in. */
     private static Optional<String> launcherPrefix() {
-        return Stream.iterate(ProcessHandle.current().parent(), Optional::isPresent, up -> up.flatMap(ProcessHandle::parent))
+        return Stream.iterate(
+                        ProcessHandle.current().parent(), Optional::isPresent, up -> up.flatMap(ProcessHandle::parent))
                 .flatMap(up -> up.flatMap(process -> process.info().command()).stream())
                 .map(Path::of)
-                .filter(command -> LAUNCHERS.matcher(String.valueOf(command.getFileName())).matches())
+                .filter(command ->
+                        LAUNCHERS.matcher(String.valueOf(command.getFileName())).matches())
                 .findFirst()
                 .map(command -> command.resolve("../..").normalize().toString());
     }

@@ -20,8 +20,9 @@ final class Mpi {
     static final NativeLibrary LIBRARY = Installation.loaded();
     static final Abi ABI = Abi.of(LIBRARY);
 
-    private static final long[] HANDLES =
-            Stream.of(Handle.values()).mapToLong(handle -> handle.in(ABI, LIBRARY::address)).toArray();
+    private static final long[] HANDLES = Stream.of(Handle.values())
+            .mapToLong(handle -> handle.in(ABI, LIBRARY::address))
+            .toArray();
 
     private Mpi() {}
 
@@ -31,8 +32,10 @@ final class Mpi {
 
     /** Returns a function that gives an error code, typed with a {@code long} for each handle. */
     static MethodHandle function(String name, String parameters) {
-        MethodHandle exact = LIBRARY.function(name, "i(" + parameters.replace('h', ABI.handleBytes() == Long.BYTES ? 'l' : 'i') + ")");
-        return MethodHandles.explicitCastArguments(exact, C.signature("i(" + parameters.replace('h', 'l') + ")").toMethodType());
+        MethodHandle exact = LIBRARY.function(
+                name, "i(" + parameters.replace('h', ABI.handleBytes() == Long.BYTES ? 'l' : 'i') + ")");
+        return MethodHandles.explicitCastArguments(
+                exact, C.signature("i(" + parameters.replace('h', 'l') + ")").toMethodType());
     }
 
     static long readHandle(long address) {
@@ -72,7 +75,10 @@ final class Mpi {
 
     private static MemorySegment query(Arena arena, String name, String parameters, Object[] arguments) {
         MemorySegment result = arena.allocate(JAVA_LONG);
-        call(name, parameters + "p", Stream.concat(Stream.of(arguments), Stream.of(result)).toArray());
+        call(
+                name,
+                parameters + "p",
+                Stream.concat(Stream.of(arguments), Stream.of(result)).toArray());
         return result;
     }
 
@@ -87,7 +93,8 @@ final class Mpi {
 
     static void check(int code, String function) {
         if (code != 0) {
-            throw new LibraryException(function + " failed with error " + code + ": " + text("MPI_Error_string", "i", code));
+            throw new LibraryException(
+                    function + " failed with error " + code + ": " + text("MPI_Error_string", "i", code));
         }
     }
 
@@ -99,8 +106,11 @@ final class Mpi {
     private static String text(String name, String parameters, Object... arguments) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment text = arena.allocate(Abi.MOST_TEXT_BYTES + 1L);
-            Object[] all = Stream.concat(Stream.of(arguments), Stream.of(text, arena.allocate(JAVA_INT))).toArray();
-            return (int) function(name, parameters + "pp").invokeWithArguments(all) == 0 ? text.getString(0).strip() : "unknown";
+            Object[] all = Stream.concat(Stream.of(arguments), Stream.of(text, arena.allocate(JAVA_INT)))
+                    .toArray();
+            return (int) function(name, parameters + "pp").invokeWithArguments(all) == 0
+                    ? text.getString(0).strip()
+                    : "unknown";
         } catch (Throwable e) {
             throw C.rethrow(e);
         }

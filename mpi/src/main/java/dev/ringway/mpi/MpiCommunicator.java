@@ -44,19 +44,26 @@ final class MpiCommunicator implements Communicator {
      */
     static MpiCommunicator create(Session session, BackendContext context, boolean blocking) {
         long world = Mpi.handle(Handle.COMM_WORLD);
-        byte[] own = session.run("MPI_Comm_rank", context.timeout(), () -> ByteBuffer.allocate(2 * Integer.BYTES)
-                .putInt(Mpi.queryInt("MPI_Comm_rank", "h", world))
-                .putInt(Mpi.queryInt("MPI_Comm_size", "h", world))
-                .array());
-        List<ByteBuffer> places = context.allGather(own).stream().map(ByteBuffer::wrap).toList();
+        byte[] own = session.run(
+                "MPI_Comm_rank",
+                context.timeout(),
+                () -> ByteBuffer.allocate(2 * Integer.BYTES)
+                        .putInt(Mpi.queryInt("MPI_Comm_rank", "h", world))
+                        .putInt(Mpi.queryInt("MPI_Comm_size", "h", world))
+                        .array());
+        List<ByteBuffer> places =
+                context.allGather(own).stream().map(ByteBuffer::wrap).toList();
         int[] ranks = places.stream().mapToInt(ByteBuffer::getInt).toArray();
         int[] sizes = places.stream().mapToInt(ByteBuffer::getInt).distinct().toArray();
         if (sizes.length > 1 || IntStream.of(ranks).distinct().count() < ranks.length) {
-            throw new LibraryException("the " + ranks.length + " ranks are not separate processes of one MPI job: MPI_COMM_WORLD has "
-                    + ByteBuffer.wrap(own).getInt(Integer.BYTES) + " here. Start them with srun, or with the mpirun that belongs to "
-                    + Mpi.LIBRARY.path() + "; RINGWAY_BACKEND=ucc works under any launcher");
+            throw new LibraryException(
+                    "the " + ranks.length + " ranks are not separate processes of one MPI job: MPI_COMM_WORLD has "
+                            + ByteBuffer.wrap(own).getInt(Integer.BYTES)
+                            + " here. Start them with srun, or with the mpirun that belongs to "
+                            + Mpi.LIBRARY.path() + "; RINGWAY_BACKEND=ucc works under any launcher");
         }
-        long comm = session.run("MPI_Comm_create_group", context.timeout(), () -> Signals.keep(() -> subset(world, ranks)));
+        long comm =
+                session.run("MPI_Comm_create_group", context.timeout(), () -> Signals.keep(() -> subset(world, ranks)));
         session.opened();
         return new MpiCommunicator(session, comm, ranks.length, blocking);
     }
@@ -65,7 +72,8 @@ final class MpiCommunicator implements Communicator {
     private static long subset(long world, int[] ranks) {
         try (Arena arena = Arena.ofConfined()) {
             long all = Mpi.queryHandle("MPI_Comm_group", "h", world);
-            long some = Mpi.queryHandle("MPI_Group_incl", "hip", all, ranks.length, arena.allocateFrom(JAVA_INT, ranks));
+            long some =
+                    Mpi.queryHandle("MPI_Group_incl", "hip", all, ranks.length, arena.allocateFrom(JAVA_INT, ranks));
             long comm = Mpi.queryHandle("MPI_Comm_create_group", "hhi", world, some, Posting.TAGS);
             Mpi.free("MPI_Group_free", some);
             Mpi.free("MPI_Group_free", all);

@@ -35,7 +35,8 @@ public final class MpiProvider extends NativeProvider {
         boolean multiple = variables.parse("RINGWAY_MPI_THREAD_MULTIPLE", "false", Variables::flag);
         Session session = Session.get(multiple, context.timeout());
         if (!NativeBackend.holdsEverywhere(context, session.isUsable())) {
-            Log.warn("rank " + context.rank() + " runs a new group on the engine: an earlier one failed in the middle of a call,"
+            Log.warn("rank " + context.rank()
+                    + " runs a new group on the engine: an earlier one failed in the middle of a call,"
                     + " which MPI cannot give up");
             return new Bystander();
         }
@@ -43,12 +44,19 @@ public final class MpiProvider extends NativeProvider {
                 ? variables.parse("RINGWAY_MPI_GPU_AWARE", "", Variables::flag)
                 : session.run("asking MPI about GPUs", context.timeout(), MpiProvider::isGpuAware);
         // MPI does not match a blocking collective with one that is not.
-        MpiCommunicator communicator = MpiCommunicator.create(session, context, NativeBackend.holdsEverywhere(context, blocking));
-        return NativeBackend.open(communicator, new MpiRepertoire(Mpi.ABI == Abi.OPEN_MPI || Mpi.version().startsWith("Open MPI")), context, gpuAware, Set.of());
+        MpiCommunicator communicator =
+                MpiCommunicator.create(session, context, NativeBackend.holdsEverywhere(context, blocking));
+        return NativeBackend.open(
+                communicator,
+                new MpiRepertoire(Mpi.ABI == Abi.OPEN_MPI || Mpi.version().startsWith("Open MPI")),
+                context,
+                gpuAware,
+                Set.of());
     }
 
     private static boolean isGpuAware() {
-        return Stream.of("MPIX_Query_cuda_support", "MPIX_Query_rocm_support", "MPIX_Query_hip_support").anyMatch(Mpi::affirms);
+        return Stream.of("MPIX_Query_cuda_support", "MPIX_Query_rocm_support", "MPIX_Query_hip_support")
+                .anyMatch(Mpi::affirms);
     }
 
     /** Leaves every call to the engine. */

@@ -19,7 +19,10 @@ public record MpiRepertoire(boolean openMpi) implements Repertoire {
     @Override
     public boolean reduces(Operation operation, DataType type, ReduceOp.Kind kind, boolean device) {
         // Open MPI's non-blocking reductions read device addresses from the CPU.
-        if ((device && openMpi) || kind == ReduceOp.Kind.AVERAGE || kind == ReduceOp.Kind.SCALED_SUM || kind == ReduceOp.Kind.USER_DEFINED) {
+        if ((device && openMpi)
+                || kind == ReduceOp.Kind.AVERAGE
+                || kind == ReduceOp.Kind.SCALED_SUM
+                || kind == ReduceOp.Kind.USER_DEFINED) {
             return false;
         }
         return switch (type) {

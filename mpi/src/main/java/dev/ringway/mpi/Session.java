@@ -59,12 +59,14 @@ final class Session {
      */
     static synchronized Session get(boolean multiple, Duration timeout) {
         if (Mpi.queryInt("MPI_Finalized", "") != 0) {
-            throw new LibraryException("MPI has been finalised, and cannot start again; close every group before MPI_Finalize");
+            throw new LibraryException(
+                    "MPI has been finalised, and cannot start again; close every group before MPI_Finalize");
         }
         if (current == null) {
             current = new Session(multiple, timeout);
             if (current.ours) {
-                Runtime.getRuntime().addShutdownHook(Errands.threads("ringway-mpi-end").newThread(current::end));
+                Runtime.getRuntime()
+                        .addShutdownHook(Errands.threads("ringway-mpi-end").newThread(current::end));
             }
         }
         return current;
@@ -91,9 +93,10 @@ final class Session {
         }
         if (!isUsable()) {
             gate.unlock();
-            throw new LibraryException(finalised
-                    ? "MPI has been finalised, as the JVM is ending"
-                    : "MPI can no longer be used in this process, as another group failed in the middle of a call");
+            throw new LibraryException(
+                    finalised
+                            ? "MPI has been finalised, as the JVM is ending"
+                            : "MPI can no longer be used in this process, as another group failed in the middle of a call");
         }
     }
 

@@ -15,7 +15,10 @@ class AbiTest {
         Path prefix = Tools.prefix(abi == Abi.OPEN_MPI ? "openmpi" : "mpich");
         Path libraries = prefix.resolve("lib");
         Probe probe = new Probe(
-                List.of("-I" + prefix.resolve("include"), libraries.resolve(abi.files.getFirst()).toString(), "-Wl,-rpath," + libraries),
+                List.of(
+                        "-I" + prefix.resolve("include"),
+                        libraries.resolve(abi.files.getFirst()).toString(),
+                        "-Wl,-rpath," + libraries),
                 abi == Abi.STANDARD ? "mpi_abi.h" : "mpi.h");
         for (Handle handle : Handle.values()) {
             if (abi == Abi.OPEN_MPI) {

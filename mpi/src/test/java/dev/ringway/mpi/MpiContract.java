@@ -46,7 +46,8 @@ abstract class MpiContract extends BackendContract {
     void joinsAnMpiThatTheProgramStartedAndLeavesItRunning() {
         try (Job job = launch(2, Child.java(List.of("-XX:TieredStopAtLevel=1"), Host.class), Map.of())) {
             job.finish();
-            assertThat(job.reports("library")).allMatch(row -> row.startsWith("usable: ") && row.contains(abi.title + " in " + prefix));
+            assertThat(job.reports("library"))
+                    .allMatch(row -> row.startsWith("usable: ") && row.contains(abi.title + " in " + prefix));
             assertThat(job.reports("guest")).containsOnly("3 and 3, finalised 0");
             expect(job, "afterwards", "BACKEND", "MPI has been finalised");
         }
@@ -54,7 +55,8 @@ abstract class MpiContract extends BackendContract {
 
     static final class Host {
         public static void main(String[] arguments) {
-            String row = new MpiProvider().describe(new Variables(System.getenv())).get("mpi");
+            String row =
+                    new MpiProvider().describe(new Variables(System.getenv())).get("mpi");
             Signals.keepDuring(() -> Mpi.call("MPI_Init", "ll", 0L, 0L));
             int rank = Mpi.queryInt("MPI_Comm_rank", "h", Mpi.handle(Handle.COMM_WORLD));
             Trials.report(rank, "library", row);

@@ -51,12 +51,22 @@ class MpichTest extends MpiContract {
     @ValueSource(booleans = {true, false})
     void callsReachMpiWithoutACopyAndItsErrorsComeBack(boolean gpuAware, @TempDir Path folder) {
         Path libraries = prefix.resolve("lib");
-        Probe.library(PROFILER, folder.resolve("libmpich.so.12"), "-I" + prefix.resolve("include"), "-L" + libraries, "-lmpi", "-Wl,-rpath," + libraries);
-        Map<String, String> variables = Job.merge(withGpuDouble(folder, folder), Map.of("RINGWAY_MPI_GPU_AWARE", gpuAware ? "true" : ""));
+        Probe.library(
+                PROFILER,
+                folder.resolve("libmpich.so.12"),
+                "-I" + prefix.resolve("include"),
+                "-L" + libraries,
+                "-lmpi",
+                "-Wl,-rpath," + libraries);
+        Map<String, String> variables =
+                Job.merge(withGpuDouble(folder, folder), Map.of("RINGWAY_MPI_GPU_AWARE", gpuAware ? "true" : ""));
         try (Job job = launch(2, Child.java(List.of("-XX:TieredStopAtLevel=1"), Profiled.class), variables)) {
             String output = job.finish();
-            assertThat(output).contains("MPI_Irecv of 50000 at " + job.report(1, "host"), "MPI_Ialltoall of 7 at", "MPI_Finalize");
-            assertThat(output.contains("MPI_Ialltoall of 7 at " + job.report(1, "device") + "\n")).isEqualTo(gpuAware);
+            assertThat(output)
+                    .contains(
+                            "MPI_Irecv of 50000 at " + job.report(1, "host"), "MPI_Ialltoall of 7 at", "MPI_Finalize");
+            assertThat(output.contains("MPI_Ialltoall of 7 at " + job.report(1, "device") + "\n"))
+                    .isEqualTo(gpuAware);
             expect(job, "error", "BACKEND", "MPI's broadcast failed with error");
             assertThat(job.reports("error")).allMatch(report -> report.contains("Invalid root"));
         }
@@ -75,7 +85,8 @@ class MpichTest extends MpiContract {
                     world.receive(host, Group.ANY_SOURCE, Group.ANY_TAG);
                 }
                 world.allToAll(in, out);
-                Trials.report(rank, "host", "0x" + Long.toHexString(host.segment().address()));
+                Trials.report(
+                        rank, "host", "0x" + Long.toHexString(host.segment().address()));
                 Trials.report(rank, "device", "0x" + Long.toHexString(out.address()));
                 Trials.report(rank, "error", Trials.failureOf(() -> world.broadcast(Buffer.of(new int[13]), 0)));
             }
@@ -84,7 +95,8 @@ class MpichTest extends MpiContract {
 
     @Test
     void deviceBuffersConformOnAnMpiThatTakesThem(@TempDir Path scratch) {
-        Map<String, String> variables = Job.merge(withGpuDouble(prefix.resolve("lib"), scratch), Map.of("RINGWAY_MPI_GPU_AWARE", "true"));
+        Map<String, String> variables =
+                Job.merge(withGpuDouble(prefix.resolve("lib"), scratch), Map.of("RINGWAY_MPI_GPU_AWARE", "true"));
         try (Job job = trials(2, variables, "devices")) {
             job.finish();
             assertThat(job.reports("devices")).allMatch(report -> report.matches("[0-9]{3,} cases"));
@@ -93,18 +105,25 @@ class MpichTest extends MpiContract {
 
     @Test
     void refusesRanksThatNoMpiLauncherStarted() {
-        Map<String, String> variables = Map.of("RINGWAY_BACKEND", "mpi", "RINGWAY_LIBRARY_PATH", prefix.resolve("lib").toString());
+        Map<String, String> variables = Map.of(
+                "RINGWAY_BACKEND",
+                "mpi",
+                "RINGWAY_LIBRARY_PATH",
+                prefix.resolve("lib").toString());
         try (Ranks ranks = Ranks.start(2, Job.merge(Job.LOCAL, variables), Trials.class)) {
             assertThat(ranks.get(0).awaitExit()).isEqualTo(1);
             assertThat(ranks.get(0).output())
-                    .contains("the 2 ranks are not separate processes of one MPI job", "the mpirun that belongs to " + prefix);
+                    .contains(
+                            "the 2 ranks are not separate processes of one MPI job",
+                            "the mpirun that belongs to " + prefix);
         }
     }
 
     @Test
     void refusesALibraryOfAnUnknownAbi(@TempDir Path folder) {
         Probe.library("int MPI_Iallreduce, MPI_Comm_create_group;", folder.resolve("libmpi.so.12"));
-        try (Ranks ranks = Ranks.start(1, Map.of("RINGWAY_BACKEND", "mpi", "RINGWAY_LIBRARY_PATH", folder.toString()), Trials.class)) {
+        try (Ranks ranks = Ranks.start(
+                1, Map.of("RINGWAY_BACKEND", "mpi", "RINGWAY_LIBRARY_PATH", folder.toString()), Trials.class)) {
             assertThat(ranks.get(0).awaitExit()).isEqualTo(1);
             assertThat(ranks.get(0).output()).contains("cannot use RINGWAY_BACKEND=mpi", "has neither Open MPI's ABI");
         }

@@ -34,8 +34,16 @@ final class SupportTable {
     }
 
     private static final List<ReduceOp> OPERATORS = List.of(
-            ReduceOp.SUM, ReduceOp.PRODUCT, ReduceOp.MIN, ReduceOp.MAX, ReduceOp.AVERAGE, ReduceOp.AND, ReduceOp.OR,
-            ReduceOp.XOR, ReduceOp.scaledSum(2), ReduceOp.of("user-defined", (_, _, _) -> {}));
+            ReduceOp.SUM,
+            ReduceOp.PRODUCT,
+            ReduceOp.MIN,
+            ReduceOp.MAX,
+            ReduceOp.AVERAGE,
+            ReduceOp.AND,
+            ReduceOp.OR,
+            ReduceOp.XOR,
+            ReduceOp.scaledSum(2),
+            ReduceOp.of("user-defined", (_, _, _) -> {}));
 
     private final List<Column> columns;
     private final StringBuilder text = new StringBuilder();
@@ -80,9 +88,12 @@ final class SupportTable {
     }
 
     private void operations(String place, BiFunction<Column, Call, String> cell) {
-        heading("Operations on " + place, Stream.concat(Stream.of("Operation"), columns.stream().map(Column::name)));
+        heading(
+                "Operations on " + place,
+                Stream.concat(Stream.of("Operation"), columns.stream().map(Column::name)));
         for (Operation operation : Operation.values()) {
-            for (boolean uneven : operation.cutsInput() || operation.cutsOutput() ? List.of(false, true) : List.of(false)) {
+            for (boolean uneven :
+                    operation.cutsInput() || operation.cutsOutput() ? List.of(false, true) : List.of(false)) {
                 Call call = call(operation, uneven, DataType.FLOAT32, operation.reduces() ? ReduceOp.SUM : null);
                 row(Stream.concat(
                         Stream.of("`" + operation.methodName() + "`" + (uneven ? ", uneven" : "")),
@@ -94,7 +105,9 @@ final class SupportTable {
     private void reductions(Column column) {
         heading(
                 "Reductions in " + column.name(),
-                Stream.concat(Stream.of("Type"), OPERATORS.stream().map(op -> op.toString().replace("(2.0)", ""))));
+                Stream.concat(
+                        Stream.of("Type"),
+                        OPERATORS.stream().map(op -> op.toString().replace("(2.0)", ""))));
         for (DataType type : DataType.values()) {
             row(Stream.concat(Stream.of("`" + type + "`"), OPERATORS.stream().map(op -> reduction(column, type, op))));
         }
@@ -130,7 +143,9 @@ final class SupportTable {
             case "count" -> operation == Operation.BARRIER || operation == Operation.PROBE ? 0L : 1L << 20;
             case "peer" -> 1;
             case "bias" -> null;
-            default -> throw new AssertionError("a back end has chosen by " + method.getName() + ", which may differ between ranks");
+            default ->
+                throw new AssertionError(
+                        "a back end has chosen by " + method.getName() + ", which may differ between ranks");
         };
         return (Call) Proxy.newProxyInstance(Call.class.getClassLoader(), new Class<?>[] {Call.class}, facts);
     }

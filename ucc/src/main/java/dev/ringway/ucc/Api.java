@@ -9,18 +9,47 @@ import org.jspecify.annotations.Nullable;
 
 /** The structures and constants of {@code ucc/api/ucc.h}, under their C names less {@code UCC_}. */
 final class Api {
-    static final Struct OOB = new Struct("l allgather", "l req_test", "l req_free", "l coll_info", "i n_oob_eps", "i oob_ep");
-    static final Struct LIB_PARAMS = new Struct("l mask", "i thread_mode", "l coll_types", "l reduction_types", "i sync_type");
-    static final Struct CONTEXT_PARAMS = new Struct("l mask", "i type", "i sync_type", "l[5] oob", "l ctx_id", "l[2] mem_params");
+    static final Struct OOB =
+            new Struct("l allgather", "l req_test", "l req_free", "l coll_info", "i n_oob_eps", "i oob_ep");
+    static final Struct LIB_PARAMS =
+            new Struct("l mask", "i thread_mode", "l coll_types", "l reduction_types", "i sync_type");
+    static final Struct CONTEXT_PARAMS =
+            new Struct("l mask", "i type", "i sync_type", "l[5] oob", "l ctx_id", "l[2] mem_params");
     static final Struct TEAM_PARAMS = new Struct(
-            "l mask", "l flags", "i ordering", "l outstanding_colls", "l ep", "l ep_list", "i ep_range", "l team_size",
-            "i sync_type", "l[5] oob", "l[5] p2p_conn", "l[2] mem_params", "l[4] ep_map", "l id");
+            "l mask",
+            "l flags",
+            "i ordering",
+            "l outstanding_colls",
+            "l ep",
+            "l ep_list",
+            "i ep_range",
+            "l team_size",
+            "i sync_type",
+            "l[5] oob",
+            "l[5] p2p_conn",
+            "l[2] mem_params",
+            "l[4] ep_map",
+            "l id");
     static final Struct BUFFER = new Struct("l buffer", "l count", "l datatype", "i mem_type");
     static final Struct BUFFER_V = new Struct("l buffer", "l counts", "l displacements", "l datatype", "i mem_type");
     static final Struct COLL_ARGS = new Struct(
-            "l mask", "i coll_type", "l[5] src", "l[5] dst", "i op", "l flags", "l root", "i error_type", "s tag",
-            "l global_work_buffer", "l[2] cb", "d timeout", "l active_set.start", "l active_set.stride",
-            "l active_set.size", "l src_memh", "l dst_memh");
+            "l mask",
+            "i coll_type",
+            "l[5] src",
+            "l[5] dst",
+            "i op",
+            "l flags",
+            "l root",
+            "i error_type",
+            "s tag",
+            "l global_work_buffer",
+            "l[2] cb",
+            "d timeout",
+            "l active_set.start",
+            "l active_set.stride",
+            "l active_set.size",
+            "l src_memh",
+            "l dst_memh");
     static final Struct EE_PARAMS = new Struct("i ee_type", "l ee_context", "l ee_context_size");
     static final Struct EVENT = new Struct("i ev_type", "l ev_context", "l ev_context_size", "l req");
 
@@ -113,7 +142,9 @@ final class Api {
     }
 
     static int memoryType(@Nullable Accelerator device) {
-        return device == null ? MEMORY_TYPE_HOST : device.platform() == Accelerator.Platform.CUDA ? MEMORY_TYPE_CUDA : MEMORY_TYPE_ROCM;
+        return device == null
+                ? MEMORY_TYPE_HOST
+                : device.platform() == Accelerator.Platform.CUDA ? MEMORY_TYPE_CUDA : MEMORY_TYPE_ROCM;
     }
 
     /** Returns a type's twin, or for one that UCC lacks, a type of its size to move it as. */

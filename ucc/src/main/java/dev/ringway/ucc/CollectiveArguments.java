@@ -125,7 +125,10 @@ final class CollectiveArguments {
 
     /** Narrows a broadcast to this rank and one other. */
     private void pairWith(int peer, int tag) {
-        C.MEMORY.set(JAVA_LONG, address + MASK, Api.COLL_ARGS_FIELD_FLAGS | Api.COLL_ARGS_FIELD_TAG | Api.COLL_ARGS_FIELD_ACTIVE_SET);
+        C.MEMORY.set(
+                JAVA_LONG,
+                address + MASK,
+                Api.COLL_ARGS_FIELD_FLAGS | Api.COLL_ARGS_FIELD_TAG | Api.COLL_ARGS_FIELD_ACTIVE_SET);
         C.MEMORY.set(JAVA_SHORT, address + TAG, (short) tag);
         C.MEMORY.set(JAVA_LONG, address + SET_START, Math.min(rank, peer));
         C.MEMORY.set(JAVA_LONG, address + SET_STRIDE, Math.abs(rank - peer));

@@ -61,7 +61,8 @@ final class OutOfBand {
     }
 
     private static long callback(String method, String signature) {
-        return C.callback(MethodHandles.lookup(), method, signature, Arena.global()).address();
+        return C.callback(MethodHandles.lookup(), method, signature, Arena.global())
+                .address();
     }
 
     static int allGather(long source, long destination, long bytes, long number, long request) {
@@ -75,7 +76,8 @@ final class OutOfBand {
             long at = destination;
             for (byte[] part : context.allGather(C.at(source, bytes).toArray(JAVA_BYTE))) {
                 if (part.length != bytes) {
-                    throw new LibraryException("the ranks set UCC up differently; give all the same release and UCC_ variables");
+                    throw new LibraryException(
+                            "the ranks set UCC up differently; give all the same release and UCC_ variables");
                 }
                 C.at(at, bytes).copyFrom(MemorySegment.ofArray(part));
                 at += bytes;

@@ -53,13 +53,15 @@ final class Team {
     static Team create(BackendContext group, boolean wantsDevice) {
         Team team = new Team();
         try (Arena arena = Arena.ofConfined()) {
-            OutOfBand.during(group, exchange -> Signals.keepDuring(() -> {
-                team.createLibrary(arena);
-                team.device = wantsDevice ? deviceOf(group) : null;
-                team.makeCurrent();
-                team.createContext(arena, exchange);
-                team.createTeam(arena, exchange, group);
-            }));
+            OutOfBand.during(
+                    group,
+                    exchange -> Signals.keepDuring(() -> {
+                        team.createLibrary(arena);
+                        team.device = wantsDevice ? deviceOf(group) : null;
+                        team.makeCurrent();
+                        team.createContext(arena, exchange);
+                        team.createTeam(arena, exchange, group);
+                    }));
             return team;
         } catch (RuntimeException e) {
             // UCC cannot take back a team that it has begun.
@@ -120,13 +122,20 @@ final class Team {
     }
 
     private void createContext(Arena arena, OutOfBand exchange) {
-        MemorySegment parameters = parameters(arena, Api.CONTEXT_PARAMS, Api.CONTEXT_PARAM_FIELD_TYPE | Api.CONTEXT_PARAM_FIELD_OOB);
+        MemorySegment parameters =
+                parameters(arena, Api.CONTEXT_PARAMS, Api.CONTEXT_PARAM_FIELD_TYPE | Api.CONTEXT_PARAM_FIELD_OOB);
         parameters.set(JAVA_INT, Api.CONTEXT_PARAMS.offset("type"), Api.CONTEXT_EXCLUSIVE);
         exchange.describe(parameters.asSlice(Api.CONTEXT_PARAMS.offset("oob")));
         long config = Ucc.create("ucc_context_config_read", "ll", library, 0L);
         try {
             // By default a context without collectives ignores 999 polls in 1,000, and the group's may be far apart.
-            Ucc.invoke("ucc_context_config_modify", "i(llpp)", config, 0L, arena.allocateFrom("THROTTLE_PROGRESS"), arena.allocateFrom("0"));
+            Ucc.invoke(
+                    "ucc_context_config_modify",
+                    "i(llpp)",
+                    config,
+                    0L,
+                    arena.allocateFrom("THROTTLE_PROGRESS"),
+                    arena.allocateFrom("0"));
             context = Ucc.create("ucc_context_create", "lpl", library, parameters, config);
         } finally {
             Ucc.invoke("ucc_context_config_release", "v(l)", config);
@@ -135,7 +144,9 @@ final class Team {
 
     private void createTeam(Arena arena, OutOfBand exchange, BackendContext group) {
         MemorySegment parameters = parameters(
-                arena, Api.TEAM_PARAMS, Api.TEAM_PARAM_FIELD_EP | Api.TEAM_PARAM_FIELD_EP_RANGE | Api.TEAM_PARAM_FIELD_OOB);
+                arena,
+                Api.TEAM_PARAMS,
+                Api.TEAM_PARAM_FIELD_EP | Api.TEAM_PARAM_FIELD_EP_RANGE | Api.TEAM_PARAM_FIELD_OOB);
         parameters.set(JAVA_LONG, Api.TEAM_PARAMS.offset("ep"), group.rank());
         parameters.set(JAVA_INT, Api.TEAM_PARAMS.offset("ep_range"), Api.COLLECTIVE_EP_RANGE_CONTIG);
         exchange.describe(parameters.asSlice(Api.TEAM_PARAMS.offset("oob")));
@@ -149,7 +160,11 @@ final class Team {
     /** Frees everything, on a thread that is left to finish alone if UCX waits for a rank that is busy, as over TCP. */
     void close() {
         try {
-            Errands.run("closing UCC", CLOSING, task -> Errands.threads("ringway-ucc-close").newThread(task).start(), this::destroy);
+            Errands.run(
+                    "closing UCC",
+                    CLOSING,
+                    task -> Errands.threads("ringway-ucc-close").newThread(task).start(),
+                    this::destroy);
         } catch (LibraryException e) {
             Log.debug("a UCC context outlasts its group", e);
         }

@@ -33,7 +33,9 @@ final class Triggers {
             MemorySegment event = Api.EVENT.allocate(arena);
             event.set(JAVA_INT, Api.EVENT.offset("ev_type"), Api.EVENT_COMPUTE_COMPLETE);
             event.set(JAVA_LONG, Api.EVENT.offset("req"), request);
-            Ucc.check((int) Ucc.invoke("ucc_collective_triggered_post", "i(lp)", engine, event), "ucc_collective_triggered_post");
+            Ucc.check(
+                    (int) Ucc.invoke("ucc_collective_triggered_post", "i(lp)", engine, event),
+                    "ucc_collective_triggered_post");
             MemorySegment answer = arena.allocate(JAVA_LONG);
             Errands.poll("putting a UCC collective on a stream", PATIENCE, () -> isAnswered(engine, answer));
             Ucc.invoke("ucc_ee_ack_event", "i(ll)", engine, answer.get(JAVA_LONG, 0));

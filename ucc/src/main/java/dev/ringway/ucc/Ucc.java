@@ -61,7 +61,8 @@ final class Ucc {
     /** Calls a function that is not worth a constant of its own, and returns what it does. */
     static Object invoke(String name, String signature, Object... arguments) {
         try {
-            return OTHERS.computeIfAbsent(name, _ -> LIBRARY.function(name, signature)).invokeWithArguments(arguments);
+            return OTHERS.computeIfAbsent(name, _ -> LIBRARY.function(name, signature))
+                    .invokeWithArguments(arguments);
         } catch (Throwable e) {
             throw C.rethrow(e);
         }
@@ -76,7 +77,13 @@ final class Ucc {
     static long create(String name, String parameters, Object... arguments) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment result = arena.allocate(JAVA_LONG);
-            check((int) invoke(name, "i(" + parameters + "p)", Stream.concat(Stream.of(arguments), Stream.of(result)).toArray()), name);
+            check(
+                    (int) invoke(
+                            name,
+                            "i(" + parameters + "p)",
+                            Stream.concat(Stream.of(arguments), Stream.of(result))
+                                    .toArray()),
+                    name);
             return result.get(JAVA_LONG, 0);
         }
     }

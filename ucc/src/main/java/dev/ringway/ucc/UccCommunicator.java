@@ -55,7 +55,10 @@ final class UccCommunicator implements Communicator {
     public long post(Posting posting) {
         int status = Ucc.collectiveInit(arguments.describe(posting), slot, team.handle());
         if (status < 0) {
-            Ucc.check(status, "UCC's " + posting.operation.methodName() + " of " + posting.type + (posting.device == null ? "" : " on a GPU"));
+            Ucc.check(
+                    status,
+                    "UCC's " + posting.operation.methodName() + " of " + posting.type
+                            + (posting.device == null ? "" : " on a GPU"));
         }
         long request = C.MEMORY.get(JAVA_LONG, slot);
         if (posting.stream == null) {
@@ -113,7 +116,9 @@ final class UccCommunicator implements Communicator {
     public void failed(Ending ending) {
         long request = triggered;
         if (request != ENDED && outstanding == 1) {
-            Errands.threads("ringway-ucc-release").newThread(() -> release(request)).start();
+            Errands.threads("ringway-ucc-release")
+                    .newThread(() -> release(request))
+                    .start();
         }
     }
 

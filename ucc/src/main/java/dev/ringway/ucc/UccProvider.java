@@ -1,6 +1,7 @@
 package dev.ringway.ucc;
 
 import dev.ringway.internal.launch.Variables;
+import dev.ringway.natives.Libc;
 import dev.ringway.natives.Library;
 import dev.ringway.natives.NativeLibrary;
 import dev.ringway.natives.backend.NativeBackend;
@@ -40,7 +41,8 @@ public final class UccProvider extends NativeProvider {
 
     @Override
     protected Backend connect(BackendContext context, Variables variables) {
-        // UCC holds a stream with a kernel that waits for the host. Meanwhile UCX may unmap a peer's freed buffer, which
+        // UCC holds a stream with a kernel that waits for the host. Meanwhile UCX may unmap a peer's freed buffer,
+        // which
         // waits for every kernel. So only a program that keeps its buffers may ask for that.
         Set<Operation> waited = variables.parse("RINGWAY_UCC_BLOCKING_WAIT", "all", UccProvider::operations);
         // This transport's all-to-all keeps a peer's buffer mapped after it is freed, and then fails on its successor.
@@ -59,12 +61,19 @@ public final class UccProvider extends NativeProvider {
         return switch (text.toLowerCase(Locale.ROOT)) {
             case "none" -> Set.of();
             case "all" -> EnumSet.allOf(Operation.class);
-            default -> Pattern.compile("[,\\s]+").splitAsStream(text).map(UccProvider::operation).collect(Collectors.toSet());
+            default ->
+                Pattern.compile("[,\\s]+")
+                        .splitAsStream(text)
+                        .map(UccProvider::operation)
+                        .collect(Collectors.toSet());
         };
     }
 
     private static Operation operation(String name) {
-        String plain = name.toLowerCase(Locale.ROOT).replaceAll("_base$|_", "").replace("bcast", "broadcast").replace("recv", "receive");
+        String plain = name.toLowerCase(Locale.ROOT)
+                .replaceAll("_base$|_", "")
+                .replace("bcast", "broadcast")
+                .replace("recv", "receive");
         return Stream.of(Operation.values())
                 .filter(operation -> operation.methodName().equalsIgnoreCase(plain))
                 .findFirst()

@@ -37,16 +37,23 @@ class ApiTest {
                 assertThat(STRUCTS.values()).as(field.getName()).contains((Struct) field.get(null));
             }
         }
-        probe.offset("ucc_coll_req_t", "status", 0).size("ucc_status_t", Integer.BYTES).size("ucc_coll_id_t", Short.BYTES);
-        probe.value("UCC_API_MAJOR", Team.API_MAJOR).value("UCC_API_MINOR >= 8", 1).check(folder);
+        probe.offset("ucc_coll_req_t", "status", 0)
+                .size("ucc_status_t", Integer.BYTES)
+                .size("ucc_coll_id_t", Short.BYTES);
+        probe.value("UCC_API_MAJOR", Team.API_MAJOR)
+                .value("UCC_API_MINOR >= 8", 1)
+                .check(folder);
     }
 
     @Test
     void readsTheBlockingWaitsAsPyTorchSpellsThem() {
         assertThat(UccProvider.operations("allgather_base, BCAST,reduce_scatter allReduce"))
-                .containsOnly(Operation.ALL_GATHER, Operation.BROADCAST, Operation.REDUCE_SCATTER, Operation.ALL_REDUCE);
+                .containsOnly(
+                        Operation.ALL_GATHER, Operation.BROADCAST, Operation.REDUCE_SCATTER, Operation.ALL_REDUCE);
         assertThat(UccProvider.operations("none")).isEmpty();
         assertThat(UccProvider.operations("ALL")).containsOnly(Operation.values());
-        assertThatIllegalArgumentException().isThrownBy(() -> UccProvider.operations("allreduce,sum")).withMessageEndingWith("found sum");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> UccProvider.operations("allreduce,sum"))
+                .withMessageEndingWith("found sum");
     }
 }

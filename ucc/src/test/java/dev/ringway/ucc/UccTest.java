@@ -33,7 +33,13 @@ class UccTest extends BackendContract {
 
     @Override
     protected Job launch(int size, List<String> command, Map<String, String> variables) {
-        return Job.bare(size, command, Job.merge(Job.LOCAL, Map.of("RINGWAY_BACKEND", "ucc", "RINGWAY_LIBRARY_PATH", libraries.toString()), variables));
+        return Job.bare(
+                size,
+                command,
+                Job.merge(
+                        Job.LOCAL,
+                        Map.of("RINGWAY_BACKEND", "ucc", "RINGWAY_LIBRARY_PATH", libraries.toString()),
+                        variables));
     }
 
     @Test
@@ -74,7 +80,8 @@ class UccTest extends BackendContract {
 
     static final class Traced {
         public static void main(String[] arguments) throws InterruptedException {
-            GroupConfig config = GroupConfig.fromEnvironment().with("UCC_COLL_TRACE", "info").withReproducible(true);
+            GroupConfig config =
+                    GroupConfig.fromEnvironment().with("UCC_COLL_TRACE", "info").withReproducible(true);
             Group.runLocal(2, config, group -> {
                 Blocks blocks = Blocks.of(1 + group.rank(), 2 + group.rank());
                 group.allToAll(Buffer.of(new int[5]), blocks, Buffer.of(new int[5]), blocks);
@@ -91,8 +98,10 @@ class UccTest extends BackendContract {
 
     @Test
     void saysWhatIsWrongWithASetting() {
-        assertThat(refusal(Map.of("UCC_TLS", "self"))).contains("BACKEND: on rank", "failed", "check the UCC_ and UCX_ variables");
-        assertThat(refusal(Map.of("RINGWAY_UCC_BLOCKING_WAIT", "sum"))).contains("RINGWAY_UCC_BLOCKING_WAIT=sum is not valid");
+        assertThat(refusal(Map.of("UCC_TLS", "self")))
+                .contains("BACKEND: on rank", "failed", "check the UCC_ and UCX_ variables");
+        assertThat(refusal(Map.of("RINGWAY_UCC_BLOCKING_WAIT", "sum")))
+                .contains("RINGWAY_UCC_BLOCKING_WAIT=sum is not valid");
     }
 
     private String refusal(Map<String, String> variables) {
@@ -105,7 +114,12 @@ class UccTest extends BackendContract {
     /** Shows that the provocation would notice. */
     @Test
     void theSameProvocationKillsAJvmThatLoadsUcxItself() {
-        try (Child child = new Child(Child.java(List.of(), Careless.class, libraries.resolve("libucs.so.0").toString()), Job.LOCAL)) {
+        try (Child child = new Child(
+                Child.java(
+                        List.of(),
+                        Careless.class,
+                        libraries.resolve("libucs.so.0").toString()),
+                Job.LOCAL)) {
             assertThat(child.awaitExit()).isNotZero();
             assertThat(child.output()).contains("Caught signal 11");
         }

@@ -103,7 +103,8 @@ final class Check implements Work {
                     null);
         }
         // This second step also holds every rank back until all have found their counts right.
-        arguments.collective(step, Operation.ALL_REDUCE, longestBuffer, null, longestBuffer, null, false, ReduceOp.MAX, 0);
+        arguments.collective(
+                step, Operation.ALL_REDUCE, longestBuffer, null, longestBuffer, null, false, ReduceOp.MAX, 0);
         work = engine.start(step);
         return Progress.MOVED;
     }

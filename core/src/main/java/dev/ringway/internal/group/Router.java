@@ -44,7 +44,9 @@ final class Router implements Backend, Work {
 
     /** Starts a collective in the chosen back end, once no rank can be in another one there. */
     Work startChecked(Call call) {
-        return forecast.foresaw((GroupCall) call) && chosen.startsUnchecked(call) ? chosen.start(call) : startAfterCheck(call, false);
+        return forecast.foresaw((GroupCall) call) && chosen.startsUnchecked(call)
+                ? chosen.start(call)
+                : startAfterCheck(call, false);
     }
 
     private Work startAfterCheck(Call call, boolean askLater) {

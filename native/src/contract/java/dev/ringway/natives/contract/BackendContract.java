@@ -30,12 +30,21 @@ public abstract class BackendContract {
 
     @Test
     void namesEachMistakeSparesOtherGroupsAndLeavesTheJvmItsSignals() {
-        List<String> command = Child.java(List.of(), Trials.class, "mismatch", "habit", "blocks", "message", "abort", "signals");
+        List<String> command =
+                Child.java(List.of(), Trials.class, "mismatch", "habit", "blocks", "message", "abort", "signals");
         try (Job job = launch(2, command, Map.of())) {
             job.finish();
             assertThat(job.reports("signals")).containsOnly("200 null checks, 3 overflows, collections, sum 3");
-            expect(job, "mismatch", "MISMATCH [0, 1]", "rank 0 is in allReduce(FLOAT32 x 5, SUM), rank 1 in allReduce(FLOAT32 x 6, SUM)");
-            expect(job, "habit", "MISMATCH [0, 1]", "rank 0 is in allReduce(INT32 x 8, SUM), rank 1 in allReduce(INT32 x 9, SUM)");
+            expect(
+                    job,
+                    "mismatch",
+                    "MISMATCH [0, 1]",
+                    "rank 0 is in allReduce(FLOAT32 x 5, SUM), rank 1 in allReduce(FLOAT32 x 6, SUM)");
+            expect(
+                    job,
+                    "habit",
+                    "MISMATCH [0, 1]",
+                    "rank 0 is in allReduce(INT32 x 8, SUM), rank 1 in allReduce(INT32 x 9, SUM)");
             expect(job, "blocks", "MISMATCH [0, 1]", "rank 1 sends 3 elements to rank 0, which expects 4");
             expect(job, "message", "MISMATCH [0, 1]", "send(INT32 x 100001, tag 5), rank 1 in receive(INT32 x 100000)");
             expect(job, "abort", "ABORTED [1]", "out of data");
@@ -43,7 +52,8 @@ public abstract class BackendContract {
     }
 
     protected static void expect(Job job, String trial, String start, String words) {
-        assertThat(job.reports(trial)).allSatisfy(report -> assertThat(report).startsWith(start).contains(words));
+        assertThat(job.reports(trial))
+                .allSatisfy(report -> assertThat(report).startsWith(start).contains(words));
     }
 
     /** For one library of each back end, as the code is the same for all. */
@@ -59,7 +69,9 @@ public abstract class BackendContract {
     protected final void checkLoss(String how) {
         try (Job job = trials(3, Map.of("RINGWAY_LIVENESS", "2s"), how)) {
             for (int survivor = 0; survivor < 2; survivor++) {
-                assertThat(job.report(survivor, how)).startsWith("PEER_LOST [2]").endsWith("2 go on");
+                assertThat(job.report(survivor, how))
+                        .startsWith("PEER_LOST [2]")
+                        .endsWith("2 go on");
             }
         }
     }

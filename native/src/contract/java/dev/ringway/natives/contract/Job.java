@@ -25,7 +25,10 @@ public record Job(int size, List<Child> children, Runnable ending) implements Au
     /** Starts a launcher such as {@code mpiexec}. */
     public static Job under(List<String> launcher, int size, List<String> command, Map<String, String> variables) {
         Child child = new Child(
-                Stream.of(launcher, List.of("-n", Integer.toString(size)), command).flatMap(List::stream).toList(), variables);
+                Stream.of(launcher, List.of("-n", Integer.toString(size)), command)
+                        .flatMap(List::stream)
+                        .toList(),
+                variables);
         return new Job(size, List.of(child), child::close);
     }
 

@@ -14,7 +14,8 @@ public final class Provocation {
 
     /** Returns an account of what the JVM has lived through. */
     public static String run() {
-        return nullChecks() + " null checks, " + overflows() + " overflows, " + (collections() > 0 ? "collections" : "no collection");
+        return nullChecks() + " null checks, " + overflows() + " overflows, "
+                + (collections() > 0 ? "collections" : "no collection");
     }
 
     private static int nullChecks() {
@@ -73,6 +74,8 @@ public final class Provocation {
     }
 
     private static long collectionCount() {
-        return ManagementFactory.getGarbageCollectorMXBeans().stream().mapToLong(GarbageCollectorMXBean::getCollectionCount).sum();
+        return ManagementFactory.getGarbageCollectorMXBeans().stream()
+                .mapToLong(GarbageCollectorMXBean::getCollectionCount)
+                .sum();
     }
 }

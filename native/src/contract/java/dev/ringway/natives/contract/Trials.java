@@ -60,7 +60,10 @@ public final class Trials {
     private Object run(String name) throws Exception {
         return switch (name) {
             case "conformance" -> Conformance.standard().check(world) + " cases on " + world.backend();
-            case "devices" -> Conformance.standard().on(List.of(new OnDevice(world, null, false))).check(world) + " cases";
+            case "devices" ->
+                Conformance.standard()
+                                .on(List.of(new OnDevice(world, null, false)))
+                                .check(world) + " cases";
             case "stream" -> onStream();
             case "signals" -> Provocation.run() + ", sum " + world.allReduce(rank + 1, ReduceOp.SUM);
             case "threads" -> groupsOnThreads();
@@ -85,7 +88,10 @@ public final class Trials {
         }
         group.allReduce(Buffer.of(data, DataType.INT32), ReduceOp.SUM);
         int size = group.size();
-        assertThat(data.toArray(JAVA_INT)).isEqualTo(IntStream.range(0, count).map(i -> size * i + size * (size - 1) / 2).toArray());
+        assertThat(data.toArray(JAVA_INT))
+                .isEqualTo(IntStream.range(0, count)
+                        .map(i -> size * i + size * (size - 1) / 2)
+                        .toArray());
     }
 
     /** Returns how a new group fails, after it has made one call so often that the next is expected to be the same. */
@@ -154,7 +160,8 @@ public final class Trials {
             List<Group> groups = rank % 2 == 0 ? List.of(first, second) : List.of(second, first);
             groups.stream()
                     .map(group -> CompletableFuture.runAsync(
-                            () -> IntStream.range(0, 100).forEach(call -> sum(group, call % 3 * 3000 + 1)), Thread::startVirtualThread))
+                            () -> IntStream.range(0, 100).forEach(call -> sum(group, call % 3 * 3000 + 1)),
+                            Thread::startVirtualThread))
                     .toList()
                     .forEach(CompletableFuture::join);
             return "done";
@@ -169,7 +176,10 @@ public final class Trials {
             int[] in = IntStream.range(0, count).map(i -> i + rank).toArray();
             int[] out = rank < ranksInPlace ? in : new int[count];
             world.allReduce(Buffer.of(in), Buffer.of(out), ReduceOp.SUM);
-            assertThat(out).isEqualTo(IntStream.range(0, count).map(i -> size * i + size * (size - 1) / 2).toArray());
+            assertThat(out)
+                    .isEqualTo(IntStream.range(0, count)
+                            .map(i -> size * i + size * (size - 1) / 2)
+                            .toArray());
         }
         return "done";
     }
@@ -191,13 +201,19 @@ public final class Trials {
             }
             String received = hex(bytes, marks[1], MANY - 2);
             long[] offsets = {MANY - 1, 1L << 31};
-            world.gather(Buffer.of(new byte[] {(byte) (rank + 10)}, DataType.UINT8), data, Blocks.at(new long[] {1, 1}, offsets), 0);
+            world.gather(
+                    Buffer.of(new byte[] {(byte) (rank + 10)}, DataType.UINT8),
+                    data,
+                    Blocks.at(new long[] {1, 1}, offsets),
+                    0);
             return reduced + " " + (rank == 0 ? hex(bytes, offsets) : received);
         }
     }
 
     private static String hex(MemorySegment bytes, long... places) {
-        return LongStream.of(places).mapToObj(at -> HexFormat.of().toHexDigits(bytes.get(JAVA_BYTE, at))).collect(Collectors.joining());
+        return LongStream.of(places)
+                .mapToObj(at -> HexFormat.of().toHexDigits(bytes.get(JAVA_BYTE, at)))
+                .collect(Collectors.joining());
     }
 
     /** The signal comes from outside at some moment of a loop, so most likely in the middle of a call. */
@@ -206,7 +222,11 @@ public final class Trials {
             sum(world, 4096);
         }
         if (rank == world.size() - 1) {
-            new ProcessBuilder("sh", "-c", "kill -" + signal + " " + ProcessHandle.current().pid()).start();
+            new ProcessBuilder(
+                            "sh",
+                            "-c",
+                            "kill -" + signal + " " + ProcessHandle.current().pid())
+                    .start();
         }
         String failure = failureOf(() -> LongStream.range(0, Long.MAX_VALUE).forEach(_ -> sum(world, 4096)));
         try (Group rest = world.shrink()) {

@@ -9,6 +9,8 @@ import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
 import dev.ringway.spi.DeviceBuffer;
 import dev.ringway.spi.DeviceStream;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 

@@ -23,11 +23,27 @@ class ExampleBackendTest {
     @Test
     void isFoundOnTheClassPathAndConforms(@TempDir Path classes) throws Exception {
         Path sources = Tools.root().resolve("examples/backend");
-        String core = Path.of(Group.class.getProtectionDomain().getCodeSource().getLocation().toURI()).toString();
+        String core = Path.of(Group.class
+                        .getProtectionDomain()
+                        .getCodeSource()
+                        .getLocation()
+                        .toURI())
+                .toString();
         // On the module path, so that only the exported packages can be used.
         int status = ToolProvider.getSystemJavaCompiler()
-                .run(null, null, null, "-d", classes.toString(), "-p", core + File.pathSeparator + annotations(), "--add-modules", "dev.ringway",
-                        "-sourcepath", sources.toString(), sources.resolve("example/NoticeBoardProvider.java").toString());
+                .run(
+                        null,
+                        null,
+                        null,
+                        "-d",
+                        classes.toString(),
+                        "-p",
+                        core + File.pathSeparator + annotations(),
+                        "--add-modules",
+                        "dev.ringway",
+                        "-sourcepath",
+                        sources.toString(),
+                        sources.resolve("example/NoticeBoardProvider.java").toString());
         assertThat(status).isZero();
 
         List<String> command = new ArrayList<>(Child.java(List.of("-XX:TieredStopAtLevel=1"), Conformance.class));
@@ -39,6 +55,10 @@ class ExampleBackendTest {
     }
 
     private static Path annotations() throws URISyntaxException {
-        return Path.of(Nullable.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+        return Path.of(Nullable.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toURI());
     }
 }
