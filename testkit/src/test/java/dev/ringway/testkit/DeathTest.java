@@ -51,7 +51,7 @@ class DeathTest {
 
     /** Kills one rank at a random moment from its start on, and often another during the recovery. */
     @Test
-    void survivorsOfRandomKillsFinishOrSayWhy() throws IOException {
+    void survivorsOfRandomKillsFinishOrSayWhy() {
         SplittableRandom random = new SplittableRandom(Long.getLong("ringway.firstSeed", 1));
         LongSummaryStatistics delays = new LongSummaryStatistics();
         for (int kills = 0; kills < Integer.getInteger("ringway.kills", 4); ) {
@@ -85,9 +85,7 @@ class DeathTest {
                         ranks.get(rank).awaitLine("working with " + alive.size());
                     }
                 }
-                for (int rank : alive) {
-                    catchThrowable(() -> ranks.get(rank).tell("stop"));
-                }
+                alive.forEach(rank -> tellToStop(ranks.get(rank)));
                 alive.forEach(rank -> assertThat(ranks.get(rank).finish())
                         .contains(whileJoining ? "failed" : "finished with " + alive.size()));
             }
@@ -95,6 +93,14 @@ class DeathTest {
         System.out.println("milliseconds from a kill to PEER_LOST: " + delays);
         assertThat(Path.of("/dev/shm"))
                 .isDirectoryNotContaining(path -> path.getFileName().toString().startsWith("ringway-"));
+    }
+
+    private static void tellToStop(Child rank) {
+        try {
+            rank.tell("stop");
+        } catch (IOException failedToJoin) {
+            assertThat(rank.finish()).contains("failed");
+        }
     }
 
     /** Ends without closing, or closes from a shutdown hook. */
