@@ -297,6 +297,7 @@
             <configuration>
               <notimestamp>true</notimestamp>
               <detectOfflineLinks>false</detectOfflineLinks>
+              <excludePackageNames>dev.ringway.internal:dev.ringway.internal.*</excludePackageNames>
               <quiet>true</quiet>
             </configuration>
             <executions>
