@@ -80,8 +80,7 @@ final class DenseProducts {
     }
 
     private static LinearOperator local(DistributedArray matrices, Product product, Layout in, Layout out) {
-        Product adjoint = new Product(product.batch(), product.depth(), product.rows(), product.columns(), true);
-        return LinearOperator.of(in, out, action(matrices, product), action(matrices, adjoint));
+        return LinearOperator.of(in, out, action(matrices, product), action(matrices, product.reversed()));
     }
 
     private static BiConsumer<DistributedArray, DistributedArray> action(DistributedArray matrices, Product product) {

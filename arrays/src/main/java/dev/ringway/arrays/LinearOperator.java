@@ -142,7 +142,8 @@ public final class LinearOperator {
 
     /** {@return the conjugate transpose, A^H} */
     public LinearOperator adjoint() {
-        return new LinearOperator(range, domain, backward, forward);
+        return new LinearOperator(
+                /* domain= */ range, /* range= */ domain, /* forward= */ backward, /* backward= */ forward);
     }
 
     /** {@return the operator with every entry conjugated} */

@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
  * @param dataStart the position of the first element
  */
 record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> shape, long dataStart) {
-    private static final byte[] MAGIC = "\u0093NUMPY".getBytes(ISO_8859_1);
+    private static final String MAGIC = "\u0093NUMPY";
     private static final int LONGEST_BYTES = 1 << 20;
     private static final int ALIGNMENT = 64;
     private static final Map<String, DataType> TYPES = Map.of(
@@ -34,9 +34,9 @@ record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> sha
     /** Reads a header, and checks that the file holds all that it announces. */
     static NpyHeader read(FileChannel file) throws IOException {
         ByteBuffer start = bytesAt(file, 0, (int) Math.min(file.size(), 12));
-        int seen = Math.min(start.limit(), MAGIC.length);
-        if (seen == 0 || !Arrays.equals(start.array(), 0, seen, MAGIC, 0, seen)) {
-            throw new IOException(whatElse(start));
+        String opening = ISO_8859_1.decode(start.duplicate()).toString();
+        if (opening.isEmpty() || !(opening.startsWith(MAGIC) || MAGIC.startsWith(opening))) {
+            throw new IOException(whatElse(opening));
         }
         requireSize(file, 12, "its header");
         int major = Byte.toUnsignedInt(start.get(6));
@@ -51,14 +51,15 @@ record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> sha
         }
         requireSize(file, first + length, "its header");
         NpyHeader header = parse(
-                new String(bytesAt(file, first, (int) length).array(), major == 3 ? UTF_8 : ISO_8859_1),
+                (major == 3 ? UTF_8 : ISO_8859_1)
+                        .decode(bytesAt(file, first, (int) length))
+                        .toString(),
                 first + length);
         requireSize(file, header.end(), "its " + header.type + " array of shape " + header.shape);
         return header;
     }
 
-    private static String whatElse(ByteBuffer start) {
-        String text = new String(start.array(), ISO_8859_1);
+    private static String whatElse(String text) {
         if (text.startsWith("PK")) {
             return "it is a zip archive, such as .npz; unzip it and read the .npy files in it";
         }
@@ -155,7 +156,7 @@ record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> sha
         String padded = text + " ".repeat(Math.floorMod(-(10 + text.length() + 1), ALIGNMENT)) + "\n";
         return ByteBuffer.allocate(10 + padded.length())
                 .order(ByteOrder.LITTLE_ENDIAN)
-                .put(MAGIC)
+                .put(MAGIC.getBytes(ISO_8859_1))
                 .put(new byte[] {1, 0})
                 .putShort((short) padded.length())
                 .put(padded.getBytes(ISO_8859_1))

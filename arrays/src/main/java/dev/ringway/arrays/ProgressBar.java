@@ -2,6 +2,7 @@ package dev.ringway.arrays;
 
 import java.io.Console;
 import java.util.Locale;
+import java.util.Optional;
 
 /**
  * Shows a solve on standard error. On a terminal it redraws one line. Launchers pass on whole lines only, so elsewhere it
@@ -13,7 +14,8 @@ final class ProgressBar {
     private final String method;
     private final String quantity;
     private final int limit;
-    private final boolean terminal = System.console() instanceof Console console && console.isTerminal();
+    private final boolean terminal =
+            Optional.ofNullable(System.console()).filter(Console::isTerminal).isPresent();
     private final long startNanos = System.nanoTime();
     private long drawnNanos = startNanos;
 

@@ -67,7 +67,7 @@ public final class Band {
     }
 
     private int slotOf(long row) {
-        return (int) (row < edge ? row : row >= size - edge ? row - (size - 2 * edge - 1) : edge);
+        return (int) (row < edge ? row : row >= size - edge ? row - (size - 2L * edge - 1) : edge);
     }
 
     public double weight(long row, int offset) {

@@ -11,6 +11,11 @@ public record Product(long batch, long rows, long depth, long columns, boolean a
                 && Math.max(Math.max(batch, rows), Math.max(depth, columns)) <= Integer.MAX_VALUE;
     }
 
+    /** Returns the product with the adjoint of the same matrices. */
+    public Product reversed() {
+        return new Product(batch, /* rows= */ depth, /* depth= */ rows, columns, !adjoint);
+    }
+
     /** Returns the length of a row of A as it is stored. */
     public long storedRowLength() {
         return adjoint ? rows : depth;
