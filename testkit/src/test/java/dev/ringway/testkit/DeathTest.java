@@ -1,10 +1,10 @@
 package dev.ringway.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.ringway.Buffer;
 import dev.ringway.Group;
+import dev.ringway.harness.Child;
 import dev.ringway.harness.Ranks;
 import java.io.IOException;
 import java.nio.file.Path;
