@@ -22,6 +22,9 @@ import java.util.Locale;
 public class Inversion {
     private static final double REPEAT_SECONDS = 3;
 
+    /** There are at least three solves, unless they take this long. */
+    private static final double LONG_SECONDS = 20;
+
     public static void main(String[] arguments) {
         List<String> numbers = new ArrayList<>(List.of(arguments));
         boolean gpu = numbers.remove("--gpu");
@@ -45,7 +48,7 @@ public class Inversion {
 
         double fastest = Double.POSITIVE_INFINITY;
         int solves = 0;
-        for (double spent = 0; spent < REPEAT_SECONDS && solves < 30; solves++) {
+        for (double spent = 0; spent < (solves < 3 ? LONG_SECONDS : REPEAT_SECONDS) && solves < 30; solves++) {
             x.fill(0);
             long start = System.nanoTime();
             int iterations = solver.solve(y, x).iterations();
