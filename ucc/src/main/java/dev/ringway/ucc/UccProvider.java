@@ -41,9 +41,7 @@ public final class UccProvider extends NativeProvider {
 
     @Override
     protected Backend connect(BackendContext context, Variables variables) {
-        // UCC holds a stream with a kernel that waits for the host. Meanwhile UCX may unmap a peer's freed buffer,
-        // which
-        // waits for every kernel. So only a program that keeps its buffers may ask for that.
+        // UCC holds a stream with a kernel that waits for the host, so whatever waits for all kernels meanwhile hangs.
         Set<Operation> waited = variables.parse("RINGWAY_UCC_BLOCKING_WAIT", "all", UccProvider::operations);
         // This transport's all-to-all keeps a peer's buffer mapped after it is freed, and then fails on its successor.
         Libc.setenvIfUnset("UCC_TL_CUDA_TUNE", "alltoall:0#alltoallv:0");

@@ -16,6 +16,7 @@ import dev.ringway.spi.Work;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
@@ -42,6 +43,10 @@ public final class NativeBackend implements Backend {
     final Identity identity = new Identity();
 
     private final Selection selection;
+
+    /** Owned by the group's caller. */
+    private final Set<Operation> rehearsed = EnumSet.noneOf(Operation.class);
+
     private final List<Passage> passages = new ArrayList<>();
     private final ArrayDeque<Passage> idle = new ArrayDeque<>();
     private @Nullable DeviceStream stream;
@@ -117,9 +122,10 @@ public final class NativeBackend implements Backend {
         return selection.supportsOnDevice(call);
     }
 
+    /** The first of each kind is waited for: UCX's first use of a GPU does not end while a kernel holds the stream. */
     @Override
     public boolean enqueues(Call call) {
-        return selection.enqueues(call);
+        return selection.enqueues(call) && !rehearsed.add(call.operation());
     }
 
     @Override

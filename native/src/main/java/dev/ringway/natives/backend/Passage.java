@@ -48,15 +48,15 @@ final class Passage implements Work {
     /** Starts a call, which is one piece if it is to go on a stream. */
     void start(Call started, @Nullable DeviceStream stream) {
         Operation operation = started.operation();
-        boolean mixes = backend.repertoire.mixesPlacement();
         call = started;
         operands.describe(started, communicator.copiesUnchecked() && backend.startsUnchecked(started));
         posting.stream = stream;
+        boolean mixes = backend.repertoire.mixesPlacement() && posting.device == null;
         next = 0;
         left = operation.cutsInput() || operation.cutsOutput() ? 0 : started.count();
         // Libraries differ on what a reduce-scatter or an all-to-all in place means, if they have one.
         inPlace = started.isInPlace() && (operation.isRooted() || (mixes && !operation.cutsInput()));
-        voting = !mixes && operation == Operation.ALL_REDUCE && left * posting.type.byteSize() >= VOTE_BYTES;
+        voting = !mixes && stream == null && operation == Operation.ALL_REDUCE && left * posting.type.byteSize() >= VOTE_BYTES;
         if (voting) {
             pace.start(0);
             request = backend.tally.post(communicator, started.isInPlace() ? 1 : 0);

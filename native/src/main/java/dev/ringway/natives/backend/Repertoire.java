@@ -12,7 +12,10 @@ public interface Repertoire {
     /** Returns whether an operation reduces a type in host memory, or in that of a GPU. */
     boolean reduces(Operation operation, DataType type, ReduceOp.Kind kind, boolean device);
 
-    /** Returns whether some ranks may make an allreduce or an allgather in place while others do not. */
+    /**
+     * Returns whether some ranks may make an allreduce or an allgather in place while others do not, in host memory. On a
+     * GPU, UCC cuts an allreduce into fragments only if it is in place.
+     */
     boolean mixesPlacement();
 
     /** Returns the most elements that a buffer which is cut into blocks may span. Others go in pieces. */
