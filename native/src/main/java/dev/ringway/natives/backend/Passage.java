@@ -56,7 +56,10 @@ final class Passage implements Work {
         left = operation.cutsInput() || operation.cutsOutput() ? 0 : started.count();
         // Libraries differ on what a reduce-scatter or an all-to-all in place means, if they have one.
         inPlace = started.isInPlace() && (operation.isRooted() || (mixes && !operation.cutsInput()));
-        voting = !mixes && stream == null && operation == Operation.ALL_REDUCE && left * posting.type.byteSize() >= VOTE_BYTES;
+        voting = !mixes
+                && stream == null
+                && operation == Operation.ALL_REDUCE
+                && left * posting.type.byteSize() >= VOTE_BYTES;
         if (voting) {
             pace.start(0);
             request = backend.tally.post(communicator, started.isInPlace() ? 1 : 0);
