@@ -22,7 +22,8 @@ public class Probes {
     private static final int TURNS = 15;
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        try (Group world = Group.join(); Arena arena = Arena.ofConfined()) {
+        try (Group world = Group.join();
+                Arena arena = Arena.ofConfined()) {
             MemorySegment in = arena.allocate(640 * MIB, 64);
             MemorySegment out = arena.allocate(640 * MIB, 64);
             // These bits are ordinary numbers in all three types.
@@ -30,18 +31,25 @@ public class Probes {
                 in.setAtIndex(JAVA_SHORT, i, (short) (0x3C00 + i % 97 + world.rank()));
             }
             List<Runnable> types = List.of(
-                    sum(world, in, out, DataType.FLOAT32, 16), sum(world, in, out, DataType.FLOAT16, 16), sum(world, in, out, DataType.BFLOAT16, 16));
+                    sum(world, in, out, DataType.FLOAT32, 16),
+                    sum(world, in, out, DataType.FLOAT16, 16),
+                    sum(world, in, out, DataType.BFLOAT16, 16));
             ratios(world, types, 10);
             double[] narrow = ratios(world, types, 5);
-            List<Runnable> lengths = List.of(sum(world, in, out, DataType.FLOAT32, 64), sum(world, in, out, DataType.FLOAT32, 640));
+            List<Runnable> lengths =
+                    List.of(sum(world, in, out, DataType.FLOAT32, 64), sum(world, in, out, DataType.FLOAT32, 640));
             ratios(world, lengths.subList(0, 1), 1);
             long before = residentBytes();
             double longer = ratios(world, lengths, 1)[1];
             long growth = residentBytes() - before;
             double waiting = cpuShareWhileWaiting(world);
             if (world.rank() == 0) {
-                System.out.printf("16 MiB of float16 takes %.2f times as long as float32, and of bfloat16 %.2f%n", narrow[1], narrow[2]);
-                System.out.printf("640 MiB takes %.1f times as long as 64 MiB, and the process grows by %d KiB%n", longer, growth >> 10);
+                System.out.printf(
+                        "16 MiB of float16 takes %.2f times as long as float32, and of bfloat16 %.2f%n",
+                        narrow[1], narrow[2]);
+                System.out.printf(
+                        "640 MiB takes %.1f times as long as 64 MiB, and the process grows by %d KiB%n",
+                        longer, growth >> 10);
                 System.out.printf("a rank that has waited for a second uses %.1f%% of a core%n", 100 * waiting);
             }
         }
@@ -69,7 +77,9 @@ public class Probes {
                 ratios[call][turn] = nanos / first;
             }
         }
-        return Arrays.stream(ratios).mapToDouble(turns -> Arrays.stream(turns).sorted().toArray()[TURNS / 2]).toArray();
+        return Arrays.stream(ratios)
+                .mapToDouble(turns -> Arrays.stream(turns).sorted().toArray()[TURNS / 2])
+                .toArray();
     }
 
     /** Returns the whole process's share of a core from the first to the fourth second of a wait for rank 1. */
@@ -94,6 +104,7 @@ public class Probes {
     }
 
     private static long residentBytes() throws IOException {
-        return 4096 * Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ", -1)[1]);
+        return 4096
+                * Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ", -1)[1]);
     }
 }

@@ -42,7 +42,10 @@ public class Scale {
         System.out.println("|---:".repeat(10) + "|");
         for (int perHost : new int[] {1, 8}) {
             for (int ranks : new int[] {8, 24, 64, 200, 512, 1000, 4096}) {
-                Topology topology = new Topology(IntStream.range(0, ranks).map(rank -> rank / perHost).boxed().toList());
+                Topology topology = new Topology(IntStream.range(0, ranks)
+                        .map(rank -> rank / perHost)
+                        .boxed()
+                        .toList());
                 Chooser chooser = new Chooser(new Costs(topology, WITHIN, BETWEEN), new Overrides(""));
                 StringBuilder row = new StringBuilder("| %d | %d |".formatted(ranks, perHost));
                 int lanes = 0;
@@ -50,7 +53,10 @@ public class Scale {
                 for (long bytes : SIZES) {
                     Algorithm algorithm = chooser.choose(Operation.ALL_REDUCE, bytes, false, false);
                     Run run = new Run(algorithm, chooser.costs(), perHost, bytes);
-                    row.append(" %.2f%s |".formatted(run.microseconds() / bound(ranks, perHost, bytes), arguments.length > 0 ? " " + algorithm.name() : ""));
+                    row.append(" %.2f%s |"
+                            .formatted(
+                                    run.microseconds() / bound(ranks, perHost, bytes),
+                                    arguments.length > 0 ? " " + algorithm.name() : ""));
                     lanes = Math.max(lanes, run.mostLanes);
                     mebibytes = Math.max(mebibytes, run.mostBytes / 1048576.0);
                 }
@@ -61,8 +67,12 @@ public class Scale {
 
     private static double bound(int ranks, int perHost, long bytes) {
         int hosts = ranks / perHost;
-        double delay = log2(hosts) * (BETWEEN.latency() + BETWEEN.perMessage()) + (log2(ranks) - log2(hosts)) * (WITHIN.latency() + WITHIN.perMessage());
-        return delay + 2.0 * bytes * Math.max((hosts - 1.0) / hosts * BETWEEN.perByte(), (ranks - 1.0) / ranks * WITHIN.perByte());
+        double delay = log2(hosts) * (BETWEEN.latency() + BETWEEN.perMessage())
+                + (log2(ranks) - log2(hosts)) * (WITHIN.latency() + WITHIN.perMessage());
+        return delay
+                + 2.0
+                        * bytes
+                        * Math.max((hosts - 1.0) / hosts * BETWEEN.perByte(), (ranks - 1.0) / ranks * WITHIN.perByte());
     }
 
     private static int log2(int count) {
@@ -111,8 +121,16 @@ public class Scale {
         }
 
         private void measure(Rank rank, long blockBytes) {
-            int[] peers = IntStream.range(0, rank.plan.rounds()).boxed().flatMap(round -> List.of(rank.plan.round(round)).stream()).mapToInt(Step::peer).filter(peer -> peer != rank.number).distinct().toArray();
-            long laneBytes = IntStream.of(peers).mapToLong(peer -> peer / perHost == rank.number / perHost ? SHM_LANE_BYTES : TCP_LANE_BYTES).sum();
+            int[] peers = IntStream.range(0, rank.plan.rounds())
+                    .boxed()
+                    .flatMap(round -> List.of(rank.plan.round(round)).stream())
+                    .mapToInt(Step::peer)
+                    .filter(peer -> peer != rank.number)
+                    .distinct()
+                    .toArray();
+            long laneBytes = IntStream.of(peers)
+                    .mapToLong(peer -> peer / perHost == rank.number / perHost ? SHM_LANE_BYTES : TCP_LANE_BYTES)
+                    .sum();
             mostLanes = Math.max(mostLanes, peers.length);
             mostBytes = Math.max(mostBytes, laneBytes + rank.plan.scratchSlots() * blockBytes);
         }
@@ -135,12 +153,18 @@ public class Scale {
             while (rank.nextStep < steps.size()) {
                 Step step = steps.get(rank.nextStep++);
                 if (step.kind() == Step.Kind.SEND) {
-                    send(rank, ranks.get(step.peer()), bytesOf(step.source(), Math.min(tileElements, elements - start)));
+                    send(
+                            rank,
+                            ranks.get(step.peer()),
+                            bytesOf(step.source(), Math.min(tileElements, elements - start)));
                     ready.add(rank);
                     return;
                 }
             }
-            List<ArrayDeque<Double>> awaited = steps.stream().filter(Step::receives).map(step -> arrivals(rank, step.peer())).toList();
+            List<ArrayDeque<Double>> awaited = steps.stream()
+                    .filter(Step::receives)
+                    .map(step -> arrivals(rank, step.peer()))
+                    .toList();
             rank.waits = awaited.stream().anyMatch(ArrayDeque::isEmpty);
             if (!rank.waits) {
                 awaited.forEach(queue -> rank.now = Math.max(rank.now, queue.remove()));
@@ -153,7 +177,10 @@ public class Scale {
         /** Cuts a tile as the executor does, into blocks of whole cache lines. */
         private long bytesOf(Span span, long tile) {
             long stride = blocks == 1 ? tile : (Math.ceilDiv(tile, blocks) + 15) & -16;
-            return Float.BYTES * IntStream.range(0, span.count()).mapToLong(k -> Math.clamp(tile - (span.block() + k) % blocks * stride, 0, stride)).sum();
+            return Float.BYTES
+                    * IntStream.range(0, span.count())
+                            .mapToLong(k -> Math.clamp(tile - (span.block() + k) % blocks * stride, 0, stride))
+                            .sum();
         }
 
         private void send(Rank from, Rank to, long bytes) {

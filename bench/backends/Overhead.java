@@ -61,7 +61,10 @@ final class Overhead {
         FunctionDescriptor exchange = FunctionDescriptor.ofVoid(ADDRESS, ADDRESS, JAVA_LONG);
         MethodHandle allGather = MethodHandles.lookup().bind(this, "allGather", exchange.toMethodType());
         function("peer_open", FunctionDescriptor.ofVoid(JAVA_INT, JAVA_INT, ADDRESS))
-                .invoke(group.rank(), group.size(), Linker.nativeLinker().upcallStub(allGather, exchange, Arena.global()));
+                .invoke(
+                        group.rank(),
+                        group.size(),
+                        Linker.nativeLinker().upcallStub(allGather, exchange, Arena.global()));
     }
 
     void allGather(MemorySegment in, MemorySegment out, long bytes) {
@@ -137,7 +140,8 @@ final class Overhead {
         if (group.rank() == 0) {
             String verdict = ringway - c <= Math.max(0.3, 0.05 * c) ? "within" : "over";
             System.out.printf(
-                    "%-44s %9d %10.2f %10.2f %+9.2f %6.2f  %s%n", label, bytes, c, ringway, ringway - c, ringway / c, verdict);
+                    "%-44s %9d %10.2f %10.2f %+9.2f %6.2f  %s%n",
+                    label, bytes, c, ringway, ringway - c, ringway / c, verdict);
         }
     }
 }

@@ -50,7 +50,8 @@ final class NoticeBoard implements Backend, Work {
     /** Looks only at what is equal on all ranks. BOOL is left out, as a {@code boolean[]} has no segment. */
     @Override
     public boolean supports(Call offered) {
-        boolean gathers = offered.operation() == Operation.ALL_GATHER && !offered.isUneven() && offered.type() != DataType.BOOL;
+        boolean gathers =
+                offered.operation() == Operation.ALL_GATHER && !offered.isUneven() && offered.type() != DataType.BOOL;
         boolean sums = offered.operation() == Operation.ALL_REDUCE
                 && offered.type() == DataType.FLOAT32
                 && offered.op().kind() == ReduceOp.Kind.SUM;
@@ -95,7 +96,8 @@ final class NoticeBoard implements Backend, Work {
     }
 
     private MemorySegment notice(int owner) {
-        return board.asSlice(bytesFor(owner) + HEADER_BYTES, call.count() * call.type().byteSize());
+        return board.asSlice(
+                bytesFor(owner) + HEADER_BYTES, call.count() * call.type().byteSize());
     }
 
     @Override

@@ -48,7 +48,8 @@ public final class NoticeBoardProvider implements BackendProvider {
     private static Backend join(BackendContext context, Path file) throws IOException {
         Arena arena = Arena.ofShared();
         try (FileChannel channel = FileChannel.open(file, READ, WRITE)) {
-            MemorySegment board = channel.map(FileChannel.MapMode.READ_WRITE, 0, NoticeBoard.bytesFor(context.size()), arena);
+            MemorySegment board =
+                    channel.map(FileChannel.MapMode.READ_WRITE, 0, NoticeBoard.bytesFor(context.size()), arena);
             context.allGather(new byte[0]);
             return new NoticeBoard(context.rank(), context.size(), board, arena);
         } catch (IOException | RuntimeException e) {

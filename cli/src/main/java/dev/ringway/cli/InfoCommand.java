@@ -21,7 +21,11 @@ final class InfoCommand implements Runnable {
                 "java",
                 Runtime.version() + " in " + System.getProperty("java.home") + ", "
                         + Runtime.getRuntime().availableProcessors() + " CPUs");
-        row("kernels", ModuleFinder.ofSystem().find("jdk.incubator.vector").isPresent() ? "Vector API with the flags below, and scalar without" : "scalar: this Java runtime has no Vector API");
+        row(
+                "kernels",
+                ModuleFinder.ofSystem().find("jdk.incubator.vector").isPresent()
+                        ? "Vector API with the flags below, and scalar without"
+                        : "scalar: this Java runtime has no Vector API");
         row(
                 "flags",
                 String.join(" ", Installation.FLAGS)

@@ -29,7 +29,10 @@ class ManualTest {
 
     static List<Path> pages() throws IOException {
         try (Stream<Path> docs = Files.list(Tools.root().resolve("docs"))) {
-            return Stream.concat(Stream.of(Tools.root().resolve("README.md")), docs.filter(page -> page.toString().endsWith(".md")).sorted()).toList();
+            return Stream.concat(
+                            Stream.of(Tools.root().resolve("README.md")),
+                            docs.filter(page -> page.toString().endsWith(".md")).sorted())
+                    .toList();
         }
     }
 
@@ -41,13 +44,26 @@ class ManualTest {
             Path built = Tools.root().resolve("spark/target");
             File[] jars = built.resolve("spark-home/jars").toFile().listFiles();
             Tools.require(jars != null, "the spark module's tests, which fetch Spark, have not run");
-            Stream.concat(Stream.of(built.resolve("classes")), Stream.of(jars)).map(Object::toString).forEach(classPath::add);
+            Stream.concat(Stream.of(built.resolve("classes")), Stream.of(jars))
+                    .map(Object::toString)
+                    .forEach(classPath::add);
         }
-        for (MatchResult snippet : SNIPPET.matcher(Files.readString(page)).results().toList()) {
-            Matcher named = Pattern.compile("(?m)^public (?:final )?class (\\w+)").matcher(snippet.group(1));
-            Path source = Files.writeString(folder.resolve((named.find() ? named.group(1) : "Snippet") + ".java"), snippet.group(1));
+        for (MatchResult snippet :
+                SNIPPET.matcher(Files.readString(page)).results().toList()) {
+            Matcher named =
+                    Pattern.compile("(?m)^public (?:final )?class (\\w+)").matcher(snippet.group(1));
+            Path source = Files.writeString(
+                    folder.resolve((named.find() ? named.group(1) : "Snippet") + ".java"), snippet.group(1));
             ByteArrayOutputStream errors = new ByteArrayOutputStream();
-            int status = ToolProvider.getSystemJavaCompiler().run(null, errors, errors, "-proc:none", "-cp", String.join(File.pathSeparator, classPath), source.toString());
+            int status = ToolProvider.getSystemJavaCompiler()
+                    .run(
+                            null,
+                            errors,
+                            errors,
+                            "-proc:none",
+                            "-cp",
+                            String.join(File.pathSeparator, classPath),
+                            source.toString());
             assertThat(status).as(errors.toString(UTF_8)).isZero();
         }
     }
@@ -55,15 +71,21 @@ class ManualTest {
     @ParameterizedTest
     @MethodSource("pages")
     void linksLeadSomewhere(Path page) throws IOException {
-        assertThat(LINK.matcher(Files.readString(page)).results().map(link -> page.resolveSibling(link.group(1)))).allMatch(Files::exists);
+        assertThat(LINK.matcher(Files.readString(page)).results().map(link -> page.resolveSibling(link.group(1))))
+                .allMatch(Files::exists);
     }
 
     @Test
     void everyVariableIsInTheSettings() throws IOException {
         Set<String> read = new TreeSet<>();
         try (Stream<Path> files = Files.walk(Tools.root())) {
-            for (Path file : files.filter(path -> path.toString().matches(".*/src/main/.*\\.(java|c)") && !path.toString().contains("/harness/")).toList()) {
-                Pattern.compile("\"(RINGWAY_[A-Z_]+)\"").matcher(Files.readString(file)).results().forEach(name -> read.add(name.group(1)));
+            for (Path file : files.filter(path -> path.toString().matches(".*/src/main/.*\\.(java|c)")
+                            && !path.toString().contains("/harness/"))
+                    .toList()) {
+                Pattern.compile("\"(RINGWAY_[A-Z_]+)\"")
+                        .matcher(Files.readString(file))
+                        .results()
+                        .forEach(name -> read.add(name.group(1)));
             }
         }
         assertThat(Files.readString(Tools.root().resolve("docs/settings.md"))).contains(read);

@@ -75,9 +75,15 @@ class JoinTest {
     @Test
     void aNameMayResolveLateAndOneRankMayHaveOnlyIpv4(@TempDir Path folder) throws IOException {
         Path hosts = Files.createFile(folder.resolve("hosts"));
-        List<String> options = List.of("-Djava.net.preferIPv4Stack=true", "-Djdk.net.hosts.file=" + hosts, "-Dsun.net.inetaddr.negative.ttl=0");
+        List<String> options = List.of(
+                "-Djava.net.preferIPv4Stack=true",
+                "-Djdk.net.hosts.file=" + hosts,
+                "-Dsun.net.inetaddr.negative.ttl=0");
         Map<String, String> variables = Map.of("MASTER_ADDR", "head", "RINGWAY_WARN_AFTER", "100ms");
-        try (Ranks ranks = new Ranks(2, rank -> Child.java(rank == 1 ? options : List.of(), LauncherTest.Hello.class), rank -> rank == 1 ? variables : Map.of())) {
+        try (Ranks ranks = new Ranks(
+                2,
+                rank -> Child.java(rank == 1 ? options : List.of(), LauncherTest.Hello.class),
+                rank -> rank == 1 ? variables : Map.of())) {
             ranks.get(1).awaitLine("the name is unknown");
             Files.writeString(hosts, "::1 head\n127.0.0.1 head\n");
             assertThat(ranks.finish()).allMatch(output -> output.endsWith("has 1"));
@@ -87,8 +93,11 @@ class JoinTest {
     @Test
     void ranksThatCannotSeeEachOthersMemoryUseTcp() {
         List<String> container = List.of("unshare", "--pid", "--fork", "--kill-child", "--mount-proc");
-        Tools.requireWorking(Stream.concat(container.stream(), Stream.of("true")).toArray(String[]::new));
-        List<String> command = Stream.concat(container.stream(), Child.java(List.of(), LauncherTest.Hello.class).stream()).toList();
+        Tools.requireWorking(
+                Stream.concat(container.stream(), Stream.of("true")).toArray(String[]::new));
+        List<String> command = Stream.concat(
+                        container.stream(), Child.java(List.of(), LauncherTest.Hello.class).stream())
+                .toList();
         try (Ranks ranks = new Ranks(2, _ -> command, _ -> Map.of("RINGWAY_HOST_ID", "same"))) {
             assertThat(ranks.finish()).containsExactly("rank 0 is 0 of 2 and has 1", "rank 1 is 1 of 2 and has 1");
         }

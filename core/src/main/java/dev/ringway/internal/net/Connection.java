@@ -106,11 +106,13 @@ public final class Connection {
     /** Ends the connection with a time-out after a delay, if a condition still holds then. */
     public void expire(long delayNanos, BooleanSupplier condition) {
         // In two halves, so that a pause of this whole host, which uses up only one, is not held against the other end.
-        reactor.schedule(delayNanos / 2, () -> reactor.schedule(delayNanos / 2, () -> {
-            if (condition.getAsBoolean()) {
-                fail(new SocketTimeoutException("no answer for " + Words.duration(delayNanos)));
-            }
-        }));
+        reactor.schedule(
+                delayNanos / 2,
+                () -> reactor.schedule(delayNanos / 2, () -> {
+                    if (condition.getAsBoolean()) {
+                        fail(new SocketTimeoutException("no answer for " + Words.duration(delayNanos)));
+                    }
+                }));
     }
 
     public boolean isOpen() {
