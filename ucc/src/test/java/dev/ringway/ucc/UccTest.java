@@ -43,19 +43,15 @@ class UccTest extends BackendContract {
     }
 
     @Test
-    void timesOutAndCountsPastTheRangeOfInt() {
-        checkTimeOutsAndLongCounts();
-    }
-
-    @Test
     void survivorsOfAKilledRankNameItAndGoOn() {
         checkLoss("killed");
     }
 
     @Test
-    void worksOverTcpOnLoopback() {
-        try (Job job = trials(2, Map.of("UCX_TLS", "tcp,self", "UCX_NET_DEVICES", "lo"), "threads")) {
+    void worksAndTimesOutOverTcpOnLoopback() {
+        try (Job job = trials(2, Map.of("UCX_TLS", "tcp,self", "UCX_NET_DEVICES", "lo"), "threads", "late")) {
             job.finish();
+            expect(job, "late", "TIMEOUT [1]", "allReduce(INT32 x 8, SUM)");
             assertThat(job.reports("threads")).containsOnly("done");
         }
     }

@@ -56,7 +56,7 @@ public abstract class BackendContract {
                 .allSatisfy(report -> assertThat(report).startsWith(start).contains(words));
     }
 
-    /** For one library of each back end, as the code is the same for all. */
+    /** For one library only, as it takes gigabytes, and the code that cuts a call into pieces is the same for all. */
     protected final void checkTimeOutsAndLongCounts() {
         try (Job job = trials(2, Map.of(), "many", "late")) {
             job.finish();
