@@ -53,10 +53,7 @@ public class Scale {
                 for (long bytes : SIZES) {
                     Algorithm algorithm = chooser.choose(Operation.ALL_REDUCE, bytes, false, false);
                     Run run = new Run(algorithm, chooser.costs(), perHost, bytes);
-                    row.append(" %.2f%s |"
-                            .formatted(
-                                    run.microseconds() / bound(ranks, perHost, bytes),
-                                    arguments.length > 0 ? " " + algorithm.name() : ""));
+                    row.append(" %.2f |".formatted(run.microseconds() / bound(ranks, perHost, bytes)));
                     lanes = Math.max(lanes, run.mostLanes);
                     mebibytes = Math.max(mebibytes, run.mostBytes / 1048576.0);
                 }

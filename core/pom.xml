@@ -24,6 +24,13 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The verifier makes millions of steps that live briefly, which the default collector copies again and again. -->
+          <argLine>${ringway.flags} -XX:+UseParallelGC -Xmn1500m -Xmx3g</argLine>
+        </configuration>
+      </plugin>
+      <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
         <executions>

@@ -78,7 +78,8 @@ class JoinTest {
         List<String> options = List.of(
                 "-Djava.net.preferIPv4Stack=true",
                 "-Djdk.net.hosts.file=" + hosts,
-                "-Dsun.net.inetaddr.negative.ttl=0");
+                "-Djava.security.properties="
+                        + Files.writeString(folder.resolve("security"), "networkaddress.cache.negative.ttl=0"));
         Map<String, String> variables = Map.of("MASTER_ADDR", "head", "RINGWAY_WARN_AFTER", "100ms");
         try (Ranks ranks = new Ranks(
                 2,

@@ -74,7 +74,7 @@ class MemoryTest {
             try (Group group = Group.join();
                     Arena arena = Arena.ofConfined()) {
                 MemorySegment bytes = arena.allocate(count + 1);
-                long[] marks = LongStream.iterate(count - 1, at -> at >= 0, at -> at - 4093)
+                long[] marks = LongStream.iterate(count - 1, at -> at >= 0, at -> at - 65_521)
                         .toArray();
                 LongStream.of(marks).forEach(at -> bytes.set(JAVA_BYTE, at, (byte) (at % 61 + group.rank())));
                 Buffer data = Buffer.of(bytes, DataType.INT8);

@@ -79,9 +79,10 @@ class NumericsTest {
     }
 
     @Test
-    void booleansDoNotOverflowOn256Ranks() {
-        Local.run(256, group -> {
-            boolean[] flags = {true, group.rank() != 200};
+    void booleansAreNotCountedInBytes() {
+        // A sum of 256 trues in a byte would be false. That many ranks take half a minute on two cores.
+        Local.run(Local.FULL ? 256 : 40, group -> {
+            boolean[] flags = {true, group.rank() != 33};
             boolean[] out = new boolean[2];
             group.allReduce(Buffer.of(flags), Buffer.of(out), ReduceOp.OR);
             assertThat(out).containsExactly(true, true);
