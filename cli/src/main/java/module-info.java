@@ -1,5 +1,6 @@
 /** The {@code ringway} command. It exports nothing. */
 module dev.ringway.cli {
+    requires static org.jspecify;
     requires dev.ringway;
     requires dev.ringway.gpu;
     requires info.picocli;

@@ -2,7 +2,7 @@
 module dev.ringway {
     requires static jdk.incubator.vector;
     requires static jdk.jfr;
-    requires static transitive org.jspecify;
+    requires static org.jspecify;
 
     exports dev.ringway;
     exports dev.ringway.spi;

@@ -1,5 +1,6 @@
 /** The MPI back end, which {@code RINGWAY_BACKEND=mpi} selects. It has no API of its own. */
 module dev.ringway.mpi {
+    requires static org.jspecify;
     requires dev.ringway;
     requires dev.ringway.natives;
 

@@ -1,5 +1,6 @@
 /** Finds and loads native libraries for Ringway's own modules, which are released together. No promise covers it. */
 module dev.ringway.natives {
+    requires static org.jspecify;
     requires dev.ringway;
 
     exports dev.ringway.natives to

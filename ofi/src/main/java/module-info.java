@@ -1,5 +1,6 @@
 /** The engine's transport over libfabric. It has no API: {@code RINGWAY_TRANSPORT=ofi} turns it on. */
 module dev.ringway.ofi {
+    requires static org.jspecify;
     requires dev.ringway;
     requires dev.ringway.natives;
 

@@ -1,5 +1,6 @@
 /** The UCC back end, which {@code RINGWAY_BACKEND=ucc} selects. It has no API of its own. */
 module dev.ringway.ucc {
+    requires static org.jspecify;
     requires dev.ringway;
     requires dev.ringway.natives;
 
