@@ -30,14 +30,37 @@ final class NarrowReducer {
             int count = (int) length / type.byteSize();
             left.copyTo(leftAt + done, ownPiece, 0, length);
             MemorySegment.copy(right, rightAt + done, otherPiece, 0, length);
-            Widener.widen(type, own.bytes, own.shorts, own.floats, count);
-            Widener.widen(type, other.bytes, other.shorts, other.floats, count);
-            combine(kind, own.floats, other.floats, count);
-            if (type == DataType.FLOAT16) {
-                unifyNans(own.floats, count);
+            if (type.byteSize() == Short.BYTES && (kind == ReduceOp.Kind.SUM || kind == ReduceOp.Kind.AVERAGE)) {
+                add(type, own.shorts, other.shorts, shareOf(kind), count);
+            } else {
+                Widener.widen(type, own.bytes, own.shorts, own.floats, count);
+                Widener.widen(type, other.bytes, other.shorts, other.floats, count);
+                combine(kind, own.floats, other.floats, count);
+                Widener.narrow(type, own.floats, own.bytes, own.shorts, count);
             }
-            Widener.narrow(type, own.floats, own.bytes, own.shorts, count);
+            if (type == DataType.FLOAT16) {
+                unifyNans(own.shorts, count);
+            }
             out.copyFrom(outAt + done, ownPiece, 0, length);
+        }
+    }
+
+    private static float shareOf(ReduceOp.Kind kind) {
+        return kind == ReduceOp.Kind.AVERAGE ? 0.5f : 1;
+    }
+
+    /** Sums of gradients are most of the work on these types, so they widen, add and round in one pass. */
+    private static void add(DataType type, short[] left, short[] right, float share, int count) {
+        if (type == DataType.FLOAT16) {
+            for (int i = 0; i < count; i++) {
+                left[i] =
+                        Float.floatToFloat16((Float.float16ToFloat(left[i]) + Float.float16ToFloat(right[i])) * share);
+            }
+            return;
+        }
+        for (int i = Widener.VECTORS ? NarrowVectors.addBfloat16(left, right, share, count) : 0; i < count; i++) {
+            left[i] = SmallFloats.toBfloat16(
+                    (SmallFloats.fromBfloat16(left[i]) + SmallFloats.fromBfloat16(right[i])) * share);
         }
     }
 
@@ -59,7 +82,7 @@ final class NarrowReducer {
                 }
             }
             default -> {
-                float share = kind == ReduceOp.Kind.AVERAGE ? 0.5f : 1;
+                float share = shareOf(kind);
                 for (int i = 0; i < count; i++) {
                     left[i] = (left[i] + right[i]) * share;
                 }
@@ -68,9 +91,9 @@ final class NarrowReducer {
     }
 
     /** Of two NaNs the hardware keeps the left, on which two ranks that swap their terms would disagree. */
-    private static void unifyNans(float[] values, int count) {
+    private static void unifyNans(short[] values, int count) {
         for (int i = Widener.VECTORS ? NarrowVectors.unifyNans(values, count) : 0; i < count; i++) {
-            values[i] = Float.isNaN(values[i]) ? Float.NaN : values[i];
+            values[i] = (values[i] & 0x7FFF) > SmallFloats.FLOAT16_INFINITY ? SmallFloats.FLOAT16_NAN : values[i];
         }
     }
 }

@@ -17,6 +17,8 @@ final class NarrowVectors {
     private static final VectorSpecies<Short> SHORTS =
             VectorSpecies.of(short.class, VectorShape.forBitSize(Math.max(64, FLOATS.vectorBitSize() / 2)));
 
+    private static final VectorSpecies<Short> PAIRS = FLOATS.withLanes(short.class);
+
     private NarrowVectors() {}
 
     private static int whole(int count) {
@@ -47,11 +49,47 @@ final class NarrowVectors {
         return whole;
     }
 
-    static int unifyNans(float[] values, int count) {
-        int whole = whole(count);
-        for (int i = 0; i < whole; i += FLOATS.length()) {
-            FloatVector value = FloatVector.fromArray(FLOATS, values, i);
-            value.blend(Float.NaN, value.compare(VectorOperators.NE, value)).intoArray(values, i);
+    /**
+     * Takes two elements as one int, whose halves widen by a shift and by a mask. The rounding is spelt out twice, as a
+     * vector that is passed to a method which the compiler fails to inline is allocated.
+     */
+    static int addBfloat16(short[] left, short[] right, float share, int count) {
+        int whole = PAIRS.loopBound(count);
+        for (int i = 0; i < whole; i += PAIRS.length()) {
+            IntVector a = ShortVector.fromArray(PAIRS, left, i).reinterpretAsInts();
+            IntVector b = ShortVector.fromArray(PAIRS, right, i).reinterpretAsInts();
+            FloatVector low = a.lanewise(VectorOperators.LSHL, 16)
+                    .reinterpretAsFloats()
+                    .add(b.lanewise(VectorOperators.LSHL, 16).reinterpretAsFloats())
+                    .mul(share);
+            FloatVector high = a.and(0xFFFF_0000)
+                    .reinterpretAsFloats()
+                    .add(b.and(0xFFFF_0000).reinterpretAsFloats())
+                    .mul(share);
+            IntVector lowBits =
+                    low.blend(Float.NaN, low.compare(VectorOperators.NE, low)).reinterpretAsInts();
+            IntVector highBits = high.blend(Float.NaN, high.compare(VectorOperators.NE, high))
+                    .reinterpretAsInts();
+            lowBits = lowBits.add(0x7FFF)
+                    .add(lowBits.lanewise(VectorOperators.LSHR, 16).and(1));
+            highBits = highBits.add(0x7FFF)
+                    .add(highBits.lanewise(VectorOperators.LSHR, 16).and(1));
+            lowBits.lanewise(VectorOperators.LSHR, 16)
+                    .or(highBits.and(0xFFFF_0000))
+                    .reinterpretAsShorts()
+                    .intoArray(left, i);
+        }
+        return whole;
+    }
+
+    static int unifyNans(short[] values, int count) {
+        int whole = PAIRS.loopBound(count);
+        for (int i = 0; i < whole; i += PAIRS.length()) {
+            ShortVector value = ShortVector.fromArray(PAIRS, values, i);
+            value.blend(
+                            SmallFloats.FLOAT16_NAN,
+                            value.and(Short.MAX_VALUE).compare(VectorOperators.GT, SmallFloats.FLOAT16_INFINITY))
+                    .intoArray(values, i);
         }
         return whole;
     }

@@ -2,6 +2,9 @@ package dev.ringway.internal.kernel;
 
 /** Conversions between float32 and the formats that the JDK lacks. They round to nearest, ties to even. */
 final class SmallFloats {
+    static final short FLOAT16_INFINITY = 0x7C00;
+    static final short FLOAT16_NAN = 0x7E00;
+
     private SmallFloats() {}
 
     static float fromBfloat16(short bits) {

@@ -3,6 +3,7 @@ package dev.ringway.internal.kernel;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ringway.Buffer;
 import dev.ringway.DataType;
 import dev.ringway.ReduceOp;
 import dev.ringway.internal.memory.HostBuffer;
@@ -91,6 +92,48 @@ class KernelsTest {
                         .filter(i -> shorts[i] != SmallFloats.toBfloat16(floats[i])
                                 || Float.compare(back[i], SmallFloats.fromBfloat16(shorts[i])) != 0))
                 .isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"FLOAT16", "BFLOAT16"})
+    void everyNarrowFloatIsAddedAsInFloat32AndRoundedOnce(DataType type) {
+        int count = (1 << 16) + 3;
+        short[] left = new short[count];
+        short[] right = new short[count];
+        SplittableRandom random = new SplittableRandom(2);
+        for (int i = 0; i < count; i++) {
+            left[i] = (short) i;
+            right[i] = (short) (i % 2 == 0 ? random.nextInt() : i + random.nextInt(2048));
+        }
+        for (ReduceOp.Kind kind : List.of(ReduceOp.Kind.SUM, ReduceOp.Kind.AVERAGE)) {
+            short[] sums = new short[count];
+            new NarrowReducer()
+                    .reduce(
+                            type,
+                            kind,
+                            (HostBuffer) Buffer.of(sums, type),
+                            0,
+                            (HostBuffer) Buffer.of(left, type),
+                            0,
+                            MemorySegment.ofArray(right),
+                            0,
+                            2L * count);
+            float share = kind == ReduceOp.Kind.SUM ? 1 : 0.5f;
+            assertThat(IntStream.range(0, count)
+                            .filter(i ->
+                                    sums[i] != narrow(type, (widen(type, left[i]) + widen(type, right[i])) * share)))
+                    .isEmpty();
+        }
+    }
+
+    private static float widen(DataType type, short bits) {
+        return type == DataType.FLOAT16 ? Float.float16ToFloat(bits) : SmallFloats.fromBfloat16(bits);
+    }
+
+    private static short narrow(DataType type, float value) {
+        return type == DataType.FLOAT16
+                ? Float.floatToFloat16(Float.isNaN(value) ? Float.NaN : value)
+                : SmallFloats.toBfloat16(value);
     }
 
     private static MemorySegment array(Class<?> primitive) {
