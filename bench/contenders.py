@@ -16,7 +16,7 @@ ENVIRONMENT = os.environ | {
 }
 
 Command = list[str | Path]
-Timing = Callable[[], dict[int, float]]
+Timing = Callable[[], list[float]]
 
 
 def output_of(command: Command, **variables: str) -> str:
@@ -55,9 +55,9 @@ def launch(name: str, link: str, ranks: int, program: str) -> Command:
 
 
 def timing(command: Command, column: int, **variables: str) -> Timing:
-    def run() -> dict[int, float]:
+    def run() -> list[float]:
         rows = [line.split(",") for line in output_of(command, **variables).splitlines() if line[:1].isdigit()]
-        return {int(row[0]): float(row[column]) for row in rows}
+        return [float(row[column]) for row in rows]
 
     return run
 

@@ -15,6 +15,8 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Arrays;
 
@@ -28,6 +30,8 @@ final class Overhead {
     private static final int BATCHES = 41;
     private static final double BATCH_NANOS = 5e6;
     private static final double WARM_UP_NANOS = 4e8;
+    private static final int MOST_WARM_UPS = 40;
+    private static final long QUIET_MILLIS = 4;
 
     private interface Loop {
         void run(long calls) throws Throwable;
@@ -93,12 +97,7 @@ final class Overhead {
             Buffer input = Buffer.of(in, DataType.FLOAT32);
             Buffer output = Buffer.of(out, DataType.FLOAT32);
             Loop[] loops = {calls -> inC.invoke(in, out, count, calls), calls -> inJava(input, output, calls)};
-            long calls = 2;
-            for (double spent = 0; spent < (bytes < 4096 ? 5 : 1) * WARM_UP_NANOS; ) {
-                double nanos = time(loops[0], calls);
-                spent += (nanos + time(loops[1], calls)) * calls;
-                calls = Math.clamp((long) (BATCH_NANOS / nanos), 2, 8 * calls);
-            }
+            long calls = warmUp(loops);
             double[][] batches = new double[2][BATCHES];
             for (int batch = 0; batch < 2 * BATCHES; batch++) {
                 out.fill((byte) 0);
@@ -107,6 +106,24 @@ final class Overhead {
             }
             report(label, bytes, median(batches[0]) / 1000, median(batches[1]) / 1000);
         }
+    }
+
+    /** Runs both loops until no rank has compiled anything for a while, and returns how many calls make a batch. */
+    private long warmUp(Loop[] loops) throws Throwable {
+        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+        long calls = 2;
+        for (int round = 0; round < MOST_WARM_UPS; round++) {
+            long compiled = compiler.getTotalCompilationTime();
+            for (double spent = 0; spent < WARM_UP_NANOS; ) {
+                double nanos = time(loops[0], calls);
+                spent += (nanos + time(loops[1], calls)) * calls;
+                calls = Math.clamp((long) (BATCH_NANOS / nanos), 2, 8 * calls);
+            }
+            if (group.allReduce(compiler.getTotalCompilationTime() - compiled, ReduceOp.MAX) <= QUIET_MILLIS) {
+                break;
+            }
+        }
+        return calls;
     }
 
     private void inJava(Buffer in, Buffer out, long calls) {

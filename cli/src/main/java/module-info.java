@@ -4,6 +4,7 @@ module dev.ringway.cli {
     requires dev.ringway;
     requires dev.ringway.gpu;
     requires info.picocli;
+    requires java.management;
     requires jdk.compiler;
 
     opens dev.ringway.cli to
