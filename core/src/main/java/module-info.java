@@ -8,10 +8,14 @@ module dev.ringway {
     exports dev.ringway.spi;
 
     // Shared among Ringway's own modules, which are released together. No promise covers these.
+    exports dev.ringway.internal.backend to
+            dev.ringway.cli,
+            dev.ringway.gpu,
+            dev.ringway.mpi,
+            dev.ringway.natives;
     exports dev.ringway.internal.group to
             dev.ringway.gpu;
     exports dev.ringway.internal.kernel to
-            dev.ringway.cli,
             dev.ringway.natives;
     exports dev.ringway.internal.launch to
             dev.ringway.cli,
@@ -24,18 +28,15 @@ module dev.ringway {
     exports dev.ringway.internal.memory to
             dev.ringway.cli,
             dev.ringway.gpu,
-            dev.ringway.mpi,
             dev.ringway.natives,
-            dev.ringway.ofi,
-            dev.ringway.ucc;
+            dev.ringway.ofi;
     exports dev.ringway.internal.net to
             dev.ringway.cli,
             dev.ringway.gpu,
             dev.ringway.mpi,
             dev.ringway.natives,
             dev.ringway.ncclnet,
-            dev.ringway.ofi,
-            dev.ringway.ucc;
+            dev.ringway.ofi;
     exports dev.ringway.internal.rendezvous to
             dev.ringway.cli;
     exports dev.ringway.internal.store to

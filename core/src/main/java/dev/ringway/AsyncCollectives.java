@@ -1,5 +1,6 @@
 package dev.ringway;
 
+import dev.ringway.internal.group.AsyncView;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * of each other. Another thread works on the buffers, so memory from a confined arena is refused. A group's
  * first collective on device buffers sets up the GPU's library, and so returns only when every rank has come to it.
  */
-public interface AsyncCollectives {
+public sealed interface AsyncCollectives permits AsyncView {
     /**
      * Starts {@link Collectives#allReduce(Buffer, ReduceOp)}.
      *

@@ -1,5 +1,6 @@
 package dev.ringway;
 
+import dev.ringway.internal.group.CollectiveForms;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A collective is on host buffers on every rank, or on device buffers on every rank. A blocking or async call is not
  * ordered with the work of any GPU stream: that must have ended, or use {@link Group#on}.
  */
-public interface Collectives {
+public sealed interface Collectives permits Group, StreamCollectives, CollectiveForms {
     /**
      * Reduces every rank's elements, in place, and gives the result to all.
      *

@@ -178,7 +178,8 @@ public final class GroupConfig {
         return with("RINGWAY_ALGORITHM", rules);
     }
 
-    Map<String, String> settings() {
+    /** {@return every variable, whether from the environment or from a {@code with} method} It cannot be changed. */
+    public Map<String, String> settings() {
         return settings;
     }
 

@@ -6,7 +6,7 @@ import java.util.concurrent.CompletableFuture;
 /**
  * A call that runs in the background. Leave its buffers alone until it is done. Any thread may use a request.
  */
-public interface Request {
+public sealed interface Request permits ReceiveRequest {
     /**
      * Waits for the call to end, which the group's time-out bounds. An interrupt aborts the group.
      *

@@ -1,5 +1,6 @@
 package dev.ringway;
 
+import dev.ringway.internal.group.StreamView;
 import java.util.function.Consumer;
 
 /**
@@ -17,7 +18,7 @@ import java.util.function.Consumer;
  * another are received in the order of sending, so a tag is checked but picks nothing. Ranks that send to each other use
  * {@link #sendReceive} or {@link #batch}.
  */
-public interface StreamCollectives extends Collectives {
+public sealed interface StreamCollectives extends Collectives permits StreamView {
     /**
      * Receives the next stream-ordered message from a rank.
      *

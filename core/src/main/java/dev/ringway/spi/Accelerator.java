@@ -4,7 +4,7 @@ import dev.ringway.DataType;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
-/** A GPU, as a group and its back ends see it. The {@code gpu} module provides them. Any thread may use one. */
+/** A GPU, as a group and its back ends see it. Only the {@code gpu} module implements it. Any thread may use one. */
 public interface Accelerator {
     /** The programming interface of a GPU. Later releases may add constants. */
     enum Platform {
@@ -25,9 +25,6 @@ public interface Accelerator {
      * thread that lasts only until it next blocks.
      */
     void makeCurrent();
-
-    /** {@return the name of the back end that serves its buffers under {@code RINGWAY_BACKEND=auto}} */
-    String preferredBackend();
 
     /**
      * {@return zeroed device memory, which lives until it is closed}

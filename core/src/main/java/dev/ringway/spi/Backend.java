@@ -1,7 +1,5 @@
 package dev.ringway.spi;
 
-import java.util.List;
-
 /**
  * Carries out the calls of one rank of one group. One thread at a time uses it, though not always the same one. A
  * collective starts only when the one before it has ended; point-to-point calls overlap freely.
@@ -35,41 +33,13 @@ public interface Backend extends AutoCloseable {
 
     /**
      * {@return whether this back end does a call whose buffers are {@link DeviceBuffer}s} The group stages the others
-     * through host memory, and then asks {@link #supports}. The answer must be the same on all ranks. A point-to-point
-     * call is offered only if it is stream-ordered.
+     * through host memory, and then asks {@link #supports}. The answer must be the same on all ranks. For a
+     * stream-ordered call the group first waits for the stream, and only such a point-to-point call is offered.
      *
      * @param call the call
      */
     default boolean supportsOnDevice(Call call) {
         return false;
-    }
-
-    /** {@return whether calls on device buffers may come with a {@link Call#bias}} The group folds it in on the host. */
-    default boolean foldsBias() {
-        return false;
-    }
-
-    /**
-     * {@return whether a call that this back end does on a device can be put on a stream} If not, the group waits for the
-     * stream and uses {@link #start}.
-     *
-     * @param call the call
-     */
-    default boolean enqueues(Call call) {
-        return false;
-    }
-
-    /**
-     * Starts to put a batch of calls on a stream, without waiting. No collective from {@link #start} is in progress, but
-     * earlier batches may be. The caller is held until the work {@linkplain Work#isEnqueued is enqueued}, and the work is
-     * polled until it is done. Signatures are compared meanwhile, so the calls of other ranks may differ.
-     *
-     * @param calls one or more calls, which are independent of each other
-     * @param stream the stream
-     * @return what the group polls until all the calls have ended, or have been captured in a graph
-     */
-    default Work enqueue(List<Call> calls, DeviceStream stream) {
-        throw new UnsupportedOperationException(getClass().getName() + " enqueues no call");
     }
 
     /**

@@ -1,8 +1,6 @@
 package dev.ringway.spi;
 
 import dev.ringway.CollectiveException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Offers a back end by name. Providers are found by {@link java.util.ServiceLoader}, so the constructor must do no work
@@ -20,15 +18,4 @@ public interface BackendProvider {
      * @throws CollectiveException if it cannot be loaded or set up, saying why and how to mend it
      */
     Backend open(BackendContext context);
-
-    /**
-     * {@return the GPU that a rank uses unless it picks another, or null if this provider knows of none} It answers
-     * {@link BackendContext#device} for every back end.
-     *
-     * @param localRank the rank's number among its job's ranks on its host
-     * @param settings the group's settings
-     */
-    default @Nullable Accelerator deviceOf(int localRank, Map<String, String> settings) {
-        return null;
-    }
 }

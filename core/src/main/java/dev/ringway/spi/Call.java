@@ -6,7 +6,10 @@ import dev.ringway.DataType;
 import dev.ringway.ReduceOp;
 import org.jspecify.annotations.Nullable;
 
-/** A call whose arguments have been checked. It is valid until its {@link Work} ends, and then reused. */
+/**
+ * A call whose arguments have been checked. It is valid until its {@link Work} ends, and then reused. Only Ringway
+ * implements it, and later releases may add methods.
+ */
 public interface Call {
     /** {@return what the call does} */
     Operation operation();
@@ -28,14 +31,6 @@ public interface Call {
     /** {@return the buffer that is written, or null if this rank has none} The root of a broadcast only reads it. */
     @Nullable
     Buffer out();
-
-    /**
-     * {@return what an allreduce on device buffers combines with this rank's result, or null} Only a back end that
-     * {@linkplain Backend#foldsBias folds it} has to look.
-     */
-    default @Nullable Buffer bias() {
-        return null;
-    }
 
     /** {@return the input's uneven blocks, or null if this rank has none} */
     @Nullable
@@ -60,17 +55,4 @@ public interface Call {
 
     /** {@return the tag of a point-to-point call} */
     int tag();
-
-    /** {@return a hash of a collective's place in the sequence and of every argument that must be equal on all ranks} */
-    long signature();
-
-    /**
-     * Reports the message that a receive or a probe matched.
-     *
-     * @param source the rank that sent it
-     * @param tag its tag
-     * @param type the type of its elements
-     * @param count their number
-     */
-    void matched(int source, int tag, DataType type, long count);
 }

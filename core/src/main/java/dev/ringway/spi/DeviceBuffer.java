@@ -2,7 +2,7 @@ package dev.ringway.spi;
 
 import dev.ringway.Buffer;
 
-/** A buffer in GPU memory. */
+/** A buffer in GPU memory. Only the {@code gpu} module implements it. */
 public non-sealed interface DeviceBuffer extends Buffer {
     /**
      * {@return the device address of the first element}

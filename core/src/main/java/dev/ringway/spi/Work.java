@@ -27,9 +27,4 @@ public interface Work {
     default List<Integer> awaited() {
         return List.of();
     }
-
-    /** {@return whether the calls of {@link Backend#enqueue} are on their stream, so that later work follows them} */
-    default boolean isEnqueued() {
-        return false;
-    }
 }

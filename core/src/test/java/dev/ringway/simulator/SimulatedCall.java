@@ -6,7 +6,7 @@ import dev.ringway.Blocks;
 import dev.ringway.Buffer;
 import dev.ringway.DataType;
 import dev.ringway.ReduceOp;
-import dev.ringway.spi.Call;
+import dev.ringway.internal.backend.InnerCall;
 import dev.ringway.spi.Operation;
 import java.util.List;
 import java.util.Objects;
@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 /** An even call on 32-bit elements, with its data and its expected result. */
 record SimulatedCall(
         Operation operation, DataType type, long count, ReduceOp op, int peer, long signature, Buffer in, Buffer out)
-        implements Call {
+        implements InnerCall {
     private static final List<Operation> COLLECTIVES =
             Stream.of(Operation.values()).filter(Operation::isCollective).toList();
 
@@ -78,11 +78,6 @@ record SimulatedCall(
 
     private static int sum(int ranks, long index) {
         return IntStream.range(0, ranks).map(rank -> input(rank, index)).sum();
-    }
-
-    @Override
-    public Buffer bias() {
-        return null;
     }
 
     @Override

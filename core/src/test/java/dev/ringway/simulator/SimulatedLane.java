@@ -33,7 +33,7 @@ final class SimulatedLane implements Lane {
     }
 
     @Override
-    public long send(long stamp, HostBuffer from, long at, long bytes, boolean lend) {
+    public long send(long stamp, HostBuffer from, long at, long bytes, Leave leave) {
         if (out.frames.size() >= 2) {
             return FULL;
         }

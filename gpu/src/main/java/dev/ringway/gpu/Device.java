@@ -60,7 +60,8 @@ public final class Device implements Accelerator {
     /**
      * {@return the GPUs that this process sees, of which there is at least one}
      *
-     * @param settings variables such as {@code RINGWAY_LIBRARY_PATH}, which count only if no driver has been loaded yet
+     * @param settings such as those of {@link dev.ringway.GroupConfig#settings}, which count only if no driver has been
+     *     loaded yet
      * @throws GpuException if there is none, saying what was tried
      */
     public static synchronized List<Device> all(Map<String, String> settings) {
@@ -178,11 +179,6 @@ public final class Device implements Accelerator {
      */
     public void synchronize() {
         Driver.call(this, Entry.SYNCHRONIZE);
-    }
-
-    @Override
-    public String preferredBackend() {
-        return Driver.IS_CUDA ? "nccl" : "rccl";
     }
 
     @Override

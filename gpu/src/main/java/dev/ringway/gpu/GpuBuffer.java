@@ -2,6 +2,7 @@ package dev.ringway.gpu;
 
 import dev.ringway.Buffer;
 import dev.ringway.DataType;
+import dev.ringway.internal.memory.Slices;
 import dev.ringway.spi.DeviceBuffer;
 import java.lang.foreign.MemorySegment;
 
@@ -74,10 +75,7 @@ public final class GpuBuffer implements DeviceBuffer {
 
     @Override
     public GpuBuffer slice(long offset, long length) {
-        if (offset < 0 || length < 0 || length > count - offset) {
-            throw new IllegalArgumentException(
-                    length + " elements from index " + offset + " do not lie within a buffer of " + count);
-        }
+        Slices.check(offset, length, count);
         return new GpuBuffer(device, address + offset * type.byteSize(), type, length, lifetime, true);
     }
 

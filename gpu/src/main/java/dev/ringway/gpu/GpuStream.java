@@ -6,6 +6,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import dev.ringway.Buffer;
 import dev.ringway.CollectiveException;
 import dev.ringway.DataType;
+import dev.ringway.internal.backend.Witness;
+import dev.ringway.internal.backend.Witnessed;
 import dev.ringway.spi.DeviceStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A queue of work on a GPU, which runs in order and beside the host. {@code group.on(stream)} puts collectives on it. One
  * thread at a time may queue work; any may ask after it.
  */
-public final class GpuStream implements DeviceStream {
+public final class GpuStream extends Witnessed implements DeviceStream {
     final Witnesses witnesses = new Witnesses();
 
     private final Device device;
@@ -165,8 +167,9 @@ public final class GpuStream implements DeviceStream {
         return Driver.isIdle(enter());
     }
 
+    /** @hidden */
     @Override
-    public void attend(Witness witness) {
+    protected void admit(Witness witness) {
         witnesses.add(witness);
         if (capture != null) {
             capture.groups.add(witness);

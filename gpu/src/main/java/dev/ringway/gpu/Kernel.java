@@ -16,11 +16,11 @@ import org.jspecify.annotations.Nullable;
  * scale.grid(blocks, 1, 1).block(256, 1, 1).set(0, data).set(1, data.count()).set(2, 0.5f).launch(stream);
  * }
  *
- * <p>Each argument must be set with the type of its parameter, which cannot be checked. One that is not set is 0.
+ * <p>Each argument must be set with the type of its parameter, which cannot be checked. One that is not set is 0. A kernel
+ * has at most 64 parameters.
  */
 public final class Kernel {
-    /** The most parameters that a kernel may have. */
-    public static final int MOST_PARAMETERS = 64;
+    private static final int MOST_PARAMETERS = 64;
 
     private final String name;
     private final long function;

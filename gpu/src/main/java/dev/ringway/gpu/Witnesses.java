@@ -1,6 +1,7 @@
 package dev.ringway.gpu;
 
 import dev.ringway.CollectiveException;
+import dev.ringway.internal.backend.Witness;
 import dev.ringway.spi.DeviceStream;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -8,21 +9,21 @@ import java.util.stream.Stream;
 
 /** The groups that have a say in whether some GPU work succeeded. Any thread may use it; only a change allocates. */
 final class Witnesses {
-    private volatile List<DeviceStream.Witness> all = List.of();
+    private volatile List<Witness> all = List.of();
 
-    void add(DeviceStream.Witness witness) {
+    void add(Witness witness) {
         if (!all.contains(witness)) {
             change(known -> Stream.concat(known.filter(other -> !other.isClosed()), Stream.of(witness))
                     .distinct());
         }
     }
 
-    private synchronized void change(UnaryOperator<Stream<DeviceStream.Witness>> how) {
+    private synchronized void change(UnaryOperator<Stream<Witness>> how) {
         all = how.apply(all.stream()).toList();
     }
 
     void addAll(Witnesses others) {
-        List<DeviceStream.Witness> theirs = others.all;
+        List<Witness> theirs = others.all;
         for (int i = 0; i < theirs.size(); i++) {
             add(theirs.get(i));
         }
@@ -33,7 +34,7 @@ final class Witnesses {
     }
 
     void requireOpen() {
-        List<DeviceStream.Witness> known = all;
+        List<Witness> known = all;
         for (int i = 0; i < known.size(); i++) {
             if (known.get(i).isClosed()) {
                 throw new IllegalStateException("the graph holds calls of a group that has been closed");
@@ -42,7 +43,7 @@ final class Witnesses {
     }
 
     void requireHealthy() {
-        List<DeviceStream.Witness> known = all;
+        List<Witness> known = all;
         for (int i = 0; i < known.size(); i++) {
             known.get(i).requireHealthy();
         }
@@ -50,9 +51,9 @@ final class Witnesses {
 
     /** Consults each group about a stream that has run dry. A failure is thrown once, so the stream can serve again. */
     void confirm(DeviceStream stream) {
-        List<DeviceStream.Witness> known = all;
+        List<Witness> known = all;
         for (int i = 0; i < known.size(); i++) {
-            DeviceStream.Witness witness = known.get(i);
+            Witness witness = known.get(i);
             try {
                 witness.confirm(stream);
             } catch (CollectiveException e) {

@@ -7,16 +7,19 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.ringway.CollectiveException;
 import dev.ringway.Group;
+import dev.ringway.GroupConfig;
 import dev.ringway.ReduceOp;
 import dev.ringway.gpu.nccl.PyTorch;
 import dev.ringway.harness.Child;
 import dev.ringway.harness.GpuDouble;
 import dev.ringway.harness.Ranks;
+import dev.ringway.harness.Tools;
 import dev.ringway.internal.store.StoreServer;
 import dev.ringway.spi.Accelerator.Platform;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -84,25 +87,34 @@ class CudaDoubleTest extends GpuContract {
 
     @Test
     void ranksMeetThroughPyTorchsStore() throws IOException {
-        try (StoreServer store = new StoreServer(InetAddress.getLoopbackAddress(), 0, "unused", true);
-                Ranks ranks = new Ranks(
-                        2,
-                        _ -> Child.java(List.of("-XX:TieredStopAtLevel=1"), Guest.class),
-                        rank -> merged(
-                                variablesOf(rank),
-                                Map.of(
-                                        "MASTER_PORT",
-                                        "" + store.address().getPort(),
-                                        "TORCHELASTIC_USE_AGENT_STORE",
-                                        "True")))) {
-            assertThat(ranks.finish()).allMatch(output -> output.contains("TIMEOUT") || output.contains("left"));
+        assertThat(underAgentsStore(Child.java(List.of("-XX:TieredStopAtLevel=1"), Guest.class)))
+                .allMatch(output -> output.contains("TIMEOUT") || output.contains("left"));
+    }
+
+    /** Its Python twin needs a GPU, and so runs only in the check {@code gpu/pytorch}. */
+    @Test
+    void thePyTorchExampleSums() throws IOException {
+        List<String> command = new ArrayList<>(Child.java(List.of("-XX:TieredStopAtLevel=1"), Guest.class));
+        command.set(
+                command.indexOf(Guest.class.getName()),
+                Tools.root().resolve("examples/WithPyTorch.java").toString());
+        assertThat(underAgentsStore(command)).allMatch(output -> output.contains("has the sums [2.0, 1.0, 30.0]"));
+    }
+
+    private List<String> underAgentsStore(List<String> command) throws IOException {
+        try (StoreServer store = new StoreServer(InetAddress.getLoopbackAddress(), 0, "unused", true)) {
+            Map<String, String> agent =
+                    Map.of("MASTER_PORT", "" + store.address().getPort(), "TORCHELASTIC_USE_AGENT_STORE", "True");
+            try (Ranks ranks = new Ranks(2, _ -> command, rank -> merged(variablesOf(rank), agent))) {
+                return ranks.finish();
+            }
         }
     }
 
     /** A rank that knows its peers only through the library, as it would PyTorch's. */
     static final class Guest {
         public static void main(String[] arguments) {
-            try (Group world = PyTorch.join(merged(System.getenv(), Map.of("RINGWAY_TIMEOUT", "4s")));
+            try (Group world = PyTorch.join(GroupConfig.fromEnvironment().with("RINGWAY_TIMEOUT", "4s"));
                     Rig rig = new Rig(world)) {
                 CallScenarios.route(rig, true);
                 GpuBuffer got = rig.ints(9, _ -> 0);

@@ -1,5 +1,6 @@
 package dev.ringway.mpi;
 
+import dev.ringway.internal.backend.Bystander;
 import dev.ringway.internal.launch.Variables;
 import dev.ringway.internal.text.Log;
 import dev.ringway.natives.NativeLibrary;
@@ -7,8 +8,6 @@ import dev.ringway.natives.backend.NativeBackend;
 import dev.ringway.natives.backend.NativeProvider;
 import dev.ringway.spi.Backend;
 import dev.ringway.spi.BackendContext;
-import dev.ringway.spi.Call;
-import dev.ringway.spi.Work;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -57,24 +56,5 @@ public final class MpiProvider extends NativeProvider {
     private static boolean isGpuAware() {
         return Stream.of("MPIX_Query_cuda_support", "MPIX_Query_rocm_support", "MPIX_Query_hip_support")
                 .anyMatch(Mpi::affirms);
-    }
-
-    /** Leaves every call to the engine. */
-    private static final class Bystander implements Backend {
-        @Override
-        public boolean supports(Call call) {
-            return false;
-        }
-
-        @Override
-        public Work start(Call call) {
-            throw new IllegalStateException("MPI supports no call of this group");
-        }
-
-        @Override
-        public void abort() {}
-
-        @Override
-        public void close() {}
     }
 }

@@ -4,10 +4,11 @@ import dev.ringway.DataType;
 import dev.ringway.Group;
 import dev.ringway.GroupConfig;
 import dev.ringway.ReduceOp;
+import dev.ringway.internal.backend.InnerCall;
+import dev.ringway.internal.backend.StreamBackend;
 import dev.ringway.internal.group.LiveGroup;
 import dev.ringway.natives.backend.Repertoire;
 import dev.ringway.natives.backend.Selection;
-import dev.ringway.spi.Backend;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.Operation;
 import dev.ringway.ucc.UccRepertoire;
@@ -48,7 +49,7 @@ final class SupportTable {
     private final List<Column> columns;
     private final StringBuilder text = new StringBuilder();
 
-    private SupportTable(Backend nccl) {
+    private SupportTable(StreamBackend nccl) {
         columns = List.of(
                 new Column("engine", _ -> false, _ -> false, _ -> false),
                 new Column("nccl", nccl::supports, nccl::supportsOnDevice, nccl::enqueues),
@@ -59,7 +60,8 @@ final class SupportTable {
 
     public static void main(String[] arguments) throws IOException {
         try (Group group = Group.join(GroupConfig.fromEnvironment().withBackend("nccl"))) {
-            Files.writeString(Path.of(arguments[0]), new SupportTable(((LiveGroup) group).library()).write());
+            Files.writeString(
+                    Path.of(arguments[0]), new SupportTable((StreamBackend) ((LiveGroup) group).library()).write());
         }
     }
 
@@ -147,6 +149,6 @@ final class SupportTable {
                 throw new AssertionError(
                         "a back end has chosen by " + method.getName() + ", which may differ between ranks");
         };
-        return (Call) Proxy.newProxyInstance(Call.class.getClassLoader(), new Class<?>[] {Call.class}, facts);
+        return (Call) Proxy.newProxyInstance(Call.class.getClassLoader(), new Class<?>[] {InnerCall.class}, facts);
     }
 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Checks a group against a scalar oracle: every collective and its uneven form, every type and operator, awkward counts,
- * in place and not, blocking and async, with ranks that differ in memory; then messages, splits and shorthands.
+ * in place and not, blocking and async, with ranks that differ in memory; then repeated calls, messages, splits and shorthands.
  * Immutable.
  *
  * {@snippet :
@@ -112,6 +112,11 @@ public final class Conformance {
         try {
             List<Case> cases = cases(group.size());
             cases.forEach(call -> new CollectiveCheck(group, call).run(memories, formOf(group)));
+            cases.stream()
+                    .map(Case::operation)
+                    .distinct()
+                    .filter(operation -> operation != Operation.BARRIER)
+                    .forEach(operation -> RepeatChecks.run(group, operation));
             if (operations.contains(Operation.SEND)) {
                 new MessageChecks(group, memories).run();
             }

@@ -63,6 +63,20 @@ class ArgumentTest {
     }
 
     @Test
+    void aRepeatedCallNoticesThatItsBufferHasBeenClosed() {
+        Local.run(2, group -> {
+            Buffer data = group.allocate(DataType.FLOAT32, 4);
+            group.allReduce(data, ReduceOp.SUM);
+            group.allReduce(data, ReduceOp.SUM);
+            data.close();
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> group.allReduce(data, ReduceOp.SUM))
+                    .withMessageContaining("has been closed");
+            assertThat(group.allReduce(1, ReduceOp.SUM)).isEqualTo(2);
+        });
+    }
+
+    @Test
     void anUnknownBackEndOrTransportIsAnError() {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Group.join(Local.CONFIG.withBackend("gloo")))

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -108,6 +109,24 @@ class MemoryTest {
                 _ -> Map.of("RINGWAY_ALGORITHM", "allReduce=direct-split"))) {
             assertThat(ranks.finish()).containsOnly("0 wrong, no growth");
         }
+    }
+
+    @Test
+    void aGroupLetsGoOfTheBuffersOfALongCall() {
+        Local.run(2, group -> {
+            WeakReference<float[]> array = sumOfNewArray(group);
+            for (Deadline deadline = Deadline.after(Duration.ofSeconds(20));
+                    !array.refersTo(null) && !deadline.hasPassed(); ) {
+                System.gc();
+            }
+            assertThat(array.refersTo(null)).isTrue();
+        });
+    }
+
+    private static WeakReference<float[]> sumOfNewArray(Group group) {
+        float[] array = new float[1 << 20];
+        group.allReduce(Buffer.of(array), ReduceOp.SUM);
+        return new WeakReference<>(array);
     }
 
     @Test

@@ -38,6 +38,7 @@ final class CollectiveArguments {
     private final long inTables;
     private final long outTables;
 
+    private @Nullable Posting described;
     private long datatype;
     private int memory;
 
@@ -54,6 +55,14 @@ final class CollectiveArguments {
 
     /** Describes an operation, and returns the structure's address. */
     long describe(Posting posting) {
+        if (!posting.unchanged || !posting.equals(described)) {
+            write(posting);
+            described = posting;
+        }
+        return address;
+    }
+
+    private void write(Posting posting) {
         Operation operation = posting.operation;
         boolean tabulated = posting.uneven || operation == Operation.SCATTER;
         datatype = Api.datatype(posting.type);
@@ -80,7 +89,6 @@ final class CollectiveArguments {
         if (!operation.isCollective()) {
             pairWith(posting.peer, posting.tag);
         }
-        return address;
     }
 
     private void describeUneven(Posting posting) {

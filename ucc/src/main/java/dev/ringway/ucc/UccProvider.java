@@ -1,11 +1,13 @@
 package dev.ringway.ucc;
 
 import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.text.Log;
 import dev.ringway.natives.Libc;
 import dev.ringway.natives.Library;
 import dev.ringway.natives.NativeLibrary;
 import dev.ringway.natives.backend.NativeBackend;
 import dev.ringway.natives.backend.NativeProvider;
+import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Backend;
 import dev.ringway.spi.BackendContext;
 import dev.ringway.spi.Operation;
@@ -42,15 +44,27 @@ public final class UccProvider extends NativeProvider {
     @Override
     protected Backend connect(BackendContext context, Variables variables) {
         // UCC holds a stream with a kernel that waits for the host, so whatever waits for all kernels meanwhile hangs.
-        Set<Operation> waited = variables.parse("RINGWAY_UCC_BLOCKING_WAIT", "all", UccProvider::operations);
+        Set<Operation> ordered = EnumSet.allOf(Operation.class);
+        ordered.removeAll(variables.parse("RINGWAY_UCC_BLOCKING_WAIT", "all", UccProvider::operations));
+        if (!ordered.isEmpty()) {
+            KernelLoading.askForEager();
+        }
         // This transport's all-to-all keeps a peer's buffer mapped after it is freed, and then fails on its successor.
         Libc.setenvIfUnset("UCC_TL_CUDA_TUNE", "alltoall:0#alltoallv:0");
         Team team = Team.create(context, variables.parse("RINGWAY_UCC_GPU_AWARE", "true", Variables::flag));
         UccCommunicator communicator = new UccCommunicator(team, context);
-        Set<Operation> ordered = EnumSet.allOf(Operation.class);
-        ordered.removeAll(waited);
+        Accelerator device = team.device();
         // Trying a collective out takes a place in the team's sequence, so all ranks do it or none.
-        boolean direct = NativeBackend.holdsEverywhere(context, team.device() != null) && communicator.reachesDevice();
+        boolean direct = NativeBackend.holdsEverywhere(context, device != null) && communicator.reachesDevice();
+        boolean lazy = device != null && !ordered.isEmpty() && KernelLoading.isLazy(device, variables);
+        if (!NativeBackend.holdsEverywhere(context, !lazy)) {
+            ordered.clear();
+        }
+        if (lazy) {
+            Log.warn("rank " + context.rank()
+                    + " waits for each UCC collective in spite of RINGWAY_UCC_BLOCKING_WAIT, as CUDA"
+                    + " loads kernels lazily here, which would hang; set CUDA_MODULE_LOADING=EAGER");
+        }
         return NativeBackend.open(communicator, new UccRepertoire(), context, direct, ordered);
     }
 

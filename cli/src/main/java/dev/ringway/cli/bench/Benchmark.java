@@ -8,8 +8,11 @@ import dev.ringway.Group;
 import dev.ringway.ReduceOp;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.nccl.Nccl;
+import dev.ringway.internal.backend.DeviceProvider;
 import dev.ringway.internal.text.Words;
 import java.lang.foreign.MemorySegment;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -17,12 +20,15 @@ import java.util.stream.Stream;
 
 /**
  * One rank of a benchmark. Buffers are out of place. A figure is the median of 9 batches of about 20 ms, and a batch is the
- * slowest rank's mean time for a call. For ping-pong it is half a round trip.
+ * slowest rank's mean time for a call. For ping-pong it is half a round trip. Timing starts once the JIT compiler has
+ * finished, as it takes the cores from the ranks.
  */
 public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, Format format) {
     private static final int BATCHES = 9;
     private static final double BATCH_NANOS = 20e6;
     private static final double WARM_UP_NANOS = 400e6;
+    private static final int MOST_WARM_UPS = 40;
+    private static final long QUIET_MILLIS = 4;
 
     /**
      * Runs one rank.
@@ -69,10 +75,7 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
             List<Long> measured = workload == Workload.BARRIER ? List.of(0L) : sizes;
             long wrong = 0;
             for (int i = 0; i < measured.size(); i++) {
-                Row row = measure(
-                        group,
-                        workload.count(measured.get(i), group.size()),
-                        i == 0 ? 4 * WARM_UP_NANOS : WARM_UP_NANOS);
+                Row row = measure(group, workload.count(measured.get(i), group.size()));
                 print(group, format.row(row, i == measured.size() - 1));
                 wrong += row.wrong();
             }
@@ -89,7 +92,7 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
         try (Buffer nothing = device.allocate(DataType.FLOAT32, 0)) {
             group.allReduce(nothing, ReduceOp.SUM);
         }
-        return Nccl.serves(group) ? device.preferredBackend() : group.backend();
+        return Nccl.serves(group) ? DeviceProvider.nameFor(device) : group.backend();
     }
 
     private static void print(Group group, String text) {
@@ -116,7 +119,7 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
         }
     }
 
-    private Row measure(Group group, long count, double warmUpNanos) {
+    private Row measure(Group group, long count) {
         try (MemoryKind.Owned ownedIn =
                         memory.allocate(group, DataType.FLOAT32, workload.inCount(count, group.size()));
                 MemoryKind.Owned ownedOut =
@@ -128,12 +131,7 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
                 input.setAtIndex(JAVA_FLOAT, i, Workload.input(group.rank(), i));
             }
             ownedIn.store(input);
-            long calls = 1;
-            for (double spent = 0; spent < warmUpNanos; ) {
-                double nanos = time(group, in, out, calls);
-                spent += nanos * calls;
-                calls = Math.clamp((long) (BATCH_NANOS / nanos), Math.min(calls + 1, 3), 8 * calls);
-            }
+            long calls = warmUp(group, in, out);
             ownedOut.store(ownedOut.load().fill((byte) 0));
             double[] batches = new double[BATCHES];
             for (int batch = 0; batch < BATCHES; batch++) {
@@ -155,6 +153,30 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
                     bandwidth * workload.busFactor(group.size()),
                     group.allReduce(wrong, ReduceOp.SUM));
         }
+    }
+
+    /** Repeats the call until no rank has compiled anything for a while, and returns how many calls make a batch. */
+    private long warmUp(Group group, Buffer in, Buffer out) {
+        long calls = 1;
+        for (int round = 0; round < MOST_WARM_UPS; round++) {
+            long compiled = compilerMillis();
+            for (double spent = 0; spent < WARM_UP_NANOS; ) {
+                double nanos = time(group, in, out, calls);
+                spent += nanos * calls;
+                calls = Math.clamp((long) (BATCH_NANOS / nanos), Math.min(calls + 1, 3), 8 * calls);
+            }
+            if (group.allReduce(compilerMillis() - compiled, ReduceOp.MAX) <= QUIET_MILLIS) {
+                break;
+            }
+        }
+        return calls;
+    }
+
+    private static long compilerMillis() {
+        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+        return compiler != null && compiler.isCompilationTimeMonitoringSupported()
+                ? compiler.getTotalCompilationTime()
+                : 0;
     }
 
     /** Returns the slowest rank's mean nanoseconds for a call. */

@@ -47,7 +47,7 @@ public final class Costs {
 
     /** Returns the longest block of one tile: small enough to stay in cache, large enough to hide a round's delay. */
     private long blockBytes() {
-        return hosts() > 1 ? 1 << 20 : 256 << 10;
+        return hosts() > 1 ? 1 << 20 : 512 << 10;
     }
 
     /** Returns the longest block of a tile of which a rank holds some in scratch memory: a power of two. */

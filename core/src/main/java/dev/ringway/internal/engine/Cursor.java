@@ -21,6 +21,8 @@ final class Cursor {
     @Nullable
     Cursor twin;
 
+    Lane.Leave leave = Lane.Leave.NONE;
+
     @Nullable
     Lane lane;
 

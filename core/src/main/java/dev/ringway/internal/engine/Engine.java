@@ -1,6 +1,7 @@
 package dev.ringway.internal.engine;
 
 import dev.ringway.internal.algorithm.Chooser;
+import dev.ringway.internal.backend.InnerCall;
 import dev.ringway.internal.transport.Lanes;
 import dev.ringway.spi.Backend;
 import dev.ringway.spi.Call;
@@ -44,7 +45,7 @@ public final class Engine implements Backend {
         if (!call.operation().isCollective()) {
             return mailbox.start(call);
         }
-        executor.start(call);
+        executor.start(InnerCall.of(call));
         return executor;
     }
 

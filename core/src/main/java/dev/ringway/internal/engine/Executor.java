@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.ReduceOp;
+import dev.ringway.internal.backend.InnerCall;
+import dev.ringway.internal.backend.LastCall;
 import dev.ringway.internal.kernel.Reducer;
 import dev.ringway.internal.memory.HostBuffer;
 import dev.ringway.internal.plan.Step;
@@ -32,6 +34,7 @@ final class Executor implements Work {
     private final Planner planner;
     private final Staging staging;
     private final Reducer reducer;
+    private final LastCall last = new LastCall();
 
     private @Nullable Call call;
     private Cursor[][] rounds = {};
@@ -50,7 +53,17 @@ final class Executor implements Work {
         this.reducer = new Reducer(arena);
     }
 
-    void start(Call started) {
+    void start(InnerCall started) {
+        signature = started.signature();
+        if (last.isRepeatedBy(started) && tile.isFirst()) {
+            repeats = true;
+        } else {
+            prepare(started);
+        }
+        beginTile();
+    }
+
+    private void prepare(Call started) {
         Planner.Choice choice = planner.choose(started);
         Itinerary itinerary = choice.itinerary();
         // Storing a reference costs a garbage collector's barrier, and these seldom change.
@@ -59,14 +72,12 @@ final class Executor implements Work {
             rounds = itinerary.rounds;
         }
         staged = choice.staged;
-        signature = started.signature();
         ReduceOp op = started.op();
         if (op != null) {
             reducer.select(choice.workingType, op);
         }
         tile.first(started, itinerary.plan, choice.workingType, itinerary.blockBytes);
         repeats = itinerary.repeats(started, tile.isLast());
-        beginTile();
     }
 
     private void beginTile() {
@@ -91,6 +102,9 @@ final class Executor implements Work {
             staging.after(requireNonNull(call), tile);
         }
         if (tile.isLast()) {
+            if (!last.mayRepeat()) {
+                tile.release();
+            }
             return Progress.DONE;
         }
         tile.next();
@@ -145,7 +159,7 @@ final class Executor implements Work {
                     cursor.source.memory(),
                     cursor.sourceAt(),
                     cursor.runBytes(),
-                    cursor.twin == null);
+                    cursor.leave);
             if (sent == Lane.FULL) {
                 return false;
             }
@@ -163,19 +177,22 @@ final class Executor implements Work {
         if (lane.stamp() != signature + cursor.totalBytes) {
             throw mismatch(cursor.step.peer(), lane.stamp() - signature, cursor.totalBytes);
         }
-        long bytes = Math.min(lane.available(), cursor.runBytes());
+        long bytes = cursor.runBytes();
         if (cursor.twin != null && bytes > 0) {
             bytes = Math.min(bytes, cursor.twin.doneBytes - cursor.doneBytes);
             if (bytes == 0) {
                 return false;
             }
         }
-        if (bytes > 0 && cursor.kind == Step.Kind.RECEIVE) {
-            cursor.target.memory().copyFrom(cursor.targetAt(), lane.window(), lane.position(), bytes);
-        } else if (bytes > 0) {
-            reduce(cursor, lane.window(), lane.position(), bytes);
+        if (cursor.kind == Step.Kind.RECEIVE) {
+            bytes = lane.read(cursor.target.memory(), cursor.targetAt(), bytes);
+        } else {
+            bytes = Math.min(bytes, lane.available());
+            if (bytes > 0) {
+                reduce(cursor, lane.window(), lane.position(), bytes);
+            }
+            lane.consume(bytes);
         }
-        lane.consume(bytes);
         if (cursor.advance(bytes)) {
             finish(cursor);
         }

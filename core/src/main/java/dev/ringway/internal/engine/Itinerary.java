@@ -2,6 +2,8 @@ package dev.ringway.internal.engine;
 
 import dev.ringway.DataType;
 import dev.ringway.internal.plan.Plan;
+import dev.ringway.internal.plan.Step;
+import dev.ringway.internal.transport.Lane;
 import dev.ringway.spi.Call;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +32,10 @@ final class Itinerary {
             Cursor[] cursors = Stream.of(plan.round(round))
                     .map(step -> new Cursor(step, tile))
                     .toArray(Cursor[]::new);
+            boolean busy = Stream.of(plan.round(round)).filter(Step::hasBytes).count() > 1;
             for (Cursor cursor : cursors) {
                 cursor.twin = cursor.step.twin() < 0 ? null : cursors[cursor.step.twin()];
+                cursor.leave = cursor.twin != null ? Lane.Leave.NONE : busy ? Lane.Leave.DELEGATE : Lane.Leave.LEND;
             }
             rounds[round] = cursors;
         }

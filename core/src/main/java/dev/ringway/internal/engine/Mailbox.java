@@ -7,6 +7,7 @@ import dev.ringway.Buffer;
 import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.DataType;
+import dev.ringway.internal.backend.InnerCall;
 import dev.ringway.internal.memory.HostBuffer;
 import dev.ringway.internal.text.Log;
 import dev.ringway.internal.transport.Lane;
@@ -148,14 +149,11 @@ final class Mailbox {
             return false;
         }
         Transfer arriving = peer.arriving;
-        long bytes = lane.available();
         if (arriving == null) {
-            lane.consume(bytes);
+            lane.consume(lane.available());
             return true;
         }
-        arriving.buffer.copyFrom(arriving.doneBytes, lane.window(), lane.position(), bytes);
-        lane.consume(bytes);
-        arriving.doneBytes += bytes;
+        arriving.doneBytes += lane.read(arriving.buffer, arriving.doneBytes, arriving.bytes - arriving.doneBytes);
         arriving.moved = true;
         if (arriving.doneBytes == arriving.bytes) {
             peer.arriving = null;
@@ -311,7 +309,7 @@ final class Mailbox {
                             + receive.buffer.count() + ")",
                     null);
         }
-        requireNonNull(receive.call).matched(source, tag, type, count);
+        InnerCall.of(requireNonNull(receive.call)).matched(source, tag, type, count);
         receive.peer = source;
         receive.bytes = bytes;
         receive.moved = true;

@@ -51,15 +51,22 @@ final class Outbox {
         boolean carriesData = head.frame == Transfer.Frame.EAGER || head.frame == Transfer.Frame.DATA;
         boolean moved = false;
         if (!head.handedOver) {
-            length.segment().set(JAVA_LONG, 0, head.bytes);
+            if (head.frame == Transfer.Frame.OFFER) {
+                length.segment().set(JAVA_LONG, 0, head.bytes);
+            }
             long sent = carriesData
                     ? lane.send(
                             head.stamp(),
                             head.buffer,
                             head.doneBytes,
                             head.bytes - head.doneBytes,
-                            head.frame == Transfer.Frame.DATA)
-                    : lane.send(head.stamp(), length, 0, head.frame == Transfer.Frame.OFFER ? Long.BYTES : 0, false);
+                            head.frame == Transfer.Frame.DATA ? Lane.Leave.LEND : Lane.Leave.NONE)
+                    : lane.send(
+                            head.stamp(),
+                            length,
+                            0,
+                            head.frame == Transfer.Frame.OFFER ? Long.BYTES : 0,
+                            Lane.Leave.NONE);
             if (sent == Lane.FULL) {
                 return false;
             }

@@ -86,6 +86,12 @@ final class Tile {
         }
     }
 
+    /** Lets go of the caller's memory. */
+    void release() {
+        in.buffer = HostBuffer.EMPTY;
+        out.buffer = HostBuffer.EMPTY;
+    }
+
     void next() {
         start += tileCount;
         stride = strideHere();

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks a call's arguments and works out what follows from them, before anything is sent. Immutable. */
 final class Arguments {
+    /** The longest block of a call whose buffers stay reachable until the next call. */
+    private static final long MOST_KEPT_BYTES = 64 << 10;
+
     private final int rank;
     private final int size;
 
@@ -36,6 +39,7 @@ final class Arguments {
             boolean uneven,
             @Nullable ReduceOp op,
             int root) {
+        call.forget();
         call.operation = operation;
         if (root < 0 || root >= size) {
             throw refusal(call, "root " + root + " is not among the ranks 0 to " + (size - 1));
@@ -80,6 +84,30 @@ final class Arguments {
         }
     }
 
+    /**
+     * Fills in an even collective. Programs repeat their calls, and checking a short one is a tenth of its time, so its
+     * arguments are kept. Buffers are immutable, so of the same ones only their life needs checking again.
+     */
+    void evenCollective(
+            GroupCall call,
+            Operation operation,
+            @Nullable Buffer in,
+            @Nullable Buffer out,
+            @Nullable ReduceOp op,
+            int root) {
+        if (call.isKept() && call.isOf(operation, in, out, op, root) && isAlive(in) && isAlive(out)) {
+            return;
+        }
+        collective(call, operation, in, null, out, null, false, op, root);
+        if (call.device == null && call.count * call.type.byteSize() <= MOST_KEPT_BYTES) {
+            call.keep();
+        }
+    }
+
+    private static boolean isAlive(@Nullable Buffer kept) {
+        return kept == null || ((HostBuffer) kept).isUsable();
+    }
+
     /** Fills in an allreduce with a bias. */
     void biased(GroupCall call, Buffer in, Buffer out, ReduceOp op, Buffer bias) {
         collective(call, Operation.ALL_REDUCE, in, null, out, null, false, op, 0);
@@ -117,6 +145,7 @@ final class Arguments {
 
     void message(GroupCall call, Operation operation, @Nullable Buffer data, int peer, int tag) {
         boolean sends = operation == Operation.SEND;
+        call.forget();
         call.operation = operation;
         if (peer >= size || (peer < 0 && (sends || peer != Group.ANY_SOURCE))) {
             throw refusal(call, "rank " + peer + " is not among the ranks 0 to " + (size - 1));

@@ -10,7 +10,7 @@ import dev.ringway.spi.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** The async form of a group's calls. */
-final class AsyncView implements AsyncCollectives {
+public final class AsyncView implements AsyncCollectives {
     private final Dispatcher dispatcher;
 
     AsyncView(Dispatcher dispatcher) {

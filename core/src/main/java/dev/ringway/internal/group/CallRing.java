@@ -30,8 +30,10 @@ final class CallRing {
         words[4 * slot + 1] = call.count;
         words[4 * slot + 2] = call.signature;
         words[4 * slot + 3] = call.tag;
-        operators[slot] = operator;
-        blocks[slot] = shared;
+        if (operator != null || shared != null || operators[slot] != null || blocks[slot] != null) {
+            operators[slot] = operator;
+            blocks[slot] = shared;
+        }
         written.setRelease(number);
     }
 

@@ -4,7 +4,7 @@ import dev.ringway.Blocks;
 import dev.ringway.DataType;
 import dev.ringway.Group;
 import dev.ringway.ReduceOp;
-import dev.ringway.spi.Call;
+import dev.ringway.internal.backend.InnerCall;
 import dev.ringway.spi.Operation;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
@@ -25,7 +25,7 @@ final class CallShape {
 
     private CallShape() {}
 
-    static long of(Call call, Purpose purpose, boolean device) {
+    static long of(InnerCall call, Purpose purpose, boolean device) {
         ReduceOp op = call.op();
         return (long) call.peer() << 32
                 | (call.bias() != null ? BIAS : 0)

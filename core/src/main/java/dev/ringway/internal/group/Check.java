@@ -48,6 +48,7 @@ final class Check implements Work {
         this.offered = new long[size];
         this.sentBuffer = Buffer.of(sent);
         this.offeredBuffer = Buffer.of(offered);
+        barrier.keep();
     }
 
     /** Returns whether a call has counts that only the two ranks of each pair know. */
@@ -57,7 +58,7 @@ final class Check implements Work {
                 && call.operation() != Operation.REDUCE_SCATTER;
     }
 
-    Work start(Call call) {
+    Work start(GroupCall call) {
         if (!hasPairwiseCounts(call)) {
             barrier.signature = call.signature();
             return engine.start(barrier);

@@ -8,7 +8,7 @@ import dev.ringway.spi.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** Brings every form of every collective to one method. */
-public abstract class CollectiveForms implements Collectives {
+public abstract sealed class CollectiveForms implements Collectives permits LiveGroup, StreamView {
     CollectiveForms() {}
 
     abstract void collective(

@@ -3,6 +3,7 @@ package dev.ringway.internal.group;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.ringway.internal.backend.StreamBackend;
 import dev.ringway.internal.engine.Engine;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Backend;
@@ -59,12 +60,14 @@ final class DeviceRouter implements Backend {
     /** Returns whether the library takes a call on a GPU. The caller may call this. */
     boolean isDirect(GroupCall call) {
         Backend library = library();
-        return library != null && (call.bias == null || library.foldsBias()) && library.supportsOnDevice(call);
+        return library != null
+                && (call.bias == null || (library instanceof StreamBackend able && able.foldsBias()))
+                && library.supportsOnDevice(call);
     }
 
     /** Returns whether the library can put a call on a stream. The caller may call this. */
     boolean canEnqueue(GroupCall call) {
-        return isDirect(call) && requireNonNull(library()).enqueues(call);
+        return isDirect(call) && library() instanceof StreamBackend able && able.enqueues(call);
     }
 
     /** Has the next polls put some calls on their stream, ahead of the escorts that earlier calls still have. */
@@ -96,7 +99,7 @@ final class DeviceRouter implements Backend {
             return new Escort(call, call.launch, foreign ? null : comparisonOf(call));
         }
         if (call.stream != null) {
-            return requireNonNull(library()).enqueue(call.alone, call.stream);
+            return ((StreamBackend) requireNonNull(library())).enqueue(call.alone, call.stream);
         }
         if (call.operation.isCollective() && isDirect(call)) {
             return foreign
@@ -129,7 +132,7 @@ final class DeviceRouter implements Backend {
         boolean moved = open.poll();
         Launch launch = launching;
         if (launch != null) {
-            launch.begin(open.chosen);
+            launch.begin((StreamBackend) open.chosen);
             if (launch.isEnqueued() || launch.advance() == Work.Progress.DONE || launch.isEnqueued()) {
                 launching = null;
                 moved = true;

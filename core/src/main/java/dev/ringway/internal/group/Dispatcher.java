@@ -99,7 +99,7 @@ final class Dispatcher {
             run(task);
             return task.call.number;
         } finally {
-            task.clear(driver.rank, driver.watch.failure() != null);
+            task.clear(driver.rank, driver.watch);
         }
     }
 
@@ -115,7 +115,7 @@ final class Dispatcher {
     }
 
     void leave() {
-        blocking.clear(driver.rank, driver.watch.failure() != null);
+        blocking.clear(driver.rank, driver.watch);
         turnstile.leave();
     }
 

@@ -28,7 +28,7 @@ final class Forecast {
                 && shapes[slot] == shape
                 && counts[slot] == call.count
                 && needsEveryRank(call)
-                && isFullyDescribed(call, shape);
+                && call.plainlySigned;
         shapes[slot] = shape;
         counts[slot] = call.count;
         history = history << BITS_PER_CALL | Recorder.mix(shape, call.count) >>> (Long.SIZE - BITS_PER_CALL);
@@ -43,10 +43,5 @@ final class Forecast {
                     case ALL_REDUCE, ALL_GATHER, REDUCE_SCATTER, ALL_TO_ALL -> true;
                     default -> false;
                 };
-    }
-
-    /** The signature of a user-defined operator's call, or of a tile of a staged one, has more in it. */
-    private static boolean isFullyDescribed(GroupCall call, long shape) {
-        return call.signature == (Recorder.mix(Recorder.mix(Recorder.mix(0, call.number), shape), call.count) | 1);
     }
 }

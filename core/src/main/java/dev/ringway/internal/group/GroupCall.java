@@ -5,6 +5,7 @@ import dev.ringway.Buffer;
 import dev.ringway.DataType;
 import dev.ringway.ReduceOp;
 import dev.ringway.Status;
+import dev.ringway.internal.backend.InnerCall;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.DeviceStream;
@@ -13,7 +14,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The arguments of one call. Blocking calls reuse one. Owned by the caller, and then by whoever drives the call. */
-final class GroupCall implements Call {
+final class GroupCall implements InnerCall {
     Operation operation = Operation.BARRIER;
     Purpose purpose = Purpose.DIRECT;
     DataType type = DataType.INT8;
@@ -62,10 +63,22 @@ final class GroupCall implements Call {
 
     long signature;
 
+    /** Whether the signature stands for nothing but the number, the shape and the count. */
+    boolean plainlySigned;
+
+    private long edition = ONCE;
+    private long editions;
+
     private int matchedSource;
     private int matchedTag;
     private DataType matchedType = DataType.INT8;
     private long matchedCount;
+
+    @SuppressWarnings("ReferenceEquality") // Only the very same buffers and operator have been checked.
+    boolean isOf(
+            Operation other, @Nullable Buffer input, @Nullable Buffer output, @Nullable ReduceOp operator, int root) {
+        return operation == other && in == input && out == output && op == operator && peer == root;
+    }
 
     long shape() {
         return CallShape.of(this, purpose, device != null);
@@ -83,12 +96,33 @@ final class GroupCall implements Call {
         return operation == Operation.ALL_GATHER ? outBlocks : operation == Operation.REDUCE_SCATTER ? inBlocks : null;
     }
 
-    /** Lets go of the caller's memory. */
+    /** Keeps the arguments, which have been checked, past the call's end, in case it is made again. */
+    void keep() {
+        edition = ++editions;
+    }
+
+    /** Must come before any change to the arguments. */
+    void forget() {
+        edition = ONCE;
+    }
+
+    boolean isKept() {
+        return edition != ONCE;
+    }
+
+    @Override
+    public long edition() {
+        return edition;
+    }
+
+    /** Lets go of the caller's memory, unless it is kept. */
     void release() {
-        in = null;
-        out = null;
-        bias = null;
-        stream = null;
+        if (!isKept()) {
+            in = null;
+            out = null;
+            bias = null;
+            stream = null;
+        }
     }
 
     Status status() {

@@ -1,6 +1,7 @@
 package dev.ringway.internal.group;
 
-import dev.ringway.spi.Backend;
+import dev.ringway.internal.backend.StreamBackend;
+import dev.ringway.internal.backend.StreamWork;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.DeviceStream;
 import dev.ringway.spi.Work;
@@ -12,7 +13,7 @@ final class Launch {
     final List<Call> calls;
     final DeviceStream stream;
 
-    private @Nullable Work work;
+    private @Nullable StreamWork work;
     private boolean done;
 
     Launch(List<Call> calls, DeviceStream stream) {
@@ -20,7 +21,7 @@ final class Launch {
         this.stream = stream;
     }
 
-    void begin(Backend library) {
+    void begin(StreamBackend library) {
         if (work == null) {
             work = library.enqueue(calls, stream);
         }

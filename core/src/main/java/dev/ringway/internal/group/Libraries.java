@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
+import dev.ringway.internal.backend.DeviceProvider;
+import dev.ringway.internal.backend.InnerContext;
 import dev.ringway.internal.launch.Settings;
 import dev.ringway.internal.watch.Failure;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Backend;
-import dev.ringway.spi.BackendContext;
 import dev.ringway.spi.BackendProvider;
 import dev.ringway.spi.Operation;
 import java.time.Duration;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * opens with the group. Under {@code auto}, the GPU's own opens in the first collective on a GPU, which is the same call
  * on every rank. Owned by the caller.
  */
-final class Libraries implements BackendContext {
+final class Libraries implements InnerContext {
     /**
      * What a group from a split takes over.
      *
@@ -110,7 +111,7 @@ final class Libraries implements BackendContext {
         if (used != null) {
             device = used;
             if (opensFor(call)) {
-                open(requireNonNull(Backends.find(used.preferredBackend())), null);
+                open(requireNonNull(Backends.find(DeviceProvider.nameFor(used))), null);
             }
         }
     }
@@ -136,11 +137,6 @@ final class Libraries implements BackendContext {
     }
 
     @Override
-    public @Nullable String setting(String variable) {
-        return settings.variables().get(variable);
-    }
-
-    @Override
     public Map<String, String> settings() {
         return settings.variables().all();
     }
@@ -159,7 +155,9 @@ final class Libraries implements BackendContext {
     @Override
     public @Nullable Accelerator device() {
         for (Iterator<BackendProvider> all = Backends.installed().iterator(); device == null && all.hasNext(); ) {
-            device = all.next().deviceOf(seat.jobLocalRank(), settings());
+            device = all.next() instanceof DeviceProvider finder
+                    ? finder.deviceOf(seat.jobLocalRank(), settings())
+                    : null;
         }
         return device;
     }

@@ -87,7 +87,11 @@ public final class LiveGroup extends CollectiveForms implements Group {
             int root) {
         Task task = dispatcher.enter();
         try {
-            dispatcher.arguments.collective(task.call, operation, in, inBlocks, out, outBlocks, uneven, op, root);
+            if (uneven) {
+                dispatcher.arguments.collective(task.call, operation, in, inBlocks, out, outBlocks, true, op, root);
+            } else {
+                dispatcher.arguments.evenCollective(task.call, operation, in, out, op, root);
+            }
             dispatcher.run(task);
         } finally {
             dispatcher.leave();
@@ -150,7 +154,7 @@ public final class LiveGroup extends CollectiveForms implements Group {
     }
 
     private void reduceInPlace(Task task, Buffer data, ReduceOp op) {
-        dispatcher.arguments.collective(task.call, Operation.ALL_REDUCE, data, null, data, null, false, op, 0);
+        dispatcher.arguments.evenCollective(task.call, Operation.ALL_REDUCE, data, data, op, 0);
         dispatcher.run(task);
     }
 

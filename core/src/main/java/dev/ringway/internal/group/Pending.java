@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** The request of a call in the background. Any thread may use one. */
-final class Pending implements ReceiveRequest {
+public final class Pending implements ReceiveRequest {
     final Task task;
 
     private final Background background;
@@ -25,7 +25,7 @@ final class Pending implements ReceiveRequest {
     }
 
     void end(boolean failed) {
-        task.clear(driver.rank, failed);
+        task.clear(driver.rank, driver.watch);
         outcome.complete(failed);
     }
 

@@ -46,6 +46,7 @@ final class Recorder implements Journal {
             hash = mix(hash, blocks.count(i));
         }
         call.signature = hash | 1;
+        call.plainlySigned = operator == null && blocks == null;
         collectives.add(call, shape, operator, blocks);
     }
 

@@ -3,6 +3,8 @@ package dev.ringway.internal.group;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.Buffer;
+import dev.ringway.internal.backend.InnerCall;
+import dev.ringway.internal.backend.LastCall;
 import dev.ringway.internal.engine.Engine;
 import dev.ringway.spi.Backend;
 import dev.ringway.spi.Call;
@@ -23,6 +25,10 @@ final class Router implements Backend, Work {
     private final Check check;
     private final Forecast forecast = new Forecast();
 
+    private final LastCall last = new LastCall();
+    private boolean supported;
+    private boolean unchecked;
+
     private @Nullable GroupCall unstarted;
     private boolean undecided;
     private @Nullable Work work;
@@ -39,20 +45,29 @@ final class Router implements Backend, Work {
         if (Check.hasPairwiseCounts(call)) {
             return startAfterCheck(call, true);
         }
-        return call.operation().isCollective() && chosen.supports(call) ? startChecked(call) : engine.start(call);
+        if (!call.operation().isCollective()) {
+            return engine.start(call);
+        }
+        if (!last.isRepeatedBy(InnerCall.of(call))) {
+            supported = chosen.supports(call);
+            unchecked = supported && chosen.startsUnchecked(call);
+        }
+        return supported ? startChecked(call, unchecked) : engine.start(call);
     }
 
     /** Starts a collective in the chosen back end, once no rank can be in another one there. */
     Work startChecked(Call call) {
-        return forecast.foresaw((GroupCall) call) && chosen.startsUnchecked(call)
-                ? chosen.start(call)
-                : startAfterCheck(call, false);
+        return startChecked(call, chosen.startsUnchecked(call));
+    }
+
+    private Work startChecked(Call call, boolean mayGoAhead) {
+        return forecast.foresaw((GroupCall) call) && mayGoAhead ? chosen.start(call) : startAfterCheck(call, false);
     }
 
     private Work startAfterCheck(Call call, boolean askLater) {
         unstarted = (GroupCall) call;
         undecided = askLater;
-        work = check.start(call);
+        work = check.start(unstarted);
         return this;
     }
 

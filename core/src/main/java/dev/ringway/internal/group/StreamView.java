@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The stream-ordered form of a group's calls, which either queues each at once or collects them for a batch. */
-final class StreamView extends CollectiveForms implements StreamCollectives {
+public final class StreamView extends CollectiveForms implements StreamCollectives {
     final DeviceStream stream;
 
     private final Dispatcher dispatcher;
@@ -119,7 +119,7 @@ final class StreamView extends CollectiveForms implements StreamCollectives {
             throw new IllegalStateException(
                     "nothing of a batch is queued until batch(...) returns; synchronize after it");
         }
-        stream.attend(dispatcher.streams);
+        dispatcher.streams.attend(stream);
         stream.synchronize();
     }
 }

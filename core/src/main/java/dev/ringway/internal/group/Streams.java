@@ -1,6 +1,7 @@
 package dev.ringway.internal.group;
 
 import dev.ringway.CollectiveException.Reason;
+import dev.ringway.internal.backend.Witness;
 import dev.ringway.internal.net.Deadline;
 import dev.ringway.internal.text.Words;
 import dev.ringway.internal.watch.Failure;
@@ -13,7 +14,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Takes a group's stream-ordered calls to their streams, and vouches for them there. Owned by the caller. */
-final class Streams implements DeviceStream.Witness {
+final class Streams implements Witness {
     private record Escorted(long stream, Pending pending) {}
 
     private final Dispatcher dispatcher;
@@ -34,7 +35,7 @@ final class Streams implements DeviceStream.Witness {
         admit(task.call, stream);
         if (router.canEnqueue(task.call)) {
             task.call.stream = stream;
-            stream.attend(this);
+            attend(stream);
         } else {
             refuseIfCapturing(task.call, stream);
             awaitIdle(stream);
@@ -86,7 +87,7 @@ final class Streams implements DeviceStream.Witness {
             task.call.launch = launch;
             task.record(driver.recorder);
         }
-        stream.attend(this);
+        attend(stream);
         forgetEnded();
         long handle = stream.handle();
         List<Pending> escorts = background.submitAndDrive(tasks, () -> router.launch(launch), launch::isEnqueued);

@@ -16,7 +16,10 @@ final class Task {
 
     private @Nullable GroupCall send;
     private boolean sends;
+    /** The work of the last call, which is mostly that of the next too. Storing a reference costs a collector's barrier. */
     private @Nullable Work work;
+
+    private boolean working;
     private @Nullable Work sendWork;
     private @Nullable CallEvent event;
     private boolean stalled;
@@ -53,7 +56,11 @@ final class Task {
         if (sends) {
             sendWork = backend.start(requireNonNull(send));
         }
-        work = backend.start(call);
+        Work started = backend.start(call);
+        if (!started.equals(work)) {
+            work = started;
+        }
+        working = true;
     }
 
     Work.Progress advance(Recorder recorder) {
@@ -66,18 +73,16 @@ final class Task {
                 recorder.completed(requireNonNull(send));
             }
         }
-        if (work != null) {
-            Work.Progress progress = work.advance();
+        if (working) {
+            Work.Progress progress = requireNonNull(work).advance();
             moved |= progress != Work.Progress.STALLED;
             if (progress == Work.Progress.DONE) {
-                work = null;
+                working = false;
                 recorder.completed(call);
             }
         }
         stalled &= !moved;
-        return work == null && sendWork == null
-                ? Work.Progress.DONE
-                : moved ? Work.Progress.MOVED : Work.Progress.STALLED;
+        return !working && sendWork == null ? Work.Progress.DONE : moved ? Work.Progress.MOVED : Work.Progress.STALLED;
     }
 
     /** Notes that nothing moves, and returns a report if one is due. */
@@ -92,18 +97,23 @@ final class Task {
             return null;
         }
         reportAt = now + Stall.REPORT_NANOS;
-        Work waiting = requireNonNull(work != null ? work : sendWork);
-        return new Stall(call.number, String.valueOf(work != null ? call : send), waiting.awaited(), stalledSince);
+        Work waiting = requireNonNull(working ? work : sendWork);
+        return new Stall(call.number, String.valueOf(working ? call : send), waiting.awaited(), stalledSince);
     }
 
     /** Ends the task, however far it came, and readies it for the next call. */
-    void clear(int rank, boolean failed) {
+    void clear(int rank, Watch watch) {
         if (event != null) {
-            event.finish(rank, call, failed);
+            event.finish(rank, call, watch.failure() != null);
             event = null;
         }
         call.release();
-        call.purpose = Purpose.DIRECT;
+        if (!call.isKept()) {
+            work = null;
+        }
+        if (call.purpose != Purpose.DIRECT) {
+            call.purpose = Purpose.DIRECT;
+        }
         if (sends) {
             requireNonNull(send).release();
             sends = false;

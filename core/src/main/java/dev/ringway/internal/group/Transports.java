@@ -17,7 +17,7 @@ final class Transports {
     static List<Transport> open(Settings settings, SharedFolder folder) {
         return settings.transports().stream()
                 .map(name -> switch (name) {
-                    case "shm" -> new ShmTransport(folder);
+                    case "shm" -> new ShmTransport(folder, settings.singleCopy());
                     case "tcp" -> new TcpTransport();
                     default -> find(name).open(settings);
                 })

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param variables everything, for back ends and transports that have variables of their own
  * @param address the address of {@code RINGWAY_INTERFACE}, or null to go by the route
+ * @param singleCopy whether the kernel may be asked to copy from another rank's memory
  * @param openStore whether the store speaks the plain PyTorch protocol, without a token
  */
 public record Settings(
@@ -34,6 +35,7 @@ public record Settings(
         Overrides overrides,
         long eagerLimit,
         Path shmFolder,
+        boolean singleCopy,
         boolean openStore) {
 
     public static Settings of(Map<String, String> environment) {
@@ -52,6 +54,7 @@ public record Settings(
                 variables.parse("RINGWAY_ALGORITHM", "", Overrides::new),
                 variables.parse("RINGWAY_EAGER_LIMIT", "64K", Settings::eagerBytes),
                 variables.parse("RINGWAY_SHM_DIR", "/dev/shm", Path::of),
+                variables.parse("RINGWAY_SHM_SINGLE_COPY", "true", Variables::flag),
                 variables.parse("RINGWAY_STORE", "token", Settings::isOpen));
     }
 

@@ -118,10 +118,7 @@ public final class HostBuffer implements Buffer {
 
     @Override
     public HostBuffer slice(long offset, long length) {
-        if (offset < 0 || length < 0 || length > count - offset) {
-            throw new IllegalArgumentException(
-                    length + " elements from index " + offset + " do not lie within a buffer of " + count);
-        }
+        Slices.check(offset, length, count);
         int size = type.byteSize();
         return booleans != null
                 ? new HostBuffer(booleans, address + offset, length)

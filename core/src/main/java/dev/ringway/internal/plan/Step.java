@@ -39,6 +39,11 @@ public record Step(Kind kind, int peer, Span source, Span own, Span target, bool
         return kind == Kind.RECEIVE || kind == Kind.RECEIVE_REDUCE;
     }
 
+    /** Returns whether it works on blocks, and so is more than a signal. */
+    public boolean hasBytes() {
+        return source.count() > 0 || target.count() > 0;
+    }
+
     Step withTwin(int index) {
         return new Step(kind, peer, source, own, target, otherFirst, tiles, index);
     }

@@ -16,7 +16,7 @@ public final class LoopbackLane implements Lane {
     }
 
     @Override
-    public long send(long frameStamp, HostBuffer from, long at, long bytes, boolean lend) {
+    public long send(long frameStamp, HostBuffer from, long at, long bytes, Leave leave) {
         if (poll()) {
             return FULL;
         }

@@ -6,6 +6,7 @@ import dev.ringway.DataType;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuStream;
 import dev.ringway.gpu.Kernel;
+import dev.ringway.internal.backend.InnerCall;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.DeviceBuffer;
 import java.util.EnumMap;
@@ -102,7 +103,7 @@ final class BiasKernel {
                 .grid(Math.clamp(Math.ceilDiv(count, THREADS), 1, mostBlocks), 1, 1)
                 .block(THREADS, 1, 1)
                 .set(0, ((DeviceBuffer) requireNonNull(call.out())).address())
-                .set(1, ((DeviceBuffer) requireNonNull(call.bias())).address())
+                .set(1, ((DeviceBuffer) requireNonNull(InnerCall.of(call).bias())).address())
                 .set(2, count)
                 .set(3, Reductions.opOf(call.type(), requireNonNull(call.op())))
                 .launch(stream);

@@ -8,6 +8,7 @@ import dev.ringway.CollectiveException.Reason;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuException;
 import dev.ringway.gpu.Program;
+import dev.ringway.internal.backend.DeviceProvider;
 import dev.ringway.internal.text.Words;
 import dev.ringway.natives.Libc;
 import dev.ringway.natives.MissingLibraryException;
@@ -42,7 +43,7 @@ record Census(List<Entry> entries) {
                 Device device = (Device) requireNonNull(context.device());
                 if (device.platform() != platform) {
                     return blocked("its GPU is programmed with " + device.platform() + ", whose library is "
-                            + device.preferredBackend());
+                            + DeviceProvider.nameFor(device));
                 }
                 NcclLibrary.export(context.settings());
                 int version = NcclLibrary.versionOf(NcclLibrary.load(platform, context.settings()));

@@ -8,6 +8,7 @@ import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuException;
+import dev.ringway.internal.backend.InnerContext;
 import dev.ringway.internal.net.Deadline;
 import dev.ringway.internal.net.Waits;
 import dev.ringway.internal.text.Log;
@@ -112,7 +113,9 @@ final class Communicator {
         long result = Libc.calloc(Long.BYTES);
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment struct = config.toStruct(arena, Api.VERSION);
-            perform("ncclCommSplit", comm -> Api.call(Symbol.SPLIT, comm, child.color(), child.rank(), result, struct));
+            perform(
+                    "ncclCommSplit",
+                    comm -> Api.call(Symbol.SPLIT, comm, InnerContext.of(child).color(), child.rank(), result, struct));
         }
         await("ncclCommSplit", () -> C.MEMORY.get(JAVA_LONG, result) != 0);
         return start(device, child, result);
@@ -258,7 +261,7 @@ final class Communicator {
             if (noted != null) {
                 grace = grace == null ? Deadline.after(Duration.ofNanos(GRACE_NANOS)) : grace;
                 if (grace.hasPassed()) {
-                    context.fail(noted);
+                    InnerContext.of(context).fail(noted);
                 }
             }
             if (context.hasFailed()) {

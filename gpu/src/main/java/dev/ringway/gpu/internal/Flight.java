@@ -6,9 +6,10 @@ import dev.ringway.Buffer;
 import dev.ringway.gpu.GpuBuffer;
 import dev.ringway.gpu.GpuEvent;
 import dev.ringway.gpu.GpuStream;
+import dev.ringway.internal.backend.InnerCall;
+import dev.ringway.internal.backend.StreamWork;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.Operation;
-import dev.ringway.spi.Work;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * from a thread of its own, so whatever must follow them on the stream waits until it is ready again. Flights are reused.
  * Owned by whoever drives the group.
  */
-final class Flight implements Work {
+final class Flight implements StreamWork {
     private final NcclBackend backend;
     private final Communicator communicator;
     private final int size;
@@ -71,7 +72,7 @@ final class Flight implements Work {
     private void prepare(Call call, GpuStream target) {
         uses(call.in(), target);
         uses(call.out(), target);
-        uses(call.bias(), target);
+        uses(InnerCall.of(call).bias(), target);
         if (readsCopy(call)) {
             Buffer in = requireNonNull(call.in());
             scratch.add(target.allocate(in.type(), in.count()));
@@ -97,7 +98,7 @@ final class Flight implements Work {
     }
 
     private boolean needsKernel(Call call) {
-        return call.bias() != null && !Translator.hasNativeBias(call, size);
+        return InnerCall.of(call).bias() != null && !Translator.hasNativeBias(call, size);
     }
 
     private int issueAsGroup(long comm, long streamHandle) {

@@ -8,10 +8,12 @@ import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuBuffer;
 import dev.ringway.gpu.GpuException;
 import dev.ringway.gpu.GpuStream;
+import dev.ringway.internal.backend.InnerCall;
+import dev.ringway.internal.backend.StreamBackend;
+import dev.ringway.internal.backend.StreamWork;
 import dev.ringway.internal.text.Log;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
-import dev.ringway.spi.Backend;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.DeviceStream;
 import dev.ringway.spi.Work;
@@ -23,7 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** One rank's end of a group in NCCL or RCCL. It takes device buffers only. Owned by whoever drives the group. */
-public final class NcclBackend implements Backend {
+public final class NcclBackend implements StreamBackend {
     final Communicator communicator;
     final Translator translator;
     final BiasKernel bias;
@@ -64,7 +66,7 @@ public final class NcclBackend implements Backend {
             default ->
                 op == null
                         || (reductions.covers(call.type(), op)
-                                && (call.bias() == null
+                                && (InnerCall.of(call).bias() == null
                                         || Translator.hasNativeBias(call, size)
                                         || (canCompile && BiasKernel.covers(call.type()))));
         };
@@ -86,7 +88,7 @@ public final class NcclBackend implements Backend {
     }
 
     @Override
-    public Work enqueue(List<Call> calls, DeviceStream stream) {
+    public StreamWork enqueue(List<Call> calls, DeviceStream stream) {
         // One rank waits for nobody, so nothing can hang, and it is spared the cost of an event.
         return flight().begin(calls, (GpuStream) stream, size > 1 && !stream.isCapturing());
     }

@@ -5,15 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.ringway.CollectiveException;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuException;
+import dev.ringway.internal.backend.Bystander;
+import dev.ringway.internal.backend.DeviceProvider;
+import dev.ringway.internal.backend.InnerContext;
 import dev.ringway.internal.launch.Variables;
 import dev.ringway.internal.text.Log;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Accelerator.Platform;
 import dev.ringway.spi.Backend;
 import dev.ringway.spi.BackendContext;
-import dev.ringway.spi.BackendProvider;
-import dev.ringway.spi.Call;
-import dev.ringway.spi.Work;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -22,7 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Opens NCCL or RCCL for a group. Under {@code auto}, ranks that cannot all use it stage their buffers instead. */
-public abstract sealed class Provider implements BackendProvider {
+public abstract sealed class Provider implements DeviceProvider {
     private static final Set<String> WARNED = ConcurrentHashMap.newKeySet();
 
     private final Platform platform;
@@ -62,13 +62,13 @@ public abstract sealed class Provider implements BackendProvider {
 
     @Override
     public Backend open(BackendContext context) {
-        if (context.parent() instanceof NcclBackend parent && Api.has(Symbol.SPLIT)) {
+        if (InnerContext.of(context).parent() instanceof NcclBackend parent && Api.has(Symbol.SPLIT)) {
             Communicator child = parent.communicator.split(context, Config.of(context.settings(), Api.VERSION));
             return backendOf(child, parent.reductions, parent.canCompile);
         }
         Census census = Census.take(platform, context);
         CollectiveException objection = census.objection(NcclLibrary.titleOf(platform));
-        if (objection != null && name().equalsIgnoreCase(context.setting("RINGWAY_BACKEND"))) {
+        if (objection != null && name().equalsIgnoreCase(context.settings().get("RINGWAY_BACKEND"))) {
             throw objection;
         }
         if (objection != null) {
@@ -76,7 +76,7 @@ public abstract sealed class Provider implements BackendProvider {
                 Log.warn("device buffers go through host memory, which is slower, because " + objection.getMessage()
                         + "\nRINGWAY_BACKEND=engine chooses that without this warning.");
             }
-            return new Absent();
+            return new Bystander();
         }
         Config config = Config.of(context.settings(), Api.VERSION);
         Device device = (Device) requireNonNull(context.device());
@@ -98,24 +98,5 @@ public abstract sealed class Provider implements BackendProvider {
             communicator.dispose(Symbol.ABORT);
             throw e;
         }
-    }
-
-    /** Stands in for a library that cannot be used, and takes no call. */
-    private static final class Absent implements Backend {
-        @Override
-        public boolean supports(Call call) {
-            return false;
-        }
-
-        @Override
-        public Work start(Call call) {
-            throw new IllegalStateException("no library takes " + call);
-        }
-
-        @Override
-        public void abort() {}
-
-        @Override
-        public void close() {}
     }
 }

@@ -9,6 +9,7 @@ import dev.ringway.Buffer;
 import dev.ringway.ReduceOp;
 import dev.ringway.gpu.GpuBuffer;
 import dev.ringway.gpu.GpuStream;
+import dev.ringway.internal.backend.InnerCall;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.DeviceBuffer;
 import dev.ringway.spi.Operation;
@@ -150,7 +151,7 @@ final class Translator {
         int type = Reductions.typeOf(call.type());
         long count = Reductions.countOf(call.type(), call.count());
         if (call.operation() == Operation.ALL_REDUCE) {
-            return call.bias() != null && hasNativeBias(call, size) && count > 0
+            return InnerCall.of(call).bias() != null && hasNativeBias(call, size) && count > 0
                     ? Api.call(
                             Symbol.RCCL_BIASED_ALL_REDUCE,
                             in,
@@ -160,7 +161,7 @@ final class Translator {
                             op,
                             comm,
                             stream,
-                            addressOf(call.bias()))
+                            addressOf(InnerCall.of(call).bias()))
                     : Api.allReduce(in, out, count, type, op, comm, stream);
         }
         if (call.operation() == Operation.REDUCE) {

@@ -2,8 +2,8 @@ package dev.ringway.gpu.nccl;
 
 import dev.ringway.CollectiveException;
 import dev.ringway.Group;
+import dev.ringway.GroupConfig;
 import dev.ringway.gpu.internal.TorchProvider;
-import java.util.Map;
 
 /**
  * Makes this process a rank of a PyTorch job's default NCCL process group.
@@ -17,17 +17,17 @@ public final class PyTorch {
 
     /** {@return the group that {@code RANK}, {@code WORLD_SIZE}, {@code MASTER_ADDR} and {@code MASTER_PORT} describe} */
     public static Group join() {
-        return join(System.getenv());
+        return join(GroupConfig.fromEnvironment());
     }
 
     /**
-     * {@return the group that some variables describe, once PyTorch's ranks have set up NCCL}
+     * {@return the group that some settings describe, once PyTorch's ranks have set up NCCL}
      *
-     * @param settings the launcher's variables, and any of Ringway's
-     * @throws IllegalArgumentException if one is missing or malformed
+     * @param config the launcher's variables, and any of Ringway's; its rendezvous and its observer are not used
+     * @throws IllegalArgumentException if a variable is missing or malformed
      * @throws CollectiveException if there is no GPU or no NCCL, or the ranks do not meet
      */
-    public static Group join(Map<String, String> settings) {
-        return TorchProvider.join(Map.copyOf(settings));
+    public static Group join(GroupConfig config) {
+        return TorchProvider.join(config.settings());
     }
 }

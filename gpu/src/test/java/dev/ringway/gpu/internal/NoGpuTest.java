@@ -50,10 +50,10 @@ class NoGpuTest {
     @Test
     void joiningPyTorchNamesWhatIsMissing() {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> PyTorch.join(Map.of("RANK", "1")))
+                .isThrownBy(() -> PyTorch.join(
+                        GroupConfig.fromEnvironment().with("RANK", "1").with("WORLD_SIZE", "")))
                 .withMessageContaining("WORLD_SIZE is not set");
-        Map<String, String> first =
-                Map.of("RANK", "0", "WORLD_SIZE", "2", "MASTER_ADDR", "127.0.0.1", "MASTER_PORT", "29500");
+        GroupConfig first = GroupConfig.fromEnvironment().withRank(0, 2).withMaster("127.0.0.1", 29500);
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> PyTorch.join(first))
                 .withMessageContaining("host PyTorch's store");

@@ -1,5 +1,8 @@
 package dev.ringway.natives.backend;
 
+import dev.ringway.internal.backend.InnerCall;
+import dev.ringway.internal.backend.StreamBackend;
+import dev.ringway.internal.backend.StreamWork;
 import dev.ringway.internal.kernel.Identity;
 import dev.ringway.internal.kernel.Scaler;
 import dev.ringway.internal.launch.Variables;
@@ -24,7 +27,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** A back end over a {@link Communicator}. Owned by whoever drives the group. */
-public final class NativeBackend implements Backend {
+public final class NativeBackend implements StreamBackend {
     /** How long the requests of a failed group get to end. Neither UCC nor MPI can cancel a collective. */
     private static final Duration DRAIN = Duration.ofMillis(500);
 
@@ -48,6 +51,9 @@ public final class NativeBackend implements Backend {
     private final Set<Operation> rehearsed = EnumSet.noneOf(Operation.class);
 
     private final List<Passage> passages = new ArrayList<>();
+    /** Takes each call that finds it free, and so remembers a repeated collective. The others are pooled. */
+    private final Passage usual;
+
     private final ArrayDeque<Passage> idle = new ArrayDeque<>();
     private @Nullable DeviceStream stream;
     private @Nullable StreamBatch lastBatch;
@@ -60,6 +66,8 @@ public final class NativeBackend implements Backend {
         this.repertoire = selection.repertoire();
         this.rank = rank;
         this.size = selection.size();
+        this.usual = new Passage(this);
+        passages.add(usual);
     }
 
     /**
@@ -129,7 +137,7 @@ public final class NativeBackend implements Backend {
     }
 
     @Override
-    public Work enqueue(List<Call> calls, DeviceStream target) {
+    public StreamWork enqueue(List<Call> calls, DeviceStream target) {
         if (target.isCapturing()) {
             throw new LibraryException(
                             "a call that the host has to drive cannot be captured in a graph; use RINGWAY_BACKEND=nccl")
@@ -145,13 +153,13 @@ public final class NativeBackend implements Backend {
     }
 
     Work start(Call call, @Nullable DeviceStream target) {
-        Passage passage = idle.poll();
+        Passage passage = usual.isFree() ? usual : idle.poll();
         if (passage == null) {
             passage = new Passage(this);
             passages.add(passage);
         }
         try {
-            passage.start(call, target);
+            passage.start(InnerCall.of(call), target);
         } catch (LibraryException e) {
             throw e.blaming(rank);
         }
@@ -172,7 +180,9 @@ public final class NativeBackend implements Backend {
     }
 
     void ended(Passage passage) {
-        idle.push(passage);
+        if (!passage.equals(usual)) {
+            idle.push(passage);
+        }
     }
 
     /** Returns a stream for copies on the group's GPU. */

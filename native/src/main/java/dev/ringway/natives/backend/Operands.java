@@ -61,7 +61,7 @@ final class Operands {
         } else {
             in.bind(input, null, first, count, copied || call.isInPlace());
         }
-        (inPlace || isBroadcastRoot() ? out : in).load();
+
         posting.in = inPlace ? out.address : in.address;
         posting.out = out.address;
         posting.count = count;
@@ -89,7 +89,6 @@ final class Operands {
         } else {
             bindWhole(out, output, call.outBlocks(), (overlaps && sparesInput) || outGaps);
         }
-        in.load();
         Buffer uncut = operation.cutsInput() ? output : input;
         posting.count = posting.uneven ? requireNonNull(uncut).count() : call.count();
         posting.in = in.address;
@@ -98,10 +97,23 @@ final class Operands {
         posting.outBlocks = out.layout;
         posting.inPlace = inPlace;
         if (inPlace && operation.cutsOutput()) {
-            out.load(requireNonNull(input), ownOffset(out.layout));
+
             posting.in = out.address + ownOffset(out.layout) * posting.type.byteSize();
         } else if (inPlace) {
             posting.out = in.address + ownOffset(in.layout) * posting.type.byteSize();
+        }
+    }
+
+    /** Fills the copies on the host, if there are any, with what the library is to read. */
+    void load(Call call) {
+        Operation operation = posting.operation;
+        if (operation.cutsInput() || operation.cutsOutput()) {
+            in.load();
+            if (posting.inPlace && operation.cutsOutput()) {
+                out.load(requireNonNull(call.in()), ownOffset(out.layout));
+            }
+        } else {
+            (posting.inPlace || isBroadcastRoot() ? out : in).load();
         }
     }
 

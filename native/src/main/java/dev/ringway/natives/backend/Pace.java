@@ -20,6 +20,10 @@ final class Pace {
 
     void start(long callBytes) {
         bytes = callBytes;
+        restart();
+    }
+
+    void restart() {
         polls = 0;
     }
 

@@ -3,6 +3,8 @@ package dev.ringway.natives.backend;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.ReduceOp;
+import dev.ringway.internal.backend.InnerCall;
+import dev.ringway.internal.backend.LastCall;
 import dev.ringway.internal.memory.HostBuffer;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Call;
@@ -31,7 +33,10 @@ final class Passage implements Work {
     private final Posting posting;
     private final Pace pace = new Pace();
 
+    private final LastCall last = new LastCall();
+
     private @Nullable Call call;
+    private boolean free = true;
     private long request = Communicator.ENDED;
     private boolean voting;
     private boolean inPlace;
@@ -45,8 +50,24 @@ final class Passage implements Work {
         this.posting = operands.posting;
     }
 
+    boolean isFree() {
+        return free;
+    }
+
     /** Starts a call, which is one piece if it is to go on a stream. */
-    void start(Call started, @Nullable DeviceStream stream) {
+    void start(InnerCall started, @Nullable DeviceStream stream) {
+        free = false;
+        posting.unchanged = last.isRepeatedBy(started);
+        if (posting.unchanged) {
+            pace.restart();
+            operands.load(started);
+            request = communicator.post(posting);
+        } else {
+            prepare(started, stream);
+        }
+    }
+
+    private void prepare(Call started, @Nullable DeviceStream stream) {
         Operation operation = started.operation();
         call = started;
         operands.describe(started, communicator.copiesUnchecked() && backend.startsUnchecked(started));
@@ -80,13 +101,14 @@ final class Passage implements Work {
             next += count;
             left -= count;
         }
+        operands.load(current);
         if (posting.device != null) {
-            prepare(posting.device);
+            enter(posting.device);
         }
         request = communicator.post(posting);
     }
 
-    private void prepare(Accelerator device) {
+    private void enter(Accelerator device) {
         if (operands.in.isCopiedOnDevice()) {
             copyOn(device, operands.in, true);
         }
@@ -127,8 +149,10 @@ final class Passage implements Work {
             throw e.blaming(backend.rank);
         }
         complete(current);
-        operands.release();
-        call = null;
+        if (!last.mayRepeat()) {
+            operands.release();
+        }
+        free = true;
         backend.ended(this);
         return Progress.DONE;
     }
@@ -172,7 +196,7 @@ final class Passage implements Work {
     }
 
     boolean isDangling() {
-        return operands.isDangling();
+        return !free && operands.isDangling();
     }
 
     boolean isExposed() {

@@ -55,6 +55,9 @@ public final class Posting {
     /** The stream that the operation has to be on when the post returns, if any. */
     public @Nullable DeviceStream stream;
 
+    /** Whether nothing in this object has changed since it was last posted. */
+    public boolean unchanged;
+
     /** Returns the operator that the library applies. On the host an average is a sum, which is divided afterwards. */
     static ReduceOp.Kind kindFor(ReduceOp.Kind kind, DataType type, boolean device) {
         return switch (kind) {

@@ -1,5 +1,6 @@
 package dev.ringway.natives.backend;
 
+import dev.ringway.internal.backend.StreamWork;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.DeviceStream;
 import dev.ringway.spi.Work;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * for the host, and frees device memory when a collective ends. Freeing waits for every kernel, so with two in flight the
  * host and the GPU would wait for each other. Owned by whoever drives the group.
  */
-final class StreamBatch implements Work {
+final class StreamBatch implements StreamWork {
     private final NativeBackend backend;
     private final Iterator<Call> calls;
     private final DeviceStream stream;

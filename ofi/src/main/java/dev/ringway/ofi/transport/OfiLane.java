@@ -110,7 +110,7 @@ final class OfiLane implements Lane {
     }
 
     @Override
-    public long send(long stamp, HostBuffer from, long at, long bytes, boolean lend) {
+    public long send(long stamp, HostBuffer from, long at, long bytes, Leave leave) {
         try {
             if (sendsStarted - sendsEnded == SENDS && !endOldestSend()) {
                 return FULL;

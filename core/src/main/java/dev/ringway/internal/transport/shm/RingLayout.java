@@ -12,11 +12,13 @@ import java.lang.invoke.VarHandle;
  * <pre>
  *     0  slots read    written by the reader, read by the writer only when it runs out of room or waits for a loan
  *     8  bulk read
+ *    16  fetched       how many bytes of the last FETCH frame the reader got
  *   128  revoked       set by the writer when lent memory may no longer be trusted
  *   256  slots         SLOTS of 64 bytes:
  *                         0  header   frame number + 1 (32 bits) | kind (2) | length (30)
  *                         8  stamp
- *                        16  INLINE: the bytes;  LOAN: nonce, file length, offset, descriptor;  BULK: unused
+ *                        16  INLINE: the bytes;  LOAN: nonce, file length, offset, descriptor;  BULK: unused;
+ *                            FETCH: the addresses, in the writer's process, of the bytes and of this slot
  *  8448  bulk          the bytes of BULK frames, in order, each starting on a cache line
  * </pre>
  *
@@ -25,6 +27,7 @@ import java.lang.invoke.VarHandle;
 final class RingLayout {
     static final long SLOTS_READ_AT = 0;
     static final long BULK_READ_AT = 8;
+    static final long FETCHED_AT = 16;
     static final long REVOKED_AT = 128;
     static final int SLOTS = 128;
     static final long BULK_AT = 256 + SLOTS * 64;
@@ -37,9 +40,13 @@ final class RingLayout {
     static final long LOAN_OFFSET = 32;
     static final long LOAN_DESCRIPTOR = 40;
 
+    static final long FETCH_ADDRESS = 16;
+    static final long FETCH_SLOT_ADDRESS = 24;
+
     static final int INLINE = 0;
     static final int BULK = 1;
     static final int LOAN = 2;
+    static final int FETCH = 3;
 
     static final VarHandle WORD = JAVA_LONG.varHandle();
 

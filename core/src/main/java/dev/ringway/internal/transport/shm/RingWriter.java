@@ -19,6 +19,9 @@ final class RingWriter {
     private static final long CHUNK_BYTES = 32 << 10;
     private static final long LOAN_BYTES = 1 << 20;
 
+    /** Below this, the system call and its answer cost more than the copy that they save. */
+    private static final long LEAST_FETCH_BYTES = 64 << 10;
+
     private final MemorySegment memory;
     private final long bulkBytes;
 
@@ -29,13 +32,22 @@ final class RingWriter {
     private @Nullable Allocation lent;
     private long lentUntil;
 
+    /** Whether the reader has fetched all that it was ever asked to. */
+    private boolean readerFetches = true;
+
+    /** The length of the FETCH frame that the reader has yet to answer, or 0. */
+    private long fetching;
+
     RingWriter(MemorySegment memory) {
         this.memory = memory;
         this.bulkBytes = memory.byteSize() - RingLayout.BULK_AT;
     }
 
-    long send(long stamp, HostBuffer from, long at, long bytes, boolean lend) {
+    long send(long stamp, HostBuffer from, long at, long bytes, Lane.Leave leave) {
         MemorySegment ring = NATIVE.cast(memory);
+        if (fetching > 0) {
+            return answerToFetch();
+        }
         if (frames - framesRead == RingLayout.SLOTS && frames - refreshFramesRead() == RingLayout.SLOTS) {
             return Lane.FULL;
         }
@@ -46,9 +58,11 @@ final class RingWriter {
             kind = RingLayout.INLINE;
             length = bytes;
             from.copyTo(at, ring, slot + RingLayout.PAYLOAD, bytes);
-        } else if (lend && bytes >= Allocator.LEND_BYTES && describeLoan(from, at, slot)) {
+        } else if (leave != Lane.Leave.NONE && bytes >= Allocator.LEND_BYTES && describeLoan(from, at, slot)) {
             kind = RingLayout.LOAN;
             length = Math.min(bytes, LOAN_BYTES);
+        } else if (leave == Lane.Leave.DELEGATE && bytes >= LEAST_FETCH_BYTES && readerFetches && from.isNative()) {
+            return askToFetch(stamp, from.address() + at, bytes);
         } else {
             kind = RingLayout.BULK;
             length = copyToBulk(from, at, bytes);
@@ -59,6 +73,31 @@ final class RingWriter {
         ring.set(JAVA_LONG, slot + RingLayout.STAMP, stamp);
         WORD.setRelease(ring, slot, RingLayout.header(frames++, kind, length));
         return length;
+    }
+
+    /**
+     * Has the reader copy from this process. The last few bytes are held back, and so go through the ring once the rest has
+     * been read. Copying them fails if the buffer has been freed, so a reader never finishes with what it found there.
+     */
+    private long askToFetch(long stamp, long address, long bytes) {
+        MemorySegment ring = NATIVE.cast(memory);
+        long slot = RingLayout.slotAt(frames);
+        fetching = bytes > LOAN_BYTES ? LOAN_BYTES : (bytes - 1) & -16;
+        ring.set(JAVA_LONG, slot + RingLayout.FETCH_ADDRESS, address);
+        ring.set(JAVA_LONG, slot + RingLayout.FETCH_SLOT_ADDRESS, ring.address() + slot);
+        ring.set(JAVA_LONG, slot + RingLayout.STAMP, stamp);
+        WORD.setRelease(ring, slot, RingLayout.header(frames++, RingLayout.FETCH, fetching));
+        return Lane.FULL;
+    }
+
+    private long answerToFetch() {
+        if (refreshFramesRead() < frames) {
+            return Lane.FULL;
+        }
+        long fetched = NATIVE.cast(memory).get(JAVA_LONG, RingLayout.FETCHED_AT);
+        readerFetches = fetched == fetching;
+        fetching = 0;
+        return fetched;
     }
 
     private long copyToBulk(HostBuffer from, long at, long bytes) {

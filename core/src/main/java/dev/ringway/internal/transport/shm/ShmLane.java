@@ -23,7 +23,10 @@ final class ShmLane implements Lane {
     private final RingWriter writer;
     private final MemorySegment memory;
     private final long bulkBytes;
+    private final long peerPid;
+    private final boolean singleCopy;
     private final Loans loans;
+    private @Nullable Fetch fetch;
 
     private long frames;
     private long bulkRead;
@@ -35,19 +38,21 @@ final class ShmLane implements Lane {
     private long position;
     private long available;
 
-    ShmLane(SharedFile file, boolean lower, int peer, long peerPid) {
+    ShmLane(SharedFile file, boolean lower, int peer, long peerPid, boolean singleCopy) {
         long half = file.body().byteSize() / 2;
         this.file = file;
         this.peer = peer;
         this.writer = new RingWriter(file.body().asSlice(lower ? 0 : half, half));
         this.memory = file.body().asSlice(lower ? half : 0, half);
         this.bulkBytes = half - RingLayout.BULK_AT;
+        this.peerPid = peerPid;
+        this.singleCopy = singleCopy;
         this.loans = new Loans(peer, peerPid);
     }
 
     @Override
-    public long send(long frameStamp, HostBuffer from, long at, long bytes, boolean lend) {
-        return writer.send(frameStamp, from, at, bytes, lend);
+    public long send(long frameStamp, HostBuffer from, long at, long bytes, Leave leave) {
+        return writer.send(frameStamp, from, at, bytes, leave);
     }
 
     @Override
@@ -75,14 +80,26 @@ final class ShmLane implements Lane {
             position = RingLayout.BULK_AT + (bulkRead & (bulkBytes - 1));
             bulkRead += RingLayout.wholeLines(available);
         } else {
-            position = ring.get(JAVA_LONG, slot + RingLayout.LOAN_OFFSET);
-            borrowed = loans.map(
-                    ring.get(JAVA_INT, slot + RingLayout.LOAN_DESCRIPTOR),
-                    ring.get(JAVA_LONG, slot + RingLayout.LOAN_NONCE),
-                    ring.get(JAVA_LONG, slot + RingLayout.LOAN_FILE_BYTES));
+            borrow(ring, slot);
         }
         holdsFrame = true;
         return true;
+    }
+
+    /** Opens a frame whose bytes have stayed with the writer. */
+    private void borrow(MemorySegment ring, long slot) {
+        if (kind == RingLayout.FETCH) {
+            if (fetch == null) {
+                fetch = new Fetch(peerPid, singleCopy);
+            }
+            fetch.begin(ring, slot, available);
+            return;
+        }
+        position = ring.get(JAVA_LONG, slot + RingLayout.LOAN_OFFSET);
+        borrowed = loans.map(
+                ring.get(JAVA_INT, slot + RingLayout.LOAN_DESCRIPTOR),
+                ring.get(JAVA_LONG, slot + RingLayout.LOAN_NONCE),
+                ring.get(JAVA_LONG, slot + RingLayout.LOAN_FILE_BYTES));
     }
 
     @Override
@@ -92,40 +109,69 @@ final class ShmLane implements Lane {
 
     @Override
     public MemorySegment window() {
-        return kind == RingLayout.LOAN ? requireNonNull(borrowed) : memory;
+        return kind < RingLayout.LOAN
+                ? memory
+                : kind == RingLayout.LOAN
+                        ? requireNonNull(borrowed)
+                        : requireNonNull(fetch).window();
     }
 
     @Override
     public long position() {
-        return position;
+        return kind == RingLayout.FETCH ? requireNonNull(fetch).position() : position;
     }
 
     @Override
     public long available() {
-        return available;
+        return kind == RingLayout.FETCH ? requireNonNull(fetch).available() : available;
+    }
+
+    @Override
+    public long read(HostBuffer to, long at, long mostBytes) {
+        if (kind != RingLayout.FETCH || !to.isNative() || requireNonNull(fetch).holdsBytes()) {
+            return Lane.super.read(to, at, mostBytes);
+        }
+        long bytes = fetch.into(to.segment(), at, mostBytes);
+        consume(0);
+        return bytes;
     }
 
     @Override
     public void consume(long bytes) {
         MemorySegment ring = NATIVE.cast(memory);
-        if (kind == RingLayout.LOAN) {
-            // As in a sequence lock: the bytes count only if the loan still stood after they were read.
-            VarHandle.loadLoadFence();
-            if ((long) WORD.getVolatile(ring, RingLayout.REVOKED_AT) != 0) {
-                throw new CollectiveException(
-                        Reason.PEER_LOST,
-                        List.of(peer),
-                        "rank " + peer + " gave up the call while its buffer was being read",
-                        null);
+        if (kind == RingLayout.FETCH) {
+            if (requireNonNull(fetch).consume(bytes)) {
+                ring.set(JAVA_LONG, RingLayout.FETCHED_AT, fetch.fetched());
+                endFrame(ring);
             }
+            return;
+        }
+        if (kind == RingLayout.LOAN) {
+            requireLoanStands(ring);
         }
         position += bytes;
         available -= bytes;
         if (available == 0) {
-            holdsFrame = false;
-            WORD.setRelease(ring, RingLayout.BULK_READ_AT, bulkRead);
-            WORD.setRelease(ring, RingLayout.SLOTS_READ_AT, ++frames);
+            endFrame(ring);
         }
+    }
+
+    /** As in a sequence lock: the bytes count only if the loan still stood after they were read. */
+    private void requireLoanStands(MemorySegment ring) {
+        VarHandle.loadLoadFence();
+        if ((long) WORD.getVolatile(ring, RingLayout.REVOKED_AT) != 0) {
+            throw new CollectiveException(
+                    Reason.PEER_LOST,
+                    List.of(peer),
+                    "rank " + peer + " gave up the call while its buffer was being read",
+                    null);
+        }
+    }
+
+    private void endFrame(MemorySegment ring) {
+        holdsFrame = false;
+        WORD.setRelease(ring, RingLayout.BULK_READ_AT, bulkRead);
+        WORD.setRelease(ring, RingLayout.SLOTS_READ_AT, ++frames);
     }
 
     @Override
@@ -137,6 +183,9 @@ final class ShmLane implements Lane {
     public void close() {
         writer.revoke();
         loans.close();
+        if (fetch != null) {
+            fetch.close();
+        }
         file.close();
     }
 }

@@ -20,8 +20,10 @@ public final class ShmTransport implements Transport {
     private static final long LEAST_BULK_BYTES = 8 << 10;
 
     private final SharedFolder folder;
+    private final boolean singleCopy;
 
-    public ShmTransport(SharedFolder folder) {
+    public ShmTransport(SharedFolder folder, boolean singleCopy) {
+        this.singleCopy = singleCopy;
         this.folder = folder;
     }
 
@@ -43,7 +45,7 @@ public final class ShmTransport implements Transport {
         if (file != null && bulk < MOST_BULK_BYTES) {
             folder.complain(pairs * fileBytes(MOST_BULK_BYTES), "too little room", "ranks use smaller rings");
         }
-        return file == null ? null : new End(file, true, peer.rank());
+        return file == null ? null : new End(file, true, peer.rank(), singleCopy);
     }
 
     private static long fileBytes(long bulk) {
@@ -58,7 +60,7 @@ public final class ShmTransport implements Transport {
             if (Long.bitCount(bulk) != 1 || bulk < LEAST_BULK_BYTES) {
                 throw new ProtocolException("a ring of " + bulk + " bytes");
             }
-            return new End(SharedFile.open(handle), false, peer.rank());
+            return new End(SharedFile.open(handle), false, peer.rank(), singleCopy);
         } catch (IOException e) {
             Log.debug("rank " + peer.rank() + " is on this host, but its shared memory is out of reach", e);
             return null;
@@ -70,7 +72,7 @@ public final class ShmTransport implements Transport {
         return new SharedFile.Handle(in.readLong(), in.readInt(), in.readLong(), in.readLong());
     }
 
-    private record End(SharedFile file, boolean lower, int peer) implements Proposal {
+    private record End(SharedFile file, boolean lower, int peer, boolean singleCopy) implements Proposal {
         @Override
         public byte[] terms() {
             return ByteBuffer.allocate(28)
@@ -84,7 +86,7 @@ public final class ShmTransport implements Transport {
         @Override
         public Lane settle(byte[] otherTerms, Supplier<SocketChannel> socket) throws IOException {
             file.seal();
-            return new ShmLane(file, lower, peer, decode(otherTerms).pid());
+            return new ShmLane(file, lower, peer, decode(otherTerms).pid(), singleCopy);
         }
 
         @Override

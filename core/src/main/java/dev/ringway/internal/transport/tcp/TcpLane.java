@@ -48,7 +48,7 @@ final class TcpLane implements Lane {
     }
 
     @Override
-    public long send(long frameStamp, HostBuffer from, long at, long bytes, boolean lend) {
+    public long send(long frameStamp, HostBuffer from, long at, long bytes, Leave leave) {
         if (!flush()) {
             return FULL;
         }

@@ -23,8 +23,8 @@ class ShmLaneTest {
         int messages = 1_000_000;
         SharedFile file = SharedFile.create(folder, 2 * (RingLayout.BULK_AT + 8192));
         long pid = ProcessHandle.current().pid();
-        try (Lane receiver = new ShmLane(SharedFile.open(file.handle()), false, 0, pid);
-                Lane sender = new ShmLane(file, true, 1, pid);
+        try (Lane receiver = new ShmLane(SharedFile.open(file.handle()), false, 0, pid, true);
+                Lane sender = new ShmLane(file, true, 1, pid, true);
                 ExecutorService thread = Executors.newSingleThreadExecutor()) {
             assertThat(folder).isEmptyDirectory();
             Future<?> sent = thread.submit(() -> send(sender, messages));
@@ -62,7 +62,7 @@ class ShmLaneTest {
             long first = message * 31;
             Arrays.setAll(words, word -> first + word);
             for (long done = 0, bytes = 8L * words(message); done < bytes; ) {
-                long taken = lane.send(message, buffer, done, bytes - done, false);
+                long taken = lane.send(message, buffer, done, bytes - done, Lane.Leave.NONE);
                 done += Math.max(taken, 0);
                 if (taken == Lane.FULL) {
                     LockSupport.parkNanos(1);

@@ -1,0 +1,94 @@
+package dev.ringway.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.ringway.harness.Tools;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The arrows between the modules, as docs/architecture.md draws them. It is here as this module is built last. */
+class ModulesTest {
+    private static final JavaClasses ALL = new ClassFileImporter()
+            .importPaths(Stream.of(
+                            "core",
+                            "testkit",
+                            "native",
+                            "gpu",
+                            "ucc",
+                            "mpi",
+                            "ofi",
+                            "nccl-net",
+                            "arrays",
+                            "spark",
+                            "cli")
+                    .map(module -> Tools.root().resolve(module).resolve("target/classes"))
+                    .toList());
+
+    @Test
+    void modulesDependOneWay() {
+        layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .withOptionalLayers(true)
+                .layer("core")
+                .definedBy("dev.ringway", "dev.ringway.spi", "dev.ringway.internal..")
+                .layer("native")
+                .definedBy("dev.ringway.natives..")
+                .layer("gpu")
+                .definedBy("dev.ringway.gpu..")
+                .layer("ucc")
+                .definedBy("dev.ringway.ucc")
+                .layer("mpi")
+                .definedBy("dev.ringway.mpi")
+                .layer("ofi")
+                .definedBy("dev.ringway.ofi..")
+                .layer("nccl-net")
+                .definedBy("dev.ringway.ncclnet")
+                .layer("arrays")
+                .definedBy("dev.ringway.arrays..")
+                .layer("top")
+                .definedBy("dev.ringway.cli..", "dev.ringway.spark", "dev.ringway.testkit")
+                .whereLayer("native")
+                .mayOnlyBeAccessedByLayers("gpu", "ucc", "mpi", "ofi", "nccl-net", "arrays")
+                .whereLayer("gpu")
+                .mayOnlyBeAccessedByLayers("arrays", "top")
+                .whereLayer("ofi")
+                .mayOnlyBeAccessedByLayers("nccl-net")
+                .whereLayer("ucc")
+                .mayNotBeAccessedByAnyLayer()
+                .whereLayer("mpi")
+                .mayNotBeAccessedByAnyLayer()
+                .whereLayer("nccl-net")
+                .mayNotBeAccessedByAnyLayer()
+                .whereLayer("arrays")
+                .mayNotBeAccessedByAnyLayer()
+                .whereLayer("top")
+                .mayNotBeAccessedByAnyLayer()
+                .check(ALL);
+    }
+
+    @Test
+    void whatIsBuiltOnTheApiUsesNoInternals() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("dev.ringway.arrays..", "dev.ringway.spark", "dev.ringway.testkit")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("dev.ringway.internal..", "dev.ringway.gpu.internal..")
+                .check(ALL);
+    }
+
+    @Test
+    void coreNeedsNothingButTheJdk() {
+        classes()
+                .that()
+                .resideInAnyPackage("dev.ringway", "dev.ringway.spi", "dev.ringway.internal..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("dev.ringway..", "java..", "javax.crypto..", "jdk..", "org.jspecify..")
+                .check(ALL);
+    }
+}
