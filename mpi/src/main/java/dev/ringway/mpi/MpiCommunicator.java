@@ -130,7 +130,7 @@ final class MpiCommunicator implements Communicator {
     /** A request that is left on a caller's memory puts MPI out of use, and copying is cheap only for short calls. */
     @Override
     public long uncheckedBytes() {
-        return blocking ? 256 << 10 : 8 << 10;
+        return blocking ? 256 << 10 : 1 << 10;
     }
 
     @Override

@@ -22,7 +22,7 @@ final class Forecast {
 
     /** Notes a collective that goes to the library, and returns whether it is the predicted one. */
     boolean foresaw(GroupCall call) {
-        long shape = call.shape();
+        long shape = call.recordedShape;
         int slot = (int) Recorder.mix(0, history) & (SLOTS - 1);
         boolean foreseen = call.number == lastNumber + 1
                 && shapes[slot] == shape
@@ -31,7 +31,7 @@ final class Forecast {
                 && call.plainlySigned;
         shapes[slot] = shape;
         counts[slot] = call.count;
-        history = history << BITS_PER_CALL | Recorder.mix(shape, call.count) >>> (Long.SIZE - BITS_PER_CALL);
+        history = history << BITS_PER_CALL | call.digest >>> (Long.SIZE - BITS_PER_CALL);
         lastNumber = call.number;
         return foreseen;
     }

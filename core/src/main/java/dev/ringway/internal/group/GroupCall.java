@@ -63,6 +63,12 @@ final class GroupCall implements InnerCall {
 
     long signature;
 
+    /** The {@link CallShape} that it was recorded with. */
+    long recordedShape;
+
+    /** A hash of every argument that must be equal on all ranks. */
+    long digest;
+
     /** Whether the signature stands for nothing but the number, the shape and the count. */
     boolean plainlySigned;
 

@@ -3,6 +3,7 @@ package dev.ringway.internal.group;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.Blocks;
+import dev.ringway.internal.backend.LastCall;
 import dev.ringway.internal.control.Membership;
 import dev.ringway.internal.watch.Journal;
 import java.util.concurrent.atomic.AtomicReference;
@@ -16,6 +17,7 @@ final class Recorder implements Journal {
 
     private final CallRing collectives = new CallRing();
     private final CallRing messages = new CallRing();
+    private final LastCall last = new LastCall();
     private final AtomicReference<Thread> caller = new AtomicReference<>(Thread.currentThread());
 
     /** Returns a hash of a hash and a value, in which every bit depends on every bit of both. */
@@ -29,25 +31,39 @@ final class Recorder implements Journal {
         if (!Thread.currentThread().equals(caller.getPlain())) {
             caller.set(Thread.currentThread());
         }
-        long shape = call.shape();
         if (!call.operation.isCollective()) {
             call.number = 0;
-            messages.add(call, shape, null, null);
+            messages.add(call, call.shape(), null, null);
             return;
         }
+        if (!last.isRepeatedBy(call) || !call.plainlySigned) {
+            recordAnew(call);
+            return;
+        }
+        sign(call);
+        collectives.add(call, call.recordedShape, null, null);
+    }
+
+    private void recordAnew(GroupCall call) {
         String operator = call.operatorName();
         Blocks blocks = call.sharedBlocks();
-        call.number = collectives.nextNumber();
-        long hash = mix(mix(mix(0, call.number), shape), call.count);
+        call.recordedShape = call.shape();
+        long hash = mix(mix(0, call.recordedShape), call.count);
         for (int i = 0; operator != null && i < operator.length(); i++) {
             hash = mix(hash, operator.charAt(i));
         }
         for (int i = 0; blocks != null && i < blocks.size(); i++) {
             hash = mix(hash, blocks.count(i));
         }
-        call.signature = hash | 1;
+        call.digest = hash;
         call.plainlySigned = operator == null && blocks == null;
-        collectives.add(call, shape, operator, blocks);
+        sign(call);
+        collectives.add(call, call.recordedShape, operator, blocks);
+    }
+
+    private void sign(GroupCall call) {
+        call.number = collectives.nextNumber();
+        call.signature = mix(call.digest, call.number) | 1;
     }
 
     void completed(GroupCall call) {

@@ -51,13 +51,14 @@ final class Task {
         }
     }
 
+    @SuppressWarnings("ReferenceEquality")
     void start(Backend backend) {
         stalled = false;
         if (sends) {
             sendWork = backend.start(requireNonNull(send));
         }
         Work started = backend.start(call);
-        if (!started.equals(work)) {
+        if (started != work) {
             work = started;
         }
         working = true;

@@ -3,6 +3,7 @@ package dev.ringway.internal.kernel;
 import dev.ringway.DataType;
 import dev.ringway.ReduceOp;
 import dev.ringway.internal.memory.HostBuffer;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -10,8 +11,11 @@ import java.lang.foreign.MemorySegment;
  * rounding once: for two terms, and for MIN and MAX. Owned by whoever drives the engine.
  */
 final class NarrowReducer {
+    private static final int BOUNCE_BYTES = 8 << 10;
+
     private final Window own = new Window();
     private final Window other = new Window();
+    private final MemorySegment bounce = Arena.ofAuto().allocate(BOUNCE_BYTES, 64);
 
     void reduce(
             DataType type,
@@ -25,13 +29,16 @@ final class NarrowReducer {
             long bytes) {
         MemorySegment ownPiece = own.of(type);
         MemorySegment otherPiece = other.of(type);
-        for (long done = 0; done < bytes; done += ownPiece.byteSize()) {
+        boolean adds = kind == ReduceOp.Kind.SUM || kind == ReduceOp.Kind.AVERAGE;
+        long whole = adds && type == DataType.BFLOAT16 && Widener.VECTORS ? bytes & -NarrowVectors.BYTES : 0;
+        addBfloat16(out, outAt, left, leftAt, right, rightAt, whole, shareOf(kind));
+        for (long done = whole; done < bytes; done += ownPiece.byteSize()) {
             long length = Math.min(ownPiece.byteSize(), bytes - done);
             int count = (int) length / type.byteSize();
             left.copyTo(leftAt + done, ownPiece, 0, length);
             MemorySegment.copy(right, rightAt + done, otherPiece, 0, length);
-            if (type.byteSize() == Short.BYTES && (kind == ReduceOp.Kind.SUM || kind == ReduceOp.Kind.AVERAGE)) {
-                add(type, own.shorts, other.shorts, shareOf(kind), count);
+            if (adds && type == DataType.FLOAT16) {
+                addFloat16(own.shorts, other.shorts, shareOf(kind), count);
             } else {
                 Widener.widen(type, own.bytes, own.shorts, own.floats, count);
                 Widener.widen(type, other.bytes, other.shorts, other.floats, count);
@@ -49,18 +56,40 @@ final class NarrowReducer {
         return kind == ReduceOp.Kind.AVERAGE ? 0.5f : 1;
     }
 
-    /** Sums of gradients are most of the work on these types, so they widen, add and round in one pass. */
-    private static void add(DataType type, short[] left, short[] right, float share, int count) {
-        if (type == DataType.FLOAT16) {
-            for (int i = 0; i < count; i++) {
-                left[i] =
-                        Float.floatToFloat16((Float.float16ToFloat(left[i]) + Float.float16ToFloat(right[i])) * share);
-            }
-            return;
+    // Sums of gradients are most of the work on these types, so they widen, add and round in one pass.
+
+    private static void addFloat16(short[] left, short[] right, float share, int count) {
+        for (int i = 0; i < count; i++) {
+            left[i] = Float.floatToFloat16((Float.float16ToFloat(left[i]) + Float.float16ToFloat(right[i])) * share);
         }
-        for (int i = Widener.VECTORS ? NarrowVectors.addBfloat16(left, right, share, count) : 0; i < count; i++) {
-            left[i] = SmallFloats.toBfloat16(
-                    (SmallFloats.fromBfloat16(left[i]) + SmallFloats.fromBfloat16(right[i])) * share);
+    }
+
+    private void addBfloat16(
+            HostBuffer out,
+            long outAt,
+            HostBuffer left,
+            long leftAt,
+            MemorySegment right,
+            long rightAt,
+            long bytes,
+            float share) {
+        for (long done = 0; done < bytes; done += BOUNCE_BYTES) {
+            int length = (int) Math.min(BOUNCE_BYTES, bytes - done);
+            if (out.isNative() && left.isNative()) {
+                NarrowVectors.addBfloat16(
+                        out.segment(),
+                        outAt + done,
+                        left.segment(),
+                        leftAt + done,
+                        right,
+                        rightAt + done,
+                        length,
+                        share);
+            } else {
+                left.copyTo(leftAt + done, bounce, 0, length);
+                NarrowVectors.addBfloat16(bounce, 0, bounce, 0, right, rightAt + done, length, share);
+                out.copyFrom(outAt + done, bounce, 0, length);
+            }
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.ringway.internal.kernel;
 
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
 import jdk.incubator.vector.ShortVector;
@@ -8,8 +10,8 @@ import jdk.incubator.vector.VectorShape;
 import jdk.incubator.vector.VectorSpecies;
 
 /**
- * Vector twins of the loops on narrow floats that the JIT compiler does not vectorise itself. Each does the whole vectors
- * at the start of its arrays, and returns how many elements that was. Loaded only where the Vector API is.
+ * Vector twins of the loops on narrow floats that the JIT compiler does not vectorise itself. One on arrays does the whole
+ * vectors at their start, and returns how many elements that was. Loaded only where the Vector API is.
  */
 final class NarrowVectors {
     private static final VectorSpecies<Float> FLOATS = FloatVector.SPECIES_PREFERRED;
@@ -18,6 +20,11 @@ final class NarrowVectors {
             VectorSpecies.of(short.class, VectorShape.forBitSize(Math.max(64, FLOATS.vectorBitSize() / 2)));
 
     private static final VectorSpecies<Short> PAIRS = FLOATS.withLanes(short.class);
+
+    private static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
+    private static final ByteOrder ORDER = ByteOrder.nativeOrder();
+
+    static final int BYTES = INTS.vectorByteSize();
 
     private NarrowVectors() {}
 
@@ -50,14 +57,24 @@ final class NarrowVectors {
     }
 
     /**
-     * Takes two elements as one int, whose halves widen by a shift and by a mask. The rounding is spelt out twice, as a
-     * vector that is passed to a method which the compiler fails to inline is allocated.
+     * Adds whole vectors of native memory. It takes two elements as one int, whose halves widen by a shift and by a mask.
+     * The rounding is spelt out twice, as a vector that is passed to a method which is not inlined is allocated.
      */
-    static int addBfloat16(short[] left, short[] right, float share, int count) {
-        int whole = PAIRS.loopBound(count);
-        for (int i = 0; i < whole; i += PAIRS.length()) {
-            IntVector a = ShortVector.fromArray(PAIRS, left, i).reinterpretAsInts();
-            IntVector b = ShortVector.fromArray(PAIRS, right, i).reinterpretAsInts();
+    static void addBfloat16(
+            MemorySegment out,
+            long outAt,
+            MemorySegment own,
+            long ownAt,
+            MemorySegment other,
+            long otherAt,
+            int bytes,
+            float share) {
+        MemorySegment to = NATIVE.cast(out);
+        MemorySegment left = NATIVE.cast(own);
+        MemorySegment right = NATIVE.cast(other);
+        for (int at = 0; at < bytes; at += BYTES) {
+            IntVector a = IntVector.fromMemorySegment(INTS, left, ownAt + at, ORDER);
+            IntVector b = IntVector.fromMemorySegment(INTS, right, otherAt + at, ORDER);
             FloatVector low = a.lanewise(VectorOperators.LSHL, 16)
                     .reinterpretAsFloats()
                     .add(b.lanewise(VectorOperators.LSHL, 16).reinterpretAsFloats())
@@ -76,10 +93,8 @@ final class NarrowVectors {
                     .add(highBits.lanewise(VectorOperators.LSHR, 16).and(1));
             lowBits.lanewise(VectorOperators.LSHR, 16)
                     .or(highBits.and(0xFFFF_0000))
-                    .reinterpretAsShorts()
-                    .intoArray(left, i);
+                    .intoMemorySegment(to, outAt + at, ORDER);
         }
-        return whole;
     }
 
     static int unifyNans(short[] values, int count) {

@@ -1,6 +1,7 @@
 package dev.ringway.internal.kernel;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringway.Buffer;
@@ -115,7 +116,7 @@ class KernelsTest {
                             0,
                             (HostBuffer) Buffer.of(left, type),
                             0,
-                            MemorySegment.ofArray(right),
+                            Arena.ofAuto().allocateFrom(JAVA_SHORT, right),
                             0,
                             2L * count);
             float share = kind == ReduceOp.Kind.SUM ? 1 : 0.5f;

@@ -176,7 +176,9 @@ final class Passage implements Work {
 
     private void complete(Call current) {
         ReduceOp op = current.op();
-        if (op == null || !(current.out() instanceof HostBuffer result)) {
+        if (op == null
+                || (op.kind() != ReduceOp.Kind.AVERAGE && posting.operation != Operation.EXCLUSIVE_SCAN)
+                || !(current.out() instanceof HostBuffer result)) {
             return;
         }
         int terms = switch (posting.operation) {
