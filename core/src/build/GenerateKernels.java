@@ -42,7 +42,6 @@ final class GenerateKernels {
             %2$s
             @SuppressWarnings("all")
             final class %1$sKernels {
-                private static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
                 private static final java.nio.ByteOrder ORDER = java.nio.ByteOrder.nativeOrder();
 
                 private %1$sKernels() {}

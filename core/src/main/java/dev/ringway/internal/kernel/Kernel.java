@@ -9,6 +9,8 @@ import java.lang.foreign.MemorySegment;
  * profiles inside the JDK, which every segment in the JVM feeds, and a loop runs six or more times slower.
  */
 interface Kernel {
+    Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
+
     /** Sets {@code out = own op other}, over less than 2 GiB. {@code other} is native; {@code out} may be {@code own}. */
     void apply(
             MemorySegment out,

@@ -1,5 +1,7 @@
 package dev.ringway.internal.kernel;
 
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+
 import dev.ringway.DataType;
 import dev.ringway.ReduceOp;
 import dev.ringway.internal.memory.HostBuffer;
@@ -35,11 +37,21 @@ final class NarrowReducer {
         for (long done = whole; done < bytes; done += ownPiece.byteSize()) {
             long length = Math.min(ownPiece.byteSize(), bytes - done);
             int count = (int) length / type.byteSize();
-            left.copyTo(leftAt + done, ownPiece, 0, length);
-            MemorySegment.copy(right, rightAt + done, otherPiece, 0, length);
             if (adds && type == DataType.FLOAT16) {
-                addFloat16(own.shorts, other.shorts, shareOf(kind), count);
+                if (!left.isNative()) {
+                    left.copyTo(leftAt + done, bounce, 0, length);
+                }
+                addFloat16(
+                        own.shorts,
+                        left.isNative() ? left.segment() : bounce,
+                        left.isNative() ? leftAt + done : 0,
+                        right,
+                        rightAt + done,
+                        count,
+                        shareOf(kind));
             } else {
+                left.copyTo(leftAt + done, ownPiece, 0, length);
+                MemorySegment.copy(right, rightAt + done, otherPiece, 0, length);
                 Widener.widen(type, own.bytes, own.shorts, own.floats, count);
                 Widener.widen(type, other.bytes, other.shorts, other.floats, count);
                 combine(kind, own.floats, other.floats, count);
@@ -58,9 +70,15 @@ final class NarrowReducer {
 
     // Sums of gradients are most of the work on these types, so they widen, add and round in one pass.
 
-    private static void addFloat16(short[] left, short[] right, float share, int count) {
+    private static void addFloat16(
+            short[] sums, MemorySegment own, long ownAt, MemorySegment other, long otherAt, int count, float share) {
+        MemorySegment left = Kernel.NATIVE.cast(own);
+        MemorySegment right = Kernel.NATIVE.cast(other);
         for (int i = 0; i < count; i++) {
-            left[i] = Float.floatToFloat16((Float.float16ToFloat(left[i]) + Float.float16ToFloat(right[i])) * share);
+            long at = (long) i * Short.BYTES;
+            float a = Float.float16ToFloat(left.get(JAVA_SHORT_UNALIGNED, ownAt + at));
+            float b = Float.float16ToFloat(right.get(JAVA_SHORT_UNALIGNED, otherAt + at));
+            sums[i] = Float.floatToFloat16((a + b) * share);
         }
     }
 

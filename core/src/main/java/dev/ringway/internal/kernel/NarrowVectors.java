@@ -21,7 +21,6 @@ final class NarrowVectors {
 
     private static final VectorSpecies<Short> PAIRS = FLOATS.withLanes(short.class);
 
-    private static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
     private static final ByteOrder ORDER = ByteOrder.nativeOrder();
 
     static final int BYTES = INTS.vectorByteSize();
@@ -69,9 +68,9 @@ final class NarrowVectors {
             long otherAt,
             int bytes,
             float share) {
-        MemorySegment to = NATIVE.cast(out);
-        MemorySegment left = NATIVE.cast(own);
-        MemorySegment right = NATIVE.cast(other);
+        MemorySegment to = Kernel.NATIVE.cast(out);
+        MemorySegment left = Kernel.NATIVE.cast(own);
+        MemorySegment right = Kernel.NATIVE.cast(other);
         for (int at = 0; at < bytes; at += BYTES) {
             IntVector a = IntVector.fromMemorySegment(INTS, left, ownAt + at, ORDER);
             IntVector b = IntVector.fromMemorySegment(INTS, right, otherAt + at, ORDER);
