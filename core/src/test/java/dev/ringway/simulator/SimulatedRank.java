@@ -232,8 +232,8 @@ final class SimulatedRank {
                             .toList()),
                     Costs.Link.SHARED_MEMORY,
                     Costs.Link.NETWORK);
-            this.engine =
-                    new Engine(rank, new Engine.Options(new Chooser(costs, overrides), false, 0), this, Lanes.NONE);
+            this.engine = new Engine(
+                    rank, new Engine.Options(new Chooser(costs, overrides), false, 0, false), this, Lanes.NONE);
         }
 
         void gone(int member, Loss loss) {

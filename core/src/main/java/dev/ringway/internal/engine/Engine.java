@@ -18,8 +18,9 @@ public final class Engine implements Backend {
      *
      * @param reproducible whether floats are reduced in rank order
      * @param eagerLimit the longest message that is sent before its receive is posted
+     * @param crowded whether ranks outnumber the host's CPUs, so that waiting for a reader is waiting for the scheduler
      */
-    public record Options(Chooser chooser, boolean reproducible, long eagerLimit) {}
+    public record Options(Chooser chooser, boolean reproducible, long eagerLimit, boolean crowded) {}
 
     private final Arena arena = Arena.ofShared();
     private final Lanes collectiveLanes;

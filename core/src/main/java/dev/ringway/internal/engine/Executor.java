@@ -49,7 +49,7 @@ final class Executor implements Work {
         this.lanes = lanes;
         this.tile = new Tile(arena);
         this.staging = new Staging(rank, options.chooser().costs().topology().size(), arena);
-        this.planner = new Planner(rank, options.chooser(), options.reproducible(), tile, staging);
+        this.planner = new Planner(rank, options, tile, staging);
         this.reducer = new Reducer(arena);
     }
 

@@ -24,7 +24,7 @@ final class Itinerary {
 
     private @Nullable DataType lastType;
 
-    Itinerary(Plan plan, long blockBytes, Tile tile) {
+    Itinerary(Plan plan, long blockBytes, Tile tile, boolean mayDelegate) {
         this.plan = plan;
         this.blockBytes = blockBytes;
         this.rounds = new Cursor[plan.rounds()][];
@@ -32,10 +32,12 @@ final class Itinerary {
             Cursor[] cursors = Stream.of(plan.round(round))
                     .map(step -> new Cursor(step, tile))
                     .toArray(Cursor[]::new);
-            boolean busy = Stream.of(plan.round(round)).filter(Step::hasBytes).count() > 1;
+            boolean delegates = mayDelegate
+                    && Stream.of(plan.round(round)).filter(Step::hasBytes).count() > 1;
             for (Cursor cursor : cursors) {
                 cursor.twin = cursor.step.twin() < 0 ? null : cursors[cursor.step.twin()];
-                cursor.leave = cursor.twin != null ? Lane.Leave.NONE : busy ? Lane.Leave.DELEGATE : Lane.Leave.LEND;
+                cursor.leave =
+                        cursor.twin != null ? Lane.Leave.NONE : delegates ? Lane.Leave.DELEGATE : Lane.Leave.LEND;
             }
             rounds[round] = cursors;
         }

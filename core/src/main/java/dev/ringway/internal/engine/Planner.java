@@ -24,16 +24,18 @@ final class Planner {
     private final int rank;
     private final Chooser chooser;
     private final boolean reproducible;
+    private final boolean crowded;
     private final Tile tile;
     private final Staging staging;
     private final Topology topology;
     private final Choice[] choices;
 
-    Planner(int rank, Chooser chooser, boolean reproducible, Tile tile, Staging staging) {
+    Planner(int rank, Engine.Options options, Tile tile, Staging staging) {
         this.staging = staging;
         this.rank = rank;
-        this.chooser = chooser;
-        this.reproducible = reproducible;
+        this.chooser = options.chooser();
+        this.reproducible = options.reproducible();
+        this.crowded = options.crowded();
         this.tile = tile;
         this.topology = chooser.costs().topology();
         this.choices = Stream.of(Operation.values()).map(Choice::new).toArray(Choice[]::new);
@@ -95,7 +97,7 @@ final class Planner {
             if (known[index] == null) {
                 Plan plan = algorithm.plan(new Shape(operation, call.peer(), call.isUneven(), inPlace), topology, rank);
                 int slots = Math.max(algorithm.scratchSlots(topology), readsStage ? algorithm.blocks(topology) : 1);
-                known[index] = new Itinerary(plan, chooser.costs().blockBytes(slots), tile);
+                known[index] = new Itinerary(plan, chooser.costs().blockBytes(slots), tile, !crowded);
             }
             itinerary = known[index];
         }

@@ -172,7 +172,8 @@ final class Job {
                         hosts.costs(membership == null ? List.of(self) : seat.members(), settings),
                         settings.overrides()),
                 settings.reproducible(),
-                settings.eagerLimit());
+                settings.eagerLimit(),
+                hosts.isCrowded(self));
         Engine engine = membership == null
                 ? new Engine(0, options, Lanes.NONE, Lanes.NONE)
                 : new Engine(seat.rank(), options, membership.collectiveLanes(), membership.messageLanes());
