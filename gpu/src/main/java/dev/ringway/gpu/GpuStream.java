@@ -167,7 +167,7 @@ public final class GpuStream extends Witnessed implements DeviceStream {
         return Driver.isIdle(enter());
     }
 
-    /** @hidden */
+    /** No part of the API: groups call this. */
     @Override
     protected void admit(Witness witness) {
         witnesses.add(witness);
