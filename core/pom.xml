@@ -27,7 +27,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- The verifier makes millions of steps that live briefly, which the default collector copies again and again. -->
-          <argLine>${ringway.flags} -XX:+UseParallelGC -Xmn1500m -Xmx3g</argLine>
+          <argLine>${ringway.flags} -XX:+UseParallelGC -Xmn1500m -Xmx5g</argLine>
         </configuration>
       </plugin>
       <plugin>

@@ -10,7 +10,6 @@ import dev.ringway.harness.Ranks;
 import dev.ringway.harness.Tools;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -40,7 +39,7 @@ class HostTest {
 
     @Test
     void needsNeitherTheVectorApiNorBlas() {
-        List<String> command = new ArrayList<>(Child.java(
+        List<String> command = Child.java(
                 List.of("-XX:TieredStopAtLevel=1"),
                 Suite.class,
                 folder.toString(),
@@ -48,8 +47,8 @@ class HostTest {
                 "FLOAT32",
                 "FLOAT64",
                 "COMPLEX64",
-                "COMPLEX128"));
-        assertThat(command.remove("--add-modules=jdk.incubator.vector")).isTrue();
+                "COMPLEX128");
+        assertThat(command).doesNotContain("--add-modules=jdk.incubator.vector");
 
         assertThat(Child.run(command, Map.of("RINGWAY_BLAS", "off"))).contains("COMPLEX128 passed");
     }

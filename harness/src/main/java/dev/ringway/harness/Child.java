@@ -49,7 +49,10 @@ public final class Child implements AutoCloseable {
         return run(List.of(command), Map.of());
     }
 
-    /** Returns the command that runs a class with this JVM's class path and the flags of {@code ringway run}. */
+    /**
+     * Returns the command that runs a class with this JVM's class path and the flags of {@code ringway run}. A JVM that has
+     * only the quick compiler goes without the Vector API, whose loops would crawl in it.
+     */
     public static List<String> java(List<String> jvmOptions, Class<?> main, String... arguments) {
         return Stream.of(
                         List.of(
@@ -57,8 +60,10 @@ public final class Child implements AutoCloseable {
                                         .toString(),
                                 "-XX:-UsePerfData",
                                 "-XX:+UseSerialGC",
-                                "--add-modules=jdk.incubator.vector",
                                 "--enable-native-access=ALL-UNNAMED"),
+                        jvmOptions.contains("-XX:TieredStopAtLevel=1")
+                                ? List.<String>of()
+                                : List.of("--add-modules=jdk.incubator.vector"),
                         jvmOptions,
                         List.of("-cp", System.getProperty("java.class.path"), main.getName()),
                         List.of(arguments))
