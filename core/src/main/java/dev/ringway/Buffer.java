@@ -181,7 +181,12 @@ public sealed interface Buffer extends AutoCloseable permits HostBuffer, DeviceB
      */
     MemorySegment segment();
 
-    /** Frees the memory if Ringway allocated it, and otherwise does nothing. Closing twice is harmless. */
+    /**
+     * Frees the memory if Ringway allocated it, and otherwise does nothing. Closing twice is harmless. A call that still
+     * uses the memory fails its group.
+     *
+     * @throws IllegalStateException if the operating system is reading or writing the memory at that moment
+     */
     @Override
     void close();
 }

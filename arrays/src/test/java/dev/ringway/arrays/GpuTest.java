@@ -10,29 +10,31 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The suite on the GPU's code path, with doubles of the driver and NCCL. {@code src/test/gpu} runs it on a real GPU. */
 class GpuTest {
     @TempDir
     Path folder;
 
-    @Test
-    void theKernelsMatchTheOracle() {
+    /** Each type's kernels take half a minute to compile, so the second is left to {@code -Dringway.full=true}. */
+    static List<String> types() {
+        return Boolean.getBoolean("ringway.full") ? List.of("FLOAT64", "COMPLEX64") : List.of("COMPLEX64");
+    }
+
+    @ParameterizedTest
+    @MethodSource("types")
+    void theKernelsMatchTheOracle(String type) {
         Map<String, String> variables = new HashMap<>(GpuDouble.variables(Platform.CUDA, folder));
         variables.put("RINGWAY_BLAS", "off");
         List<String> command = Child.java(
-                List.of("-XX:TieredStopAtLevel=1", "-DfewStencils=true"),
-                Suite.class,
-                folder.toString(),
-                "gpu",
-                "FLOAT64",
-                "COMPLEX64");
+                List.of("-XX:TieredStopAtLevel=1", "-DfewStencils=true"), Suite.class, folder.toString(), "gpu", type);
 
         try (Ranks ranks = new Ranks(2, _ -> command, _ -> variables)) {
             assertThat(ranks.finish())
-                    .allSatisfy(output -> assertThat(output).contains("COMPLEX64 passed on 2 ranks on GPU"));
+                    .allSatisfy(output -> assertThat(output).contains(type + " passed on 2 ranks on GPU"));
         }
     }
 }

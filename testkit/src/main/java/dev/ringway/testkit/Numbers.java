@@ -23,6 +23,14 @@ final class Numbers {
         this(type, new byte[Math.toIntExact(elements * type.byteSize())]);
     }
 
+    Numbers repeatedTo(long elements) {
+        Numbers longer = new Numbers(type, elements);
+        for (int at = 0; at < longer.bytes.length; at += bytes.length) {
+            System.arraycopy(bytes, 0, longer.bytes, at, Math.min(bytes.length, longer.bytes.length - at));
+        }
+        return longer;
+    }
+
     int size() {
         return bytes.length / width;
     }

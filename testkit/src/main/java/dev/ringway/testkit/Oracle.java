@@ -20,6 +20,12 @@ final class Oracle {
         }
     });
 
+    /**
+     * Long data repeats after this many elements, as making it one number at a time would be most of the suite's work. It
+     * is prime, so a block that lands a tile or a frame away still shows.
+     */
+    private static final int PERIOD = 8209;
+
     private Oracle() {}
 
     private static byte skew(byte left, byte right) {
@@ -32,7 +38,7 @@ final class Oracle {
 
     /** Returns what one of some ranks puts in a block. */
     static Numbers data(DataType type, ReduceOp.@Nullable Kind kind, long seed, int rank, int size, long count) {
-        Numbers numbers = new Numbers(type, count);
+        Numbers numbers = new Numbers(type, Math.min(count, PERIOD));
         SplittableRandom random = new SplittableRandom(seed * 1_000_003 + rank);
         for (int i = 0; i < numbers.size(); i++) {
             long bits = random.nextLong();
@@ -58,12 +64,12 @@ final class Oracle {
                                 : turn < 4 ? Math.floorMod(bits, 3) - 1 : 0);
             }
         }
-        return numbers;
+        return numbers.repeatedTo(count);
     }
 
-    /** Returns the reduction of the terms of ranks 0, 1 and so on. With no terms it is the operator's identity. */
+    /** Returns the reduction of the {@link #data} of ranks 0, 1 and so on. With no terms it is the operator's identity. */
     static Numbers fold(DataType type, ReduceOp.Kind kind, List<Numbers> terms, long count) {
-        Numbers result = new Numbers(type, count);
+        Numbers result = new Numbers(type, Math.min(count, PERIOD));
         if (kind == ReduceOp.Kind.USER_DEFINED) {
             for (int rank = 0; rank < terms.size(); rank++) {
                 for (int i = 0; i < result.bytes.length; i++) {
@@ -82,7 +88,7 @@ final class Oracle {
                 }
             }
         }
-        return result;
+        return result.repeatedTo(count);
     }
 
     private static void multiplyComplex(List<Numbers> terms, Numbers result) {

@@ -21,6 +21,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class VerifierTest {
     private static final Shape SUM = new Shape(Operation.ALL_REDUCE, 0, false, false);
 
+    /** Whether to run the long form: {@code -Dringway.full=true}. The short one has fewer sizes, and smaller large ones. */
+    private static final boolean FULL = Boolean.getBoolean("ringway.full");
+
     static Stream<Arguments> algorithms() {
         return Stream.of(Operation.values())
                 .flatMap(operation ->
@@ -31,7 +34,7 @@ class VerifierTest {
     @MethodSource("algorithms")
     void passesUpTo64Ranks(Operation operation, Algorithm algorithm) {
         boolean hasUneven = (operation.cutsInput() || operation.cutsOutput()) && algorithm.allowsUneven();
-        for (int size = 1; size <= 64; size++) {
+        for (int size = 1; size <= 64; size += FULL || size < 19 ? 1 : 15) {
             for (int variant = 0; variant < (hasUneven ? 8 : 4); variant++) {
                 int root = operation.isRooted() ? variant * 7 % size : 0;
                 verify(
@@ -45,9 +48,13 @@ class VerifierTest {
 
     @ParameterizedTest
     @MethodSource("algorithms")
-    void passesAThousandRanks(Operation operation, Algorithm algorithm) {
-        verify(algorithm, new Shape(operation, operation.isRooted() ? 613 : 0, false, true), 1000, 100);
-        verify(algorithm, new Shape(operation, 0, false, false), 1024, 1);
+    void passesLargeGroups(Operation operation, Algorithm algorithm) {
+        verify(
+                algorithm,
+                new Shape(operation, operation.isRooted() ? 113 : 0, false, true),
+                FULL ? 1000 : 200,
+                FULL ? 100 : 20);
+        verify(algorithm, new Shape(operation, 0, false, false), FULL ? 1024 : 256, 1);
     }
 
     @Test
