@@ -36,7 +36,8 @@ public final class PluginComponent implements Component {
                     + "\nthe build makes it on Linux if there is a C compiler: install gcc, remove .build and run ringway again";
         }
         List<String> lines = new ArrayList<>(List.of("usable by NCCL 2.20 and RCCL 6.2 or later, with"));
-        lines.add("  export LD_LIBRARY_PATH=" + folder + "${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}");
+        String quoted = "'" + folder.toString().replace("'", "'\\''") + "'";
+        lines.add("  export LD_LIBRARY_PATH=" + quoted + "${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}");
         lines.add("  export NCCL_NET_PLUGIN=ringway");
         lines.add("  export NCCL_NET=Ringway   # optional: fail rather than fall back to another network");
         try {
