@@ -8,8 +8,17 @@ class CommandsTest {
     @Test
     void benchPrintsCheckedRows() {
         assertThat(Ringway.run(
-                        "bench", "allreduce", "-n", "2", "--sizes", "64K", "--memory", "allocated", "--format", "csv"))
-                .matches("bytes,count,microseconds,algbw,busbw,wrong\n65536,16384,[0-9.,]+,0");
+                        "bench",
+                        "allreduce",
+                        "-n",
+                        "2",
+                        "--sizes",
+                        "8,64K",
+                        "--memory",
+                        "allocated",
+                        "--format",
+                        "csv"))
+                .matches("bytes,count,microseconds,algbw,busbw,wrong\n8,2,[0-9.,]+,0\n65536,16384,[0-9.,]+,0");
         assertThat(Ringway.fail("bench", "allreduce", "--sizes", "8,big")).contains("--sizes has big");
     }
 
