@@ -67,8 +67,9 @@ public abstract sealed class Provider implements DeviceProvider {
             return backendOf(child, parent.reductions, parent.canCompile);
         }
         Census census = Census.take(platform, context);
+        Variables variables = new Variables(context.settings());
         CollectiveException objection = census.objection(NcclLibrary.titleOf(platform));
-        if (objection != null && name().equalsIgnoreCase(context.settings().get("RINGWAY_BACKEND"))) {
+        if (objection != null && name().equalsIgnoreCase(variables.get("RINGWAY_BACKEND"))) {
             throw objection;
         }
         if (objection != null) {
@@ -83,8 +84,7 @@ public abstract sealed class Provider implements DeviceProvider {
         device.makeCurrent();
         byte[] id = context.allGather(context.rank() == 0 ? Communicator.newId(context) : new byte[0])
                 .getFirst();
-        boolean reproducible =
-                new Variables(context.settings()).parse("RINGWAY_REPRODUCIBLE", "false", Variables::flag);
+        boolean reproducible = variables.parse("RINGWAY_REPRODUCIBLE", "false", Variables::flag);
         return backendOf(
                 Communicator.join(device, context, config, id),
                 new Reductions(census.hasFloat8(), reproducible),
