@@ -5,7 +5,6 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 import dev.ringway.DataType;
 import dev.ringway.ReduceOp;
 import dev.ringway.internal.memory.HostBuffer;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -13,11 +12,15 @@ import java.lang.foreign.MemorySegment;
  * rounding once: for two terms, and for MIN and MAX. Owned by whoever drives the engine.
  */
 final class NarrowReducer {
-    private static final int BOUNCE_BYTES = 8 << 10;
 
     private final Window own = new Window();
     private final Window other = new Window();
-    private final MemorySegment bounce = Arena.ofAuto().allocate(BOUNCE_BYTES, 64);
+    private final MemorySegment bounce;
+
+    /** Makes a reducer that passes heap arrays through some native memory, of whole vectors and at least a window. */
+    NarrowReducer(MemorySegment bounce) {
+        this.bounce = bounce;
+    }
 
     void reduce(
             DataType type,
@@ -91,8 +94,8 @@ final class NarrowReducer {
             long rightAt,
             long bytes,
             float share) {
-        for (long done = 0; done < bytes; done += BOUNCE_BYTES) {
-            int length = (int) Math.min(BOUNCE_BYTES, bytes - done);
+        for (long done = 0; done < bytes; done += bounce.byteSize()) {
+            int length = (int) Math.min(bounce.byteSize(), bytes - done);
             if (out.isNative() && left.isNative()) {
                 NarrowVectors.addBfloat16(
                         out.segment(),

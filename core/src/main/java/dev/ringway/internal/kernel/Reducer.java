@@ -21,7 +21,7 @@ public final class Reducer {
     private final MemorySegment left;
     private final MemorySegment right;
 
-    private final NarrowReducer narrow = new NarrowReducer();
+    private final NarrowReducer narrow;
 
     // No call sums booleans, so the first selection is never taken for a repeat.
     private DataType type = DataType.BOOL;
@@ -35,6 +35,7 @@ public final class Reducer {
     public Reducer(Arena arena) {
         left = arena.allocate(BOUNCE_BYTES, 64);
         right = arena.allocate(BOUNCE_BYTES, 64);
+        narrow = new NarrowReducer(left);
     }
 
     /** Sets the type and the operator. An average of narrow floats is that of the two operands. */

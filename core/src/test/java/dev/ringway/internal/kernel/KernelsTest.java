@@ -108,7 +108,7 @@ class KernelsTest {
         }
         for (ReduceOp.Kind kind : List.of(ReduceOp.Kind.SUM, ReduceOp.Kind.AVERAGE)) {
             short[] sums = new short[count];
-            new NarrowReducer()
+            new NarrowReducer(Arena.ofAuto().allocate(16 << 10))
                     .reduce(
                             type,
                             kind,
