@@ -12,18 +12,18 @@
 
   <modules>
     <module>core</module>
-    <module>harness</module>
-    <module>testkit</module>
-    <module>native</module>
-    <module>gpu</module>
-    <module>ucc</module>
-    <module>mpi</module>
-    <module>ofi</module>
-    <module>nccl-net</module>
-    <module>arrays</module>
-    <module>spark</module>
+    <module>testing/harness</module>
+    <module>testing/testkit</module>
+    <module>native/loader</module>
+    <module>native/gpu</module>
+    <module>native/ucc</module>
+    <module>native/mpi</module>
+    <module>native/ofi</module>
+    <module>native/nccl-net</module>
+    <module>libraries/arrays</module>
+    <module>libraries/spark</module>
     <module>cli</module>
-    <module>bom</module>
+    <module>packaging/bom</module>
   </modules>
 
   <properties>

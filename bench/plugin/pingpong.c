@@ -2,7 +2,7 @@
  * Times a ping-pong between two processes through the plugin's table, and through libfabric called straight from C with
  * the least that moves a tagged message: no credits, no locks and no checks. The two take turns in the same processes.
  */
-#include "../../nccl-net/src/test/c/net.h"
+#include "../../native/nccl-net/src/test/c/net.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>

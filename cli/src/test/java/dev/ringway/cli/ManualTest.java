@@ -41,7 +41,7 @@ class ManualTest {
     void snippetsCompile(Path page, @TempDir Path folder) throws IOException {
         List<String> classPath = new ArrayList<>(List.of(System.getProperty("java.class.path")));
         if (page.endsWith("spark.md")) {
-            Path built = Tools.root().resolve("spark/target");
+            Path built = Tools.root().resolve("libraries/spark/target");
             File[] jars = built.resolve("spark-home/jars").toFile().listFiles();
             Tools.require(jars != null, "the spark module's tests, which fetch Spark, have not run");
             Stream.concat(Stream.of(built.resolve("classes")), Stream.of(jars))

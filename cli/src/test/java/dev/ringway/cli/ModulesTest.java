@@ -7,25 +7,15 @@ import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.ringway.harness.Tools;
-import java.util.stream.Stream;
+import dev.ringway.harness.Child;
 import org.junit.jupiter.api.Test;
 
 /** The arrows between the modules, as docs/architecture.md draws them. It is here as this module is built last. */
 class ModulesTest {
     private static final JavaClasses ALL = new ClassFileImporter()
-            .importPaths(Stream.of(
-                            "core",
-                            "testkit",
-                            "native",
-                            "gpu",
-                            "ucc",
-                            "mpi",
-                            "ofi",
-                            "nccl-net",
-                            "arrays",
-                            "spark",
-                            "cli")
-                    .map(module -> Tools.root().resolve(module).resolve("target/classes"))
+            .importPaths(Child.run(Tools.root().resolve("scripts/modules").toString()).lines()
+.filter(module -> !module.equals("testing/harness"))
+.map(module -> Tools.root().resolve(module).resolve("target/classes"))
                     .toList());
 
     @Test
