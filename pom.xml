@@ -33,7 +33,8 @@
     <junit.version>6.1.3</junit.version>
     <!-- The flags that `ringway run` gives to every rank. -->
     <ringway.flags>--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED</ringway.flags>
-    <errorprone.options>-XepDisableWarningsInGeneratedCode -Xep:EnumOrdinal:OFF -Xep:OperatorPrecedence:OFF</errorprone.options>
+    <ringway.excludedTags>long</ringway.excludedTags>
+    <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-test-sources/.* -Xep:EnumOrdinal:OFF -Xep:OperatorPrecedence:OFF</errorprone.options>
   </properties>
 
   <dependencyManagement>
@@ -156,6 +157,7 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <argLine>${ringway.flags}</argLine>
+            <excludedGroups>${ringway.excludedTags}</excludedGroups>
             <trimStackTrace>false</trimStackTrace>
             <systemPropertyVariables>
               <ringway.root>${maven.multiModuleProjectDirectory}</ringway.root>
@@ -202,6 +204,9 @@
                 <include>examples/**/*.java</include>
                 <include>bench/**/*.java</include>
               </includes>
+              <excludes>
+                <exclude>**/target/**</exclude>
+              </excludes>
               <palantirJavaFormat>
                 <version>2.103.0</version>
               </palantirJavaFormat>
@@ -213,9 +218,12 @@
   </build>
 
   <profiles>
-    <!-- The formatter, the linter and the null checker. Off in a plain build, which users wait for. -->
+    <!-- The formatter, the linter, the null checker, and the modules that only test. Off in a plain build, which users wait for. -->
     <profile>
       <id>checks</id>
+      <modules>
+        <module>packaging/api</module>
+      </modules>
       <properties>
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
       </properties>
@@ -274,6 +282,18 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- The long forms of the tests, and those tagged "long". -->
+    <profile>
+      <id>long</id>
+      <activation>
+        <property>
+          <name>ringway.full</name>
+        </property>
+      </activation>
+      <properties>
+        <ringway.excludedTags/>
+      </properties>
     </profile>
     <!-- The sources and the Javadoc of a release. -->
     <profile>

@@ -14,8 +14,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Compares Ringway with itself: {@code ./ringway run -n 2 bench/Probes.java}. It times narrow floats against float32, a long
- * allreduce against one a tenth as long, and the CPU that a waiting rank uses.
+ * Compares Ringway with itself: {@code ./ringway run -n 2 bench/Probes.java}. It times narrow floats against float32, a
+ * long allreduce against one a tenth as long, and the CPU that a waiting rank uses.
  */
 public class Probes {
     private static final long MIB = 1 << 20;

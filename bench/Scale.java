@@ -1,12 +1,12 @@
-import dev.ringway.internal.algorithm.Algorithm;
-import dev.ringway.internal.algorithm.Chooser;
-import dev.ringway.internal.algorithm.Costs;
-import dev.ringway.internal.algorithm.Overrides;
-import dev.ringway.internal.plan.Plan;
-import dev.ringway.internal.plan.Shape;
-import dev.ringway.internal.plan.Span;
-import dev.ringway.internal.plan.Step;
-import dev.ringway.internal.plan.Topology;
+import dev.ringway.internal.engine.algorithm.AlgorithmRules;
+import dev.ringway.internal.engine.algorithm.AlgorithmSelector;
+import dev.ringway.internal.engine.plan.Algorithm;
+import dev.ringway.internal.engine.plan.CostModel;
+import dev.ringway.internal.engine.plan.Plan;
+import dev.ringway.internal.engine.plan.PlanShape;
+import dev.ringway.internal.engine.plan.Span;
+import dev.ringway.internal.engine.plan.Step;
+import dev.ringway.internal.engine.plan.Topology;
 import dev.ringway.spi.Operation;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -24,12 +24,12 @@ import java.util.stream.IntStream;
  * keeps its sender busy for the link's cost per message, then its link for its bytes, and arrives a latency later. The
  * ranks of a host share one network link in each direction. Arithmetic is free, in the bound too.
  *
- * <p>The bound adds the two known ones. News needs a message delay for each doubling, of hosts and of ranks on a host. And
- * each of h hosts must send 2 (h - 1) / h of the buffer, as must each of n ranks 2 (n - 1) / n.
+ * <p>The bound adds the two known ones. News needs a message delay for each doubling, of hosts and of ranks on a host.
+ * And each of h hosts must send 2 (h - 1) / h of the buffer, as must each of n ranks 2 (n - 1) / n.
  */
 public class Scale {
-    private static final Costs.Link WITHIN = Costs.Link.SHARED_MEMORY;
-    private static final Costs.Link BETWEEN = Costs.Link.NETWORK;
+    private static final CostModel.Link WITHIN = CostModel.Link.SHARED_MEMORY;
+    private static final CostModel.Link BETWEEN = CostModel.Link.NETWORK;
     private static final long[] SIZES = {8, 1 << 10, 1 << 14, 1 << 18, 1 << 22, 1 << 26};
 
     /** The memory of a lane at each end: two rings or two socket buffers. */
@@ -46,7 +46,8 @@ public class Scale {
                         .map(rank -> rank / perHost)
                         .boxed()
                         .toList());
-                Chooser chooser = new Chooser(new Costs(topology, WITHIN, BETWEEN), new Overrides(""));
+                AlgorithmSelector chooser =
+                        new AlgorithmSelector(new CostModel(topology, WITHIN, BETWEEN), new AlgorithmRules(""));
                 StringBuilder row = new StringBuilder("| %d | %d |".formatted(ranks, perHost));
                 int lanes = 0;
                 double mebibytes = 0;
@@ -54,8 +55,8 @@ public class Scale {
                     Algorithm algorithm = chooser.choose(Operation.ALL_REDUCE, bytes, false, false);
                     Run run = new Run(algorithm, chooser.costs(), perHost, bytes);
                     row.append(" %.2f |".formatted(run.microseconds() / bound(ranks, perHost, bytes)));
-                    lanes = Math.max(lanes, run.mostLanes);
-                    mebibytes = Math.max(mebibytes, run.mostBytes / 1048576.0);
+                    lanes = Math.max(lanes, run.maxLanes);
+                    mebibytes = Math.max(mebibytes, run.maxBytes / 1048576.0);
                 }
                 System.out.println(row + " %d | %.1f |".formatted(lanes, mebibytes));
             }
@@ -86,8 +87,8 @@ public class Scale {
         private final long tileElements;
         private final double[] uplinkFreeAt;
         private final double[] downlinkFreeAt;
-        int mostLanes;
-        long mostBytes;
+        int maxLanes;
+        long maxBytes;
 
         private static final class Rank {
             int number;
@@ -99,7 +100,7 @@ public class Scale {
             double now;
         }
 
-        Run(Algorithm algorithm, Costs costs, int perHost, long bytes) {
+        Run(Algorithm algorithm, CostModel costs, int perHost, long bytes) {
             Topology topology = costs.topology();
             this.perHost = perHost;
             this.blocks = algorithm.blocks(topology);
@@ -111,7 +112,7 @@ public class Scale {
             for (int number = 0; number < topology.size(); number++) {
                 Rank rank = new Rank();
                 rank.number = number;
-                rank.plan = algorithm.plan(new Shape(Operation.ALL_REDUCE, 0, false, false), topology, number);
+                rank.plan = algorithm.plan(new PlanShape(Operation.ALL_REDUCE, 0, false, false), topology, number);
                 ranks.add(rank);
                 measure(rank, Math.min(bytes, blockBytes));
             }
@@ -128,8 +129,8 @@ public class Scale {
             long laneBytes = IntStream.of(peers)
                     .mapToLong(peer -> peer / perHost == rank.number / perHost ? SHM_LANE_BYTES : TCP_LANE_BYTES)
                     .sum();
-            mostLanes = Math.max(mostLanes, peers.length);
-            mostBytes = Math.max(mostBytes, laneBytes + rank.plan.scratchSlots() * blockBytes);
+            maxLanes = Math.max(maxLanes, peers.length);
+            maxBytes = Math.max(maxBytes, laneBytes + rank.plan.scratchSlots() * blockBytes);
         }
 
         double microseconds() {
@@ -183,7 +184,7 @@ public class Scale {
         private void send(Rank from, Rank to, long bytes) {
             int source = from.number / perHost;
             int target = to.number / perHost;
-            Costs.Link link = source == target ? WITHIN : BETWEEN;
+            CostModel.Link link = source == target ? WITHIN : BETWEEN;
             from.now += link.perMessage();
             if (source != target) {
                 from.now = Math.max(from.now, Math.max(uplinkFreeAt[source], downlinkFreeAt[target]));

@@ -53,17 +53,7 @@
     </dependency>
     <dependency>
       <groupId>dev.ringway</groupId>
-      <artifactId>ringway-testkit</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.ringway</groupId>
       <artifactId>ringway-harness</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

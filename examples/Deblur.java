@@ -26,8 +26,8 @@ import javax.imageio.ImageIO;
  * Undoes a Gaussian blur: {@code ringway run -n 4 examples/Deblur.java BLURRED.png OUT.png [SIGMA] [--gpu]}.
  *
  * <p>Each rank holds a band of rows. CGLS looks for the picture whose blur is the given one, with a small penalty on
- * differences between neighbours that keeps noise from being sharpened too. OUT.png shows before and after side by side.
- * SIGMA is the blur's standard deviation in pixels; the default, 2.5, is that of {@code examples/blurred.png}.
+ * differences between neighbours that keeps noise from being sharpened too. OUT.png shows before and after side by
+ * side. SIGMA is the blur's standard deviation in pixels; the default, 2.5, is that of {@code examples/blurred.png}.
  */
 public class Deblur {
     private static final int CHANNELS = 3;

@@ -16,8 +16,8 @@ import java.util.Locale;
  * Least squares on an N x N x N grid: {@code ringway run -n 4 examples/Inversion.java N K [--gpu]}.
  *
  * <p>It runs K iterations of CGLS from zero on the three-dimensional Laplacian. Nothing in it depends on the number of
- * ranks, and only the choice of workspace on whether they use GPUs. A first solve mostly waits for the JIT compiler, so a
- * short one is repeated for a few seconds and the fastest is reported.
+ * ranks, and only the choice of workspace on whether they use GPUs. A first solve mostly waits for the JIT compiler, so
+ * a short one is repeated for a few seconds and the fastest is reported.
  */
 public class Inversion {
     private static final double REPEAT_SECONDS = 3;

@@ -19,11 +19,11 @@ import java.util.regex.Pattern;
 /**
  * Lloyd's k-means on a numeric CSV file: {@code ringway run -n 4 examples/KMeans.java FILE K}.
  *
- * <p>Each rank keeps every n-th row. In each round it adds its rows to their nearest centres, and one allreduce gives all
- * ranks the totals. The first K rows are the first centres, and a centre without rows stays where it is.
+ * <p>Each rank keeps every n-th row. In each round it adds its rows to their nearest centres, and one allreduce gives
+ * all ranks the totals. The first K rows are the first centres, and a centre without rows stays where it is.
  */
 public class KMeans {
-    private static final int MOST_ROUNDS = 10_000;
+    private static final int MAX_ROUNDS = 10_000;
 
     public static void main(String[] arguments) {
         boolean failed = false;
@@ -51,7 +51,7 @@ public class KMeans {
         double[] totals = new double[centres.size() * (columns + 1) + 2];
         int moved = totals.length - 2;
         int inertia = totals.length - 1;
-        for (int round = 1; round <= MOST_ROUNDS; round++) {
+        for (int round = 1; round <= MAX_ROUNDS; round++) {
             Arrays.fill(totals, 0);
             for (int i = 0; i < labels.length; i++) {
                 double[] row = table.ownRows().get(i);
@@ -77,7 +77,7 @@ public class KMeans {
                 }
             }
         }
-        throw new IllegalArgumentException("rows still move after " + MOST_ROUNDS + " rounds");
+        throw new IllegalArgumentException("rows still move after " + MAX_ROUNDS + " rounds");
     }
 
     private static int nearest(List<double[]> centres, double[] row) {

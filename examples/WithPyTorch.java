@@ -6,7 +6,9 @@ import dev.ringway.gpu.GpuBuffer;
 import dev.ringway.gpu.nccl.PyTorch;
 import java.util.Arrays;
 
-/** A rank of a PyTorch job, beside {@code with_pytorch.py}, whose calls it mirrors. docs/gpu.md shows how to start both. */
+/**
+ * A rank of a PyTorch job, beside {@code with_pytorch.py}, whose calls it mirrors. docs/gpu.md shows how to start both.
+ */
 public class WithPyTorch {
     public static void main(String[] arguments) {
         try (Group world = PyTorch.join()) {

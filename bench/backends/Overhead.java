@@ -21,8 +21,8 @@ import java.nio.file.Path;
 import java.util.Arrays;
 
 /**
- * One rank of a comparison between Ringway's allreduce and a loop in C over the same library and buffers. Batches of the
- * two alternate; a figure is the median batch, and a batch is the slowest rank's mean time for a call.
+ * One rank of a comparison between Ringway's allreduce and a loop in C over the same library and buffers. Batches of
+ * the two alternate; a figure is the median batch, and a batch is the slowest rank's mean time for a call.
  *
  * <p>Arguments: a label, the library built from peer.c, its loop, and sizes in bytes.
  */
@@ -30,7 +30,7 @@ final class Overhead {
     private static final int BATCHES = 41;
     private static final double BATCH_NANOS = 5e6;
     private static final double WARM_UP_NANOS = 4e8;
-    private static final int MOST_WARM_UPS = 40;
+    private static final int MAX_WARM_UPS = 40;
     private static final long QUIET_MILLIS = 4;
 
     private interface Loop {
@@ -112,7 +112,7 @@ final class Overhead {
     private long warmUp(Loop[] loops) throws Throwable {
         CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
         long calls = 2;
-        for (int round = 0; round < MOST_WARM_UPS; round++) {
+        for (int round = 0; round < MAX_WARM_UPS; round++) {
             long compiled = compiler.getTotalCompilationTime();
             for (double spent = 0; spent < WARM_UP_NANOS; ) {
                 double nanos = time(loops[0], calls);

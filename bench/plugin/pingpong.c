@@ -12,7 +12,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-enum { MOST_BYTES = 1 << 20, WARM_UP_TURNS = 60, TURNS = 101 };
+enum { MAX_BYTES = 1 << 20, WARM_UP_TURNS = 60, TURNS = 101 };
 
 /* A way to move messages. One send and one receive are under way at a time. */
 struct way {
@@ -51,8 +51,8 @@ static void plugin_open(int socket) {
     load("libnccl-net-ringway.so");
     OK(net_init());
     connect_both_ways(socket, &out, &in);
-    OK(net_register(out, outgoing, MOST_BYTES, HOST, &out_memory));
-    OK(net_register(in, incoming, MOST_BYTES, HOST, &in_memory));
+    OK(net_register(out, outgoing, MAX_BYTES, HOST, &out_memory));
+    OK(net_register(in, incoming, MAX_BYTES, HOST, &in_memory));
 }
 
 static struct fi_info *info;
@@ -175,13 +175,13 @@ int main(void) {
     static const struct {
         size_t size;
         int trips;
-    } cases[] = {{8, 1000}, {4096, 500}, {MOST_BYTES, 30}};
+    } cases[] = {{8, 1000}, {4096, 500}, {MAX_BYTES, 30}};
     int ends[2];
     OK(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
     int leads = fork() != 0;
     alarm(300);
-    outgoing = memset(aligned_alloc(4096, MOST_BYTES), 1, MOST_BYTES);
-    incoming = memset(aligned_alloc(4096, MOST_BYTES), 0, MOST_BYTES);
+    outgoing = memset(aligned_alloc(4096, MAX_BYTES), 1, MAX_BYTES);
+    incoming = memset(aligned_alloc(4096, MAX_BYTES), 0, MAX_BYTES);
     plugin_open(ends[leads]);
     bare_open(ends[leads]);
     turn(&bare, leads, 8, 2);

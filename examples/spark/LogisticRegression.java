@@ -34,7 +34,7 @@ import org.apache.spark.sql.types.StructType;
  */
 public class LogisticRegression {
     private static final double PENALTY = 0.01;
-    private static final int MOST_ROUNDS = 200;
+    private static final int MAX_ROUNDS = 200;
 
     public static void main(String[] arguments) throws IOException {
         try (SparkSession spark =
@@ -91,7 +91,7 @@ public class LogisticRegression {
         double[] weights = new double[n];
         double[] step = new double[n];
         double best = Double.POSITIVE_INFINITY;
-        for (int round = 0; round < MOST_ROUNDS; round++) {
+        for (int round = 0; round < MAX_ROUNDS; round++) {
             double[] sums = derivatives(samples, weights);
             group.allReduce(Buffer.of(sums), ReduceOp.scaledSum(1.0 / count));
             for (int i = 1; i < n; i++) {
@@ -117,7 +117,7 @@ public class LogisticRegression {
                 }
             }
         }
-        throw new IllegalStateException("no convergence in " + MOST_ROUNDS + " rounds; are all features finite?");
+        throw new IllegalStateException("no convergence in " + MAX_ROUNDS + " rounds; are all features finite?");
     }
 
     /** Returns n rows, each a row of the Hessian and an element of the gradient, and after them the loss. */

@@ -19,8 +19,8 @@ import java.util.List;
  * A small back end for one host. Each rank pins its input on a board in shared memory, and reads everyone's. It does
  * allgathers and sums of floats that fit, and leaves the rest to the engine.
  *
- * <p>A rank's place is the number of its last notice, and then the notice. One place is enough, because Ringway starts a
- * collective only when all ranks have come to it, and so have finished reading the one before.
+ * <p>A rank's place is the number of its last notice, and then the notice. One place is enough, because Ringway starts
+ * a collective only when all ranks have come to it, and so have finished reading the one before.
  */
 final class NoticeBoard implements Backend, Work {
     private static final VarHandle NUMBER = JAVA_LONG.varHandle();

@@ -10,5 +10,5 @@ module dev.ringway.cli {
     opens dev.ringway.cli to
             info.picocli;
 
-    uses dev.ringway.internal.launch.Component;
+    uses dev.ringway.internal.spi.InfoProvider;
 }

@@ -7,42 +7,16 @@ module dev.ringway {
     exports dev.ringway;
     exports dev.ringway.spi;
 
-    // Shared among Ringway's own modules, which are released together. No promise covers these.
-    exports dev.ringway.internal.backend to
+    // These four are shared among Ringway's own modules, which are released together. No promise covers them.
+    exports dev.ringway.internal.bootstrap to
             dev.ringway.cli,
-            dev.ringway.gpu,
-            dev.ringway.mpi,
-            dev.ringway.natives;
-    exports dev.ringway.internal.group to
             dev.ringway.gpu;
-    exports dev.ringway.internal.kernel to
-            dev.ringway.natives;
-    exports dev.ringway.internal.launch to
-            dev.ringway.cli,
-            dev.ringway.gpu,
-            dev.ringway.mpi,
-            dev.ringway.natives,
-            dev.ringway.ncclnet,
-            dev.ringway.ofi,
-            dev.ringway.ucc;
     exports dev.ringway.internal.memory to
             dev.ringway.cli,
             dev.ringway.gpu,
             dev.ringway.natives,
             dev.ringway.ofi;
-    exports dev.ringway.internal.net to
-            dev.ringway.cli,
-            dev.ringway.gpu,
-            dev.ringway.mpi,
-            dev.ringway.natives,
-            dev.ringway.ncclnet,
-            dev.ringway.ofi;
-    exports dev.ringway.internal.rendezvous to
-            dev.ringway.cli;
-    exports dev.ringway.internal.store to
-            dev.ringway.cli,
-            dev.ringway.gpu;
-    exports dev.ringway.internal.text to
+    exports dev.ringway.internal.spi to
             dev.ringway.cli,
             dev.ringway.gpu,
             dev.ringway.mpi,
@@ -50,9 +24,15 @@ module dev.ringway {
             dev.ringway.ncclnet,
             dev.ringway.ofi,
             dev.ringway.ucc;
-    exports dev.ringway.internal.transport to
-            dev.ringway.ofi;
+    exports dev.ringway.internal.support to
+            dev.ringway.cli,
+            dev.ringway.gpu,
+            dev.ringway.mpi,
+            dev.ringway.natives,
+            dev.ringway.ncclnet,
+            dev.ringway.ofi,
+            dev.ringway.ucc;
 
-    uses dev.ringway.internal.transport.TransportProvider;
+    uses dev.ringway.internal.spi.TransportProvider;
     uses dev.ringway.spi.BackendProvider;
 }

@@ -10,6 +10,6 @@ module dev.ringway.gpu {
     provides dev.ringway.spi.BackendProvider with
             dev.ringway.gpu.internal.Provider.OfNccl,
             dev.ringway.gpu.internal.Provider.OfRccl;
-    provides dev.ringway.internal.launch.Component with
-            dev.ringway.gpu.internal.GpuComponent;
+    provides dev.ringway.internal.spi.InfoProvider with
+            dev.ringway.gpu.internal.GpuInfo;
 }

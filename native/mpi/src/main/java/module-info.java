@@ -6,6 +6,6 @@ module dev.ringway.mpi {
 
     provides dev.ringway.spi.BackendProvider with
             dev.ringway.mpi.MpiProvider;
-    provides dev.ringway.internal.launch.Component with
+    provides dev.ringway.internal.spi.InfoProvider with
             dev.ringway.mpi.MpiProvider;
 }

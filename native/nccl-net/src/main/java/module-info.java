@@ -5,6 +5,6 @@ module dev.ringway.ncclnet {
     requires dev.ringway.natives;
     requires dev.ringway.ofi;
 
-    provides dev.ringway.internal.launch.Component with
-            dev.ringway.ncclnet.PluginComponent;
+    provides dev.ringway.internal.spi.InfoProvider with
+            dev.ringway.ncclnet.PluginInfo;
 }

@@ -9,8 +9,8 @@ module dev.ringway.ofi {
     exports dev.ringway.ofi.connection to
             dev.ringway.ncclnet;
 
-    provides dev.ringway.internal.launch.Component with
-            dev.ringway.ofi.transport.OfiComponent;
-    provides dev.ringway.internal.transport.TransportProvider with
+    provides dev.ringway.internal.spi.InfoProvider with
+            dev.ringway.ofi.transport.OfiInfo;
+    provides dev.ringway.internal.spi.TransportProvider with
             dev.ringway.ofi.transport.OfiProvider;
 }

@@ -6,6 +6,6 @@ module dev.ringway.ucc {
 
     provides dev.ringway.spi.BackendProvider with
             dev.ringway.ucc.UccProvider;
-    provides dev.ringway.internal.launch.Component with
+    provides dev.ringway.internal.spi.InfoProvider with
             dev.ringway.ucc.UccProvider;
 }

@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A group's calls in a form that checks the arguments and returns at once. They progress without being polled.
  *
- * <p>Collectives run in the order of the calls, blocking ones included. Point-to-point calls are independent of them and
- * of each other. Another thread works on the buffers, so memory from a confined arena is refused. A group's
- * first collective on device buffers sets up the GPU's library, and so returns only when every rank has come to it.
+ * <p>Collectives run in the order of the calls, blocking ones included. Point-to-point calls are independent of them
+ * and of each other. Another thread works on the buffers, so memory from a confined arena is refused. A group's first
+ * collective on device buffers sets up the GPU's library, and so returns only when every rank has come to it.
  */
 public sealed interface AsyncCollectives permits AsyncView {
     /**

@@ -17,7 +17,7 @@ public sealed interface Buffer extends AutoCloseable permits HostBuffer, DeviceB
      * @param array the elements
      */
     static Buffer of(boolean[] array) {
-        return HostBuffer.wrap(array);
+        return HostBuffer.wrapArray(array, array.length, DataType.BOOL);
     }
 
     /**
@@ -26,7 +26,7 @@ public sealed interface Buffer extends AutoCloseable permits HostBuffer, DeviceB
      * @param array the elements
      */
     static Buffer of(byte[] array) {
-        return of(array, DataType.INT8);
+        return HostBuffer.wrapArray(array, array.length, DataType.INT8);
     }
 
     /**
@@ -35,7 +35,7 @@ public sealed interface Buffer extends AutoCloseable permits HostBuffer, DeviceB
      * @param array the elements
      */
     static Buffer of(short[] array) {
-        return of(array, DataType.INT16);
+        return HostBuffer.wrapArray(array, array.length, DataType.INT16);
     }
 
     /**
@@ -44,7 +44,7 @@ public sealed interface Buffer extends AutoCloseable permits HostBuffer, DeviceB
      * @param array the elements
      */
     static Buffer of(int[] array) {
-        return of(array, DataType.INT32);
+        return HostBuffer.wrapArray(array, array.length, DataType.INT32);
     }
 
     /**
@@ -53,7 +53,7 @@ public sealed interface Buffer extends AutoCloseable permits HostBuffer, DeviceB
      * @param array the elements
      */
     static Buffer of(long[] array) {
-        return of(array, DataType.INT64);
+        return HostBuffer.wrapArray(array, array.length, DataType.INT64);
     }
 
     /**
@@ -62,7 +62,7 @@ public sealed interface Buffer extends AutoCloseable permits HostBuffer, DeviceB
      * @param array the elements
      */
     static Buffer of(float[] array) {
-        return of(array, DataType.FLOAT32);
+        return HostBuffer.wrapArray(array, array.length, DataType.FLOAT32);
     }
 
     /**
@@ -71,7 +71,7 @@ public sealed interface Buffer extends AutoCloseable permits HostBuffer, DeviceB
      * @param array the elements
      */
     static Buffer of(double[] array) {
-        return of(array, DataType.FLOAT64);
+        return HostBuffer.wrapArray(array, array.length, DataType.FLOAT64);
     }
 
     /**
@@ -81,7 +81,7 @@ public sealed interface Buffer extends AutoCloseable permits HostBuffer, DeviceB
      * @param type any type
      */
     static Buffer of(byte[] array, DataType type) {
-        return of(MemorySegment.ofArray(array), type);
+        return HostBuffer.wrapArray(array, byte.class, array.length, type);
     }
 
     /**
@@ -91,7 +91,7 @@ public sealed interface Buffer extends AutoCloseable permits HostBuffer, DeviceB
      * @param type {@code INT16}, {@code FLOAT16} or {@code BFLOAT16}
      */
     static Buffer of(short[] array, DataType type) {
-        return HostBuffer.wrapArray(MemorySegment.ofArray(array), short.class, type);
+        return HostBuffer.wrapArray(array, short.class, (long) array.length * Short.BYTES, type);
     }
 
     /**
@@ -101,7 +101,7 @@ public sealed interface Buffer extends AutoCloseable permits HostBuffer, DeviceB
      * @param type {@code INT32} or {@code UINT32}
      */
     static Buffer of(int[] array, DataType type) {
-        return HostBuffer.wrapArray(MemorySegment.ofArray(array), int.class, type);
+        return HostBuffer.wrapArray(array, int.class, (long) array.length * Integer.BYTES, type);
     }
 
     /**
@@ -111,7 +111,7 @@ public sealed interface Buffer extends AutoCloseable permits HostBuffer, DeviceB
      * @param type {@code INT64} or {@code UINT64}
      */
     static Buffer of(long[] array, DataType type) {
-        return HostBuffer.wrapArray(MemorySegment.ofArray(array), long.class, type);
+        return HostBuffer.wrapArray(array, long.class, (long) array.length * Long.BYTES, type);
     }
 
     /**
@@ -121,7 +121,7 @@ public sealed interface Buffer extends AutoCloseable permits HostBuffer, DeviceB
      * @param type {@code FLOAT32} or {@code COMPLEX64}
      */
     static Buffer of(float[] array, DataType type) {
-        return HostBuffer.wrapArray(MemorySegment.ofArray(array), float.class, type);
+        return HostBuffer.wrapArray(array, float.class, (long) array.length * Float.BYTES, type);
     }
 
     /**
@@ -131,7 +131,7 @@ public sealed interface Buffer extends AutoCloseable permits HostBuffer, DeviceB
      * @param type {@code FLOAT64} or {@code COMPLEX128}
      */
     static Buffer of(double[] array, DataType type) {
-        return HostBuffer.wrapArray(MemorySegment.ofArray(array), double.class, type);
+        return HostBuffer.wrapArray(array, double.class, (long) array.length * Double.BYTES, type);
     }
 
     /**
@@ -182,8 +182,8 @@ public sealed interface Buffer extends AutoCloseable permits HostBuffer, DeviceB
     MemorySegment segment();
 
     /**
-     * Frees the memory if Ringway allocated it, and otherwise does nothing. Closing twice is harmless. A call that still
-     * uses the memory fails its group.
+     * Frees the memory if Ringway allocated it, and otherwise does nothing. Closing twice is harmless. A call that
+     * still uses the memory fails its group.
      *
      * @throws IllegalStateException if the operating system is reading or writing the memory at that moment
      */

@@ -1,6 +1,6 @@
 package dev.ringway;
 
-import dev.ringway.internal.group.CollectiveForms;
+import dev.ringway.internal.group.CollectiveMethods;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A collective is on host buffers on every rank, or on device buffers on every rank. A blocking or async call is not
  * ordered with the work of any GPU stream: that must have ended, or use {@link Group#on}.
  */
-public sealed interface Collectives permits Group, StreamCollectives, CollectiveForms {
+public sealed interface Collectives permits Group, StreamCollectives, CollectiveMethods {
     /**
      * Reduces every rank's elements, in place, and gives the result to all.
      *
@@ -36,8 +36,8 @@ public sealed interface Collectives permits Group, StreamCollectives, Collective
     void allReduce(Buffer in, Buffer out, ReduceOp op);
 
     /**
-     * Reduces every rank's elements, and gives each rank the result combined with its own bias by the same operator. For
-     * {@code AVERAGE} and {@code scaledSum}, the bias is added to the finished result.
+     * Reduces every rank's elements, and gives each rank the result combined with its own bias by the same operator.
+     * For {@code AVERAGE} and {@code scaledSum}, the bias is added to the finished result.
      *
      * @param in this rank's elements
      * @param out the result; {@code in} for in place

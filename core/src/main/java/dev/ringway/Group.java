@@ -1,8 +1,8 @@
 package dev.ringway;
 
-import dev.ringway.internal.group.Founder;
+import dev.ringway.internal.bootstrap.Bootstrap;
+import dev.ringway.internal.bootstrap.LocalRanks;
 import dev.ringway.internal.group.LiveGroup;
-import dev.ringway.internal.group.LocalRanks;
 import dev.ringway.spi.DeviceStream;
 import java.util.List;
 import java.util.function.Consumer;
@@ -42,7 +42,7 @@ public sealed interface Group extends Collectives, AutoCloseable permits LiveGro
      * @throws CollectiveException if the ranks do not meet
      */
     static Group join(GroupConfig config) {
-        return Founder.join(config.settings(), config.rendezvous(), config.observer());
+        return Bootstrap.join(config.settings(), config.rendezvous(), config.observer());
     }
 
     /**
@@ -83,8 +83,8 @@ public sealed interface Group extends Collectives, AutoCloseable permits LiveGro
     String backend();
 
     /**
-     * {@return zeroed host memory that ranks on this host read without a copy} The call is local. The memory lives until
-     * the buffer is closed, or until this group and all that descend from the same join are.
+     * {@return zeroed host memory that ranks on this host read without a copy} The call is local. The memory lives
+     * until the buffer is closed, or until this group and all that descend from the same join are.
      *
      * @param type the type of the elements
      * @param count their number

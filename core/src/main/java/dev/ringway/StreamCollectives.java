@@ -5,8 +5,8 @@ import java.util.function.Consumer;
 
 /**
  * A group's calls on device buffers, ordered on a GPU stream. Each starts after the stream's earlier work, and the
- * stream's later work sees its result. A call returns once it is queued; a failure after that is thrown by
- * {@link #synchronize}, by the stream's own, and by the group's next call.
+ * stream's later work sees its result. A call returns once it is queued; a failure after that is thrown by {@link
+ * #synchronize}, by the stream's own, and by the group's next call.
  *
  * <p>A call that the back end cannot queue keeps its place in the stream all the same: the caller waits for the stream,
  * and then for the call. Such a call is refused while the stream is captured into a graph.
@@ -15,8 +15,8 @@ import java.util.function.Consumer;
  * collectives, and a later blocking one waits for it.
  *
  * <p>A stream-ordered message is received by a stream-ordered call with the same type and count. Those from one rank to
- * another are received in the order of sending, so a tag is checked but picks nothing. Ranks that send to each other use
- * {@link #sendReceive} or {@link #batch}.
+ * another are received in the order of sending, so a tag is checked but picks nothing. Ranks that send to each other
+ * use {@link #sendReceive} or {@link #batch}.
  */
 public sealed interface StreamCollectives extends Collectives permits StreamView {
     /**

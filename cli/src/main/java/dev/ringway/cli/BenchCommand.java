@@ -6,8 +6,7 @@ import dev.ringway.cli.bench.MemoryKind;
 import dev.ringway.cli.bench.Workload;
 import dev.ringway.cli.launch.Launcher;
 import dev.ringway.cli.launch.Program;
-import dev.ringway.internal.launch.Launchers;
-import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.bootstrap.LauncherSupport;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -16,7 +15,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code ringway bench}. */
+/** Implements {@code ringway bench}. */
 @Command(
         name = "bench",
         description =
@@ -45,9 +44,7 @@ final class BenchCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         Benchmark benchmark =
                 new Benchmark(workload, sizes.stream().map(Benchmark::parseSize).toList(), memory, format);
-        if (job.ranks == null
-                && job.nodes == 1
-                && Launchers.place(new Variables(System.getenv()), false).size() > 1) {
+        if (job.ranks == null && job.nodes == 1 && new LauncherSupport(System.getenv()).isRankOfJob()) {
             return benchmark.run();
         }
         return new Launcher(job.layout(2), false, false).run(Program.ofClass(Benchmark.class, benchmark.arguments()));

@@ -4,7 +4,7 @@ import dev.ringway.cli.launch.Installation;
 import java.io.File;
 import picocli.CommandLine.Command;
 
-/** {@code ringway classpath}. */
+/** Implements {@code ringway classpath}. */
 @Command(name = "classpath", description = "Prints the class path to compile and run against.")
 final class ClasspathCommand implements Runnable {
     @Override

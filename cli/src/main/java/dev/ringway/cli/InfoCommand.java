@@ -1,21 +1,22 @@
 package dev.ringway.cli;
 
 import dev.ringway.cli.launch.Installation;
-import dev.ringway.internal.launch.Component;
-import dev.ringway.internal.launch.Settings;
+import dev.ringway.internal.bootstrap.LauncherSupport;
 import dev.ringway.internal.memory.SharedFile;
+import dev.ringway.internal.spi.InfoProvider;
+import dev.ringway.internal.support.Variables;
 import java.io.IOException;
 import java.lang.module.ModuleFinder;
 import java.nio.file.Path;
 import java.util.ServiceLoader;
 import picocli.CommandLine.Command;
 
-/** {@code ringway info}. */
+/** Implements {@code ringway info}. */
 @Command(name = "info", description = "Shows what is usable here, and for the rest why not and how to get it.")
 final class InfoCommand implements Runnable {
     @Override
     public void run() {
-        Settings settings = Settings.of(System.getenv());
+        Path shmFolder = new LauncherSupport(System.getenv()).shmFolder();
         System.out.println(new Main.Version().getVersion()[0]);
         row(
                 "java",
@@ -31,10 +32,10 @@ final class InfoCommand implements Runnable {
                 String.join(" ", Installation.FLAGS)
                         + "\n`ringway run` sets them; they make a JVM that you start yourself faster");
         row("engine", "usable: pure Java");
-        row("shm", sharedMemory(settings.shmFolder()));
+        row("shm", sharedMemory(shmFolder));
         row("tcp", "usable");
-        for (Component component : ServiceLoader.load(Component.class)) {
-            component.describe(settings.variables()).forEach(InfoCommand::row);
+        for (InfoProvider component : ServiceLoader.load(InfoProvider.class)) {
+            component.describe(new Variables(System.getenv())).forEach(InfoCommand::row);
         }
     }
 

@@ -3,9 +3,7 @@ package dev.ringway.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ringway.cli.launch.Layout;
-import dev.ringway.internal.launch.Launchers;
-import dev.ringway.internal.launch.Placement;
-import dev.ringway.internal.net.Addresses;
+import dev.ringway.internal.bootstrap.LauncherSupport;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -35,9 +33,9 @@ final class JobOptions {
 
     Layout layout(int defaultRanks) {
         int local = requireNonNullElse(ranks, defaultRanks);
-        if (local < 1 || nodes < 1 || (long) local * nodes > Placement.MOST_RANKS) {
+        if (local < 1 || nodes < 1 || (long) local * nodes > LauncherSupport.MAX_RANKS) {
             throw new IllegalArgumentException(
-                    "-n and --nodes must be at least 1, and make at most " + Placement.MOST_RANKS + " ranks");
+                    "-n and --nodes must be at least 1, and make at most " + LauncherSupport.MAX_RANKS + " ranks");
         }
         if (nodes > 1 && (nodeRank == null || master == null)) {
             throw new IllegalArgumentException("--nodes needs --node-rank and --master");
@@ -52,7 +50,7 @@ final class JobOptions {
 
     static InetSocketAddress parseMaster(String text) {
         try {
-            return Addresses.parse(text, Launchers.DEFAULT_PORT);
+            return LauncherSupport.parseMaster(text);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException("--master " + text + " is not valid: " + e.getMessage(), e);
         }

@@ -46,7 +46,7 @@ public final class Main {
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler(Main::report);
-        // What `run` does not know is for the JVM, and what follows the program is the program's.
+        // Options that `run` does not know go to the JVM, and the words after the program go to the program.
         requireNonNull(command.getSubcommands().get("run"))
                 .setStopAtPositional(true)
                 .setUnmatchedArgumentsAllowed(true)

@@ -13,7 +13,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code ringway run}. */
+/** Implements {@code ringway run}. */
 @Command(
         name = "run",
         description = "Starts a program as the ranks of a job.",

@@ -1,8 +1,6 @@
 package dev.ringway.cli;
 
-import dev.ringway.internal.launch.Settings;
-import dev.ringway.internal.net.Handshake;
-import dev.ringway.internal.rendezvous.Inspector;
+import dev.ringway.internal.bootstrap.JobInspector;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -12,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** {@code ringway status}. */
+/** Implements {@code ringway status}. */
 @Command(
         name = "status",
         description = "Shows where each rank of your jobs on this host is, or of the job at --master.")
@@ -27,25 +25,22 @@ final class StatusCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         if (master != null) {
             try {
-                show(Inspector.ask(JobOptions.parseMaster(master), Settings.of(System.getenv())), master);
+                show(JobInspector.ask(JobOptions.parseMaster(master), System.getenv()), master);
             } catch (IOException e) {
                 throw new IOException("cannot ask the job at " + master + ": " + e.getMessage(), e);
             }
             return 0;
         }
         Set<Long> shown = new HashSet<>();
-        List<Inspector.Sighting> ranks = Inspector.ranksOnThisHost();
-        for (Inspector.Sighting rank : ranks) {
+        List<JobInspector.RankProcess> ranks = JobInspector.ranksOnThisHost();
+        for (JobInspector.RankProcess rank : ranks) {
             try {
-                Inspector.ask(rank, job -> !shown.contains(job)).ifPresent(report -> {
+                JobInspector.ask(rank, job -> !shown.contains(job)).ifPresent(report -> {
                     shown.add(report.job());
                     show(report, "pid " + rank.pid());
                 });
             } catch (IOException | IllegalArgumentException e) {
-                System.out.println("pid " + rank.pid() + " cannot be asked: "
-                        + (e instanceof Handshake.Rejection
-                                ? "its token is known only to its program"
-                                : e.getMessage()));
+                System.out.println("pid " + rank.pid() + " cannot be asked: " + e.getMessage());
             }
         }
         if (ranks.isEmpty()) {
@@ -54,7 +49,7 @@ final class StatusCommand implements Callable<Integer> {
         return shown.isEmpty() ? 1 : 0;
     }
 
-    private static void show(Inspector.Report report, String source) {
+    private static void show(JobInspector.Report report, String source) {
         System.out.println("job " + Long.toHexString(report.job()) + ", as seen from " + source);
         System.out.println(report.text());
     }

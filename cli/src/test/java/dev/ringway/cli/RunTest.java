@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ringway.Group;
 import dev.ringway.ReduceOp;
 import dev.ringway.harness.Child;
-import dev.ringway.internal.net.Deadline;
-import dev.ringway.internal.rendezvous.Inspector;
+import dev.ringway.internal.bootstrap.JobInspector;
+import dev.ringway.internal.support.Deadline;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -183,11 +183,13 @@ class RunTest {
             }
             // Only this test's own job is asked, whatever else runs on this host.
             Set<Long> pids = job.handle().descendants().map(ProcessHandle::pid).collect(Collectors.toSet());
-            List<Inspector.Sighting> ranks = Inspector.ranksOnThisHost().stream()
+            List<JobInspector.RankProcess> ranks = JobInspector.ranksOnThisHost().stream()
                     .filter(rank -> pids.contains(rank.pid()))
                     .toList();
             assertThat(ranks).hasSize(3);
-            assertThat(Inspector.ask(ranks.getLast(), _ -> true).orElseThrow().text())
+            assertThat(JobInspector.ask(ranks.getLast(), _ -> true)
+                            .orElseThrow()
+                            .text())
                     .contains("rank 2: after call 1");
             job.signal("TERM");
             job.awaitExit();

@@ -6,13 +6,13 @@ package dev.ringway.spi;
  */
 public interface Backend extends AutoCloseable {
     /**
-     * {@return whether this back end does a call on host buffers; the engine does the others} The answer must be the same
-     * on all ranks, so it may rest only on the operation, the type, the count, the operator's kind and whether the call is
-     * uneven.
+     * {@return whether this back end does a call on host buffers; the engine does the others} The answer must be the
+     * same on all ranks, so it may rest only on the operation, the type, the count, the operator's kind and whether the
+     * call is uneven.
      *
      * <p>The engine matches messages to receives, and carries the short ones. A back end is offered each end of a long
-     * one, once it has been matched, as a {@code SEND} or {@code RECEIVE} with the other end's rank, the exact count, and
-     * a tag that numbers the long messages from that sender to that receiver.
+     * one, once it has been matched, as a {@code SEND} or {@code RECEIVE} with the other end's rank, the exact count,
+     * and a tag that numbers the long messages from that sender to that receiver.
      *
      * @param call the call
      */
@@ -22,8 +22,9 @@ public interface Backend extends AutoCloseable {
 
     /**
      * {@return whether a collective may be started without hearing from the other ranks first} The group then does so
-     * when a program repeats itself, which saves a round of messages. No rank will have started a different call, but some
-     * may never start this one, and {@link #abort} has to cope with that. The answer must be the same on all ranks.
+     * when a program repeats itself, which saves a round of messages. No rank will have started a different call, but
+     * some may never start this one, and {@link #abort} has to cope with that. The answer must be the same on all
+     * ranks.
      *
      * @param call a call that this back end does
      */

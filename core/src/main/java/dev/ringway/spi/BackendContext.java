@@ -31,8 +31,8 @@ public interface BackendContext {
     Map<String, String> settings();
 
     /**
-     * {@return this rank's GPU, or null if there is none} Asking loads the GPU's driver, and ties the group to that GPU:
-     * buffers on another are refused. It serves only during {@link BackendProvider#open}.
+     * {@return this rank's GPU, or null if there is none} Asking loads the GPU's driver, and ties the group to that
+     * GPU: buffers on another are refused. It serves only during {@link BackendProvider#open}.
      */
     @Nullable
     Accelerator device();

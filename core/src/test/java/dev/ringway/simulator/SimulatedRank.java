@@ -1,302 +1,238 @@
 package dev.ringway.simulator;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
-import dev.ringway.internal.algorithm.Chooser;
-import dev.ringway.internal.algorithm.Costs;
-import dev.ringway.internal.algorithm.Overrides;
+import dev.ringway.internal.call.CallHistory;
+import dev.ringway.internal.call.FlightRecorder;
+import dev.ringway.internal.dispatch.Router;
 import dev.ringway.internal.engine.Engine;
-import dev.ringway.internal.plan.Topology;
-import dev.ringway.internal.transport.Lane;
+import dev.ringway.internal.engine.algorithm.AlgorithmRules;
+import dev.ringway.internal.engine.algorithm.AlgorithmSelector;
+import dev.ringway.internal.engine.plan.CostModel;
+import dev.ringway.internal.engine.plan.Topology;
+import dev.ringway.internal.health.Failure;
+import dev.ringway.internal.health.GroupMonitor;
+import dev.ringway.internal.health.Quorum;
+import dev.ringway.internal.health.Stall;
+import dev.ringway.internal.health.control.ControlMessage;
+import dev.ringway.internal.health.control.ControlPlane;
+import dev.ringway.internal.health.control.GroupEndpoint;
+import dev.ringway.internal.health.control.Member;
+import dev.ringway.internal.health.control.MemberTable;
+import dev.ringway.internal.progress.CallQueue;
+import dev.ringway.internal.progress.Driver;
+import dev.ringway.internal.support.net.Connection;
 import dev.ringway.internal.transport.Lanes;
-import dev.ringway.internal.watch.Electorate;
-import dev.ringway.internal.watch.Failure;
-import dev.ringway.internal.watch.Journal;
-import dev.ringway.internal.watch.Loss;
-import dev.ringway.internal.watch.Monitor;
-import dev.ringway.internal.watch.Notice;
-import dev.ringway.internal.watch.Post;
-import dev.ringway.internal.watch.Stall;
-import dev.ringway.spi.Work;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
-/** A rank that makes some calls with the real engine and the real monitor, and shrinks its group when it loses a peer. */
-final class SimulatedRank {
-    static final int CALLS = 4;
+/**
+ * A process that runs a short program on the real control plane, driver, router and engine. If it loses a peer, it
+ * shrinks its group and starts the program again.
+ */
+final class SimulatedRank extends SimulatedProcess {
+    static final int STEPS = 4;
+    static final long LIVENESS = 3 * World.SECOND;
     static final long TIMEOUT = 20 * World.SECOND;
 
-    long pausedUntil;
+    private static final GroupEndpoint.LaneHandler NO_LANE_TRAFFIC = new GroupEndpoint.LaneHandler() {
+        @Override
+        public void open(int channel, int peer) {
+            throw new AssertionError("simulated lanes open at once");
+        }
+
+        @Override
+        public void answer(Connection connection, ControlMessage.LaneOffer offer) {
+            throw new AssertionError("simulated lanes open at once");
+        }
+
+        @Override
+        public void close() {}
+    };
+
+    // The faults that a test gives the program, both in its second step.
     long lateUntil;
-    int twist;
+    ProgramStep.Mistake mistake = ProgramStep.Mistake.NONE;
 
-    /** The first failure, when it came, and the members of the group in which all calls ended, if there was one. */
+    // What happened: the first failure and its time, and the members of the group in which the program ended, if it
+    // did.
     Failure firstFailure;
-
     long failedAt;
     List<Integer> finishedWith;
 
-    private final World world;
-    private final int self;
+    final MemberTable table;
     private final long seed;
-    private final Overrides overrides;
-    private final Map<Long, Seat> seats = new HashMap<>();
-    private final Map<Long, List<Runnable>> early = new HashMap<>();
-    private final Map<Integer, Loss> losses = new TreeMap<>();
-    private Seat seat;
-    private boolean ended;
+    private final AlgorithmRules rules;
+    private final ControlPlane plane;
+    private Run run;
+    private boolean exiting;
 
-    SimulatedRank(World world, int self, long seed, Overrides overrides) {
-        this.world = world;
-        this.self = self;
+    SimulatedRank(World world, List<Member> members, long seed, AlgorithmRules rules) {
+        super(world);
         this.seed = seed;
-        this.overrides = overrides;
+        this.rules = rules;
+        this.table = new MemberTable(members, self);
+        this.plane = new ControlPlane(
+                this, table, Duration.ofNanos(LIVENESS), new GroupMonitor.Timeouts(100 * TIMEOUT, TIMEOUT));
+        plane.open();
     }
 
-    boolean hasEnded() {
-        return ended;
-    }
-
+    /** Starts the program in a group of all members. */
     void start() {
-        sit(1, IntStream.range(0, world.ranks.size()).boxed().toList(), Electorate.OWN);
+        run = new Run(1, IntStream.range(0, table.size()).boxed().toList(), Quorum.OWN_RANKS);
         tick();
     }
 
-    void kill() {
-        if (!ended) {
-            end(new Loss(Loss.Kind.LOST, true, "died"));
-        }
-    }
-
-    void gone(int member, Loss loss) {
-        losses.put(member, loss);
-        if (seat != null) {
-            seat.gone(member, loss);
-            step();
-        }
-    }
-
-    private void end(Loss loss) {
-        ended = true;
-        if (seat != null) {
-            seat.engine.close();
-        }
-        world.hangUp(self, loss);
-    }
-
-    private void sit(long id, List<Integer> members, Electorate electorate) {
-        seat = new Seat(id, members, electorate);
-        seats.put(id, seat);
-        seat.monitor.found();
-        early.getOrDefault(id, List.of()).forEach(Runnable::run);
-        losses.forEach(seat::gone);
-    }
-
-    private void receive(long id, int member, Notice notice) {
-        Seat to = seats.get(id);
-        if (losses.containsKey(member)) {
-            return;
-        }
-        if (to == null) {
-            early.computeIfAbsent(id, _ -> new ArrayList<>()).add(() -> receive(id, member, notice));
-        } else if (to.lastWords == null) {
-            to.monitor.receive(to.members.indexOf(member), notice);
-            world.schedule(self, 0, this::step);
-        } else if (notice.isRequest()) {
-            to.lastWords.forEach(words -> to.send(to.members.indexOf(member), words));
-        }
-    }
-
+    /** Keeps a stalled program polling, as a real thread does when it has parked. */
     private void tick() {
-        step();
-        if (!ended && seat.work != null && world.now - seat.movedAt >= Stall.REPORT_NANOS) {
-            seat.monitor.stalled(new Stall(seat.started(), "a call", seat.work.awaited(), seat.movedAt));
-        }
-        world.schedule(self, Stall.REPORT_NANOS, this::tick);
-    }
-
-    void step() {
-        if (ended || seat == null) {
-            return;
-        }
-        Failure failure = seat.monitor.failure();
-        if (seat.shrinking) {
-            carryOn();
-        } else if (failure != null && seat.monitor.founded().isDone()) {
-            failedAt = firstFailure == null ? world.now : failedAt;
-            firstFailure = requireNonNullElse(firstFailure, failure);
-            seat.work = null;
-            seat.shrinking = true;
-            if (failure.reason() == Reason.PEER_LOST) {
-                seat.monitor.shrink();
-                carryOn();
-            } else {
-                exit();
-            }
-        } else if (seat.monitor.founded().getNow(false) && !seat.suspicious) {
-            work();
-        }
-    }
-
-    private void carryOn() {
-        CompletableFuture<Monitor.Survivors> outcome = seat.monitor.survivors();
-        if (outcome.isCompletedExceptionally()) {
-            exit();
-        } else if (outcome.isDone()) {
-            Seat parent = seat;
-            parent.lastWords = parent.monitor.leave(parent.completed);
-            parent.engine.close();
-            Monitor.Survivors survivors = outcome.resultNow();
-            sit(
-                    parent.id * 1_000_003 + survivors.ranks().hashCode(),
-                    survivors.ranks().stream().map(parent.members::get).toList(),
-                    survivors.electorate());
-            world.schedule(self, 0, this::step);
-        }
-    }
-
-    private void work() {
-        while (seat.completed < CALLS) {
-            if (seat.work == null) {
-                if (seat.completed == 1 && world.now < lateUntil) {
-                    return;
-                }
-                seat.calls.add(SimulatedCall.of(
-                        seed, seat.completed + 1, seat.rank, seat.members.size(), seat.completed == 1 ? twist : 0));
-                seat.work = seat.engine.start(seat.calls.getLast());
-                seat.movedAt = world.now;
-            }
-            try {
-                Work.Progress progress = seat.work.advance();
-                if (progress == Work.Progress.STALLED) {
-                    return;
-                }
-                seat.movedAt = world.now;
-                if (progress == Work.Progress.DONE) {
-                    seat.calls.getLast().check(seat.rank, seat.members.size());
-                    seat.completed++;
-                    seat.work = null;
-                }
-            } catch (CollectiveException symptom) {
-                seat.suspicious = true;
-                seat.work = null;
-                seat.monitor.suspect(Failure.of(symptom), seat.started());
-                return;
-            }
-        }
-        finishedWith = seat.members;
-        exit();
+        schedule(Stall.REPORT_NANOS, this::tick);
     }
 
     long completedCalls() {
-        return seat.completed;
+        return run.history.completed();
+    }
+
+    @Override
+    void kill() {
+        if (!ended && run != null && !exiting) {
+            run.driver.close();
+        }
+        super.kill();
+    }
+
+    @Override
+    void afterEvent() {
+        if (run == null || exiting || ended) {
+            return;
+        }
+        if (run.survivors != null) {
+            continueShrink();
+        } else if (run.endpoint.started().isDone()) {
+            continueProgram();
+        }
+    }
+
+    private void continueProgram() {
+        while (run.advance()) {
+            if (run.steps == STEPS) {
+                finishedWith = run.members;
+                exit();
+                return;
+            }
+            if (run.steps == 1 && world.now < lateUntil) {
+                break;
+            }
+            run.submit(new ProgramStep(
+                    seed,
+                    ++run.steps,
+                    run.endpoint.rank(),
+                    run.members.size(),
+                    run.steps == 2 ? mistake : ProgramStep.Mistake.NONE));
+        }
+        if (run.driver.hasFailed() && !run.driver.hasQueuedTasks()) {
+            handleFailure(run.endpoint.failure().get());
+        }
+    }
+
+    private void handleFailure(Failure failure) {
+        if (firstFailure == null) {
+            firstFailure = failure;
+            failedAt = world.now;
+        }
+        if (failure.reason() == Reason.PEER_LOST) {
+            run.survivors = run.endpoint.shrink();
+        } else {
+            exit();
+        }
+    }
+
+    private void continueShrink() {
+        if (run.survivors.isCompletedExceptionally()) {
+            exit();
+        } else if (run.survivors.isDone()) {
+            Run parent = run;
+            GroupMonitor.Survivors survivors = parent.survivors.resultNow();
+            plane.leave(parent.endpoint);
+            parent.driver.close();
+            run = new Run(
+                    parent.endpoint.id() * 1_000_003 + survivors.ranks().hashCode(),
+                    survivors.ranks().stream().map(parent.members::get).toList(),
+                    survivors.quorum());
+        }
     }
 
     private void exit() {
-        seat.monitor.leave(seat.completed);
-        end(new Loss(Loss.Kind.ABSENT, true, "has left the job"));
+        exiting = true;
+        run.driver.close();
+        plane.close(() -> execute(this::kill));
+        schedule(2 * World.SECOND, this::kill);
     }
 
-    /** This rank in one group. */
-    private final class Seat implements Post, Journal, Lanes {
-        final long id;
+    /** The program's run in one group. */
+    private final class Run {
         final List<Integer> members;
-        final int rank;
-        final Monitor monitor;
-        final Engine engine;
-        final List<SimulatedCall> calls = new ArrayList<>();
-        final Map<Integer, Lane> lanes = new HashMap<>();
-        List<Notice> lastWords;
-        Work work;
-        long movedAt;
-        long completed;
-        boolean suspicious;
-        boolean shrinking;
+        final CallHistory history;
+        final GroupEndpoint endpoint;
+        final Driver driver;
+        final CallQueue queue;
+        int steps;
+        CompletableFuture<GroupMonitor.Survivors> survivors;
+        private ProgramStep step;
+        private CompletableFuture<Boolean> collective;
+        private CompletableFuture<Boolean> message;
 
-        Seat(long id, List<Integer> members, Electorate electorate) {
-            this.id = id;
+        Run(long id, List<Integer> members, Quorum quorum) {
+            int rank = members.indexOf(self);
+            FlightRecorder recorder = new FlightRecorder(rank);
             this.members = members;
-            this.rank = members.indexOf(self);
-            this.monitor = new Monitor(
-                    rank, members.size(), this, this, new Monitor.Patience(100 * TIMEOUT, TIMEOUT), electorate);
-            Costs costs = new Costs(
-                    new Topology(members.stream()
-                            .map(member -> member % (1 + Math.floorMod(seed, 3)))
-                            .toList()),
-                    Costs.Link.SHARED_MEMORY,
-                    Costs.Link.NETWORK);
-            this.engine = new Engine(
-                    rank, new Engine.Options(new Chooser(costs, overrides), false, 0, false), this, Lanes.NONE);
+            this.history = new CallHistory(recorder);
+            this.endpoint = plane.newEndpoint(id, members, history, quorum);
+            Topology hosts = new Topology(members.stream()
+                    .map(member -> member % (1 + Math.floorMod(seed, 3)))
+                    .toList());
+            CostModel costs = new CostModel(hosts, CostModel.Link.SHARED_MEMORY, CostModel.Link.NETWORK);
+            Engine.Options options =
+                    new Engine.Options(new AlgorithmSelector(costs, rules), false, ProgramStep.EAGER_BYTES, false);
+            Engine engine = new Engine(rank, options, lanes(0), lanes(1));
+            Router router = new Router(engine, rank, members.size(), false);
+            this.driver = new Driver(rank, router, recorder, endpoint, Duration.ofNanos(TIMEOUT), false);
+            this.queue = new CallQueue(driver);
+            endpoint.start(NO_LANE_TRAFFIC);
         }
 
-        void gone(int member, Loss loss) {
-            if (members.contains(member)) {
-                monitor.gone(members.indexOf(member), loss);
+        private Lanes lanes(int channel) {
+            SimulatedLanes lanes = world.lanes(endpoint.id(), channel, members, endpoint.rank());
+            lanes.onOpen = peer -> endpoint.whenLinked(peer, () -> {});
+            return lanes;
+        }
+
+        void submit(ProgramStep next) {
+            step = next;
+            driver.record(next.collective);
+            driver.record(next.message);
+            collective = queue.add(next.collective);
+            message = queue.add(next.message);
+        }
+
+        /**
+         * Drives the current step as far as it goes, checks each result, and returns whether the next step may start.
+         */
+        boolean advance() {
+            for (boolean moved = true; moved && driver.hasQueuedTasks(); ) {
+                moved = queue.step(world.now);
             }
-        }
-
-        @Override
-        public void send(int to, Notice notice) {
-            int member = members.get(to);
-            if (!losses.containsKey(member)) {
-                world.send(self, member, () -> world.ranks.get(member).receive(id, self, notice));
+            if (step == null || driver.hasQueuedTasks()) {
+                return step == null && !driver.hasFailed();
             }
+            if (collective.resultNow()) {
+                step.checkCollective();
+            }
+            if (message.resultNow()) {
+                step.checkMessage();
+            }
+            step = null;
+            return collective.resultNow() && message.resultNow();
         }
-
-        @Override
-        public boolean isLinked(int other) {
-            return world.isLinked(self, members.get(other));
-        }
-
-        @Override
-        public long now() {
-            return world.now;
-        }
-
-        @Override
-        public void schedule(long delayNanos, Runnable task) {
-            world.schedule(self, delayNanos, task);
-        }
-
-        @Override
-        public long started() {
-            return calls.size();
-        }
-
-        @Override
-        public Entry entry(long call) {
-            return call < 1 || call > calls.size()
-                    ? null
-                    : new Entry(calls.get((int) call - 1).signature(), "call of rank " + rank);
-        }
-
-        @Override
-        public String whereabouts() {
-            return "after " + completed + " calls";
-        }
-
-        @Override
-        public Lane to(int peer) {
-            return lanes.computeIfAbsent(peer, _ -> {
-                // Ranks that share a lane share a link.
-                world.send(self, members.get(peer), () -> {});
-                return new SimulatedLane(world, id, self, members.get(peer));
-            });
-        }
-
-        @Override
-        public int nextOpened() {
-            return -1;
-        }
-
-        @Override
-        public void revoke() {}
     }
 }

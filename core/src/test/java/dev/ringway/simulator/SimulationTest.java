@@ -3,124 +3,227 @@ package dev.ringway.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringway.CollectiveException.Reason;
-import dev.ringway.internal.algorithm.Algorithm;
-import dev.ringway.internal.algorithm.Algorithms;
-import dev.ringway.internal.algorithm.Overrides;
-import dev.ringway.internal.watch.Failure;
+import dev.ringway.internal.engine.algorithm.AlgorithmRules;
+import dev.ringway.internal.engine.algorithm.Algorithms;
+import dev.ringway.internal.engine.plan.Algorithm;
+import dev.ringway.internal.health.control.Member;
 import dev.ringway.spi.Operation;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** Seeded simulations of faults. {@code -Dringway.seeds=10000} runs more, and {@code -Dringway.firstSeed} repeats one. */
+/** Seeded simulations of faults. The long form runs more seeds, and {@code -Dringway.firstSeed} repeats one. */
 class SimulationTest {
     private enum Fault {
         NONE,
         SHORT_PAUSE,
+        LONG_PAUSE,
         KILLS,
         LATE,
         MISMATCH,
         PARTITION
     }
 
-    @Test
-    void everyRankEndsWithTheRightResultOrTheRightFailure() {
+    private static final List<String> ALGORITHMS = Stream.of(Operation.values())
+            .flatMap(operation -> Algorithms.of(operation).stream())
+            .map(Algorithm::name)
+            .distinct()
+            .toList();
+
+    private World world;
+    private List<SimulatedRank> ranks;
+
+    /** The ranks that the fault strikes, and its time. */
+    private Set<Integer> hit;
+
+    private long at;
+
+    @ParameterizedTest
+    @EnumSource(Fault.class)
+    void everyRankEndsWithTheRightResultOrTheRightFailure(Fault fault) {
         long first = Long.getLong("ringway.firstSeed", 0);
-        for (long seed = first; seed < first + Long.getLong("ringway.seeds", 600); seed++) {
-            Fault fault = Fault.values()[(int) (seed % Fault.values().length)];
+        long runs = Math.ceilDiv(
+                Long.getLong("ringway.seeds", Boolean.getBoolean("ringway.full") ? 10_000 : 280),
+                Fault.values().length);
+        long disrupted = 0;
+        for (long seed = first; seed < first + runs; seed++) {
             try {
                 simulate(seed, fault);
+                judge(fault);
             } catch (AssertionError | RuntimeException e) {
                 throw new AssertionError("seed " + seed + ", " + fault, e);
             }
+            disrupted += ranks.stream().noneMatch(this::finishedUndisturbed) ? 1 : 0;
+        }
+        // A fault that came only after the program had ended would pass every check.
+        if (fault != Fault.NONE && fault != Fault.SHORT_PAUSE && runs >= 20) {
+            assertThat(disrupted)
+                    .as("runs in which the fault struck every rank")
+                    .isGreaterThan(runs / 2);
         }
     }
 
-    private static void simulate(long seed, Fault fault) {
-        World world = new World(seed);
+    @Test
+    void aGroupMayHaveAMemberThatWasAddedToTheTable() {
+        world = new World(1);
+        ranks = new ArrayList<>();
+        List<Member> members = members(4);
+        for (int rank = 0; rank < 4; rank++) {
+            ranks.add(new SimulatedRank(world, members.subList(0, Math.max(3, rank + 1)), 1, new AlgorithmRules("")));
+        }
+        ranks.subList(0, 3)
+                .forEach(rank -> assertThat(rank.table.add(members.get(3))).isEqualTo(3));
+        ranks.forEach(rank -> rank.execute(rank::start));
+        world.runUntil(SimulatedRank.TIMEOUT);
+        assertThat(ranks).allMatch(this::finishedUndisturbed);
+    }
+
+    @Test
+    void anotherIncarnationIsNotTakenForAMember() {
+        world = new World(1);
+        List<Member> members = members(2);
+        SimulatedRank member = new SimulatedRank(world, members, 1, new AlgorithmRules(""));
+        SimulatedRank successor =
+                new SimulatedRank(world, List.of(members.get(0), World.member(1, 99)), 1, new AlgorithmRules(""));
+        member.execute(member::start);
+        successor.execute(successor::start);
+        world.runUntil(10 * SimulatedRank.TIMEOUT);
+        assertThat(member.firstFailure.ranks()).containsExactly(1);
+        assertThat(successor.firstFailure.ranks()).containsExactly(0);
+        assertThat(member.finishedWith).containsExactly(0);
+    }
+
+    private static List<Member> members(int size) {
+        return IntStream.range(0, size)
+                .mapToObj(number -> World.member(number, number + 1))
+                .toList();
+    }
+
+    private void simulate(long seed, Fault fault) {
+        world = new World(seed * Fault.values().length + fault.ordinal());
         SplittableRandom random = world.random;
         int size = random.nextInt(2, random.nextInt(10) == 0 ? 24 : 10);
-        List<String> names = Stream.of(Operation.values())
-                .flatMap(operation -> Algorithms.of(operation).stream())
-                .map(Algorithm::name)
-                .distinct()
+        AlgorithmRules rules = new AlgorithmRules(ALGORITHMS.get(random.nextInt(ALGORITHMS.size())) + ","
+                + ALGORITHMS.get(random.nextInt(ALGORITHMS.size())) + "@4K");
+        long program = random.nextLong();
+        ranks = Stream.generate(() -> new SimulatedRank(world, members(size), program, rules))
+                .limit(size)
                 .toList();
-        Overrides overrides = new Overrides(
-                names.get(random.nextInt(names.size())) + "," + names.get(random.nextInt(names.size())) + "@4K");
-        long calls = random.nextLong();
-        for (int rank = 0; rank < size; rank++) {
-            world.ranks.add(new SimulatedRank(world, rank, calls, overrides));
-            world.schedule(rank, random.nextLong(World.MILLI), world.ranks.get(rank)::start);
-        }
-        int culprit = random.nextInt(3) == 0 ? 0 : random.nextInt(size);
-        long at = random.nextLong(60 * World.MILLI);
-        Set<Integer> hit = new TreeSet<>(Set.of(culprit));
+        ranks.forEach(rank -> rank.schedule(random.nextLong(World.MILLI), rank::start));
+        SimulatedRank culprit = ranks.get(random.nextInt(3) == 0 ? 0 : random.nextInt(size));
+        at = random.nextLong(World.MILLI, 60 * World.MILLI);
+        hit = new TreeSet<>(Set.of(culprit.self));
         switch (fault) {
             case NONE -> {}
-            case SHORT_PAUSE ->
-                world.schedule(-1, at, () -> world.ranks.get(culprit).pausedUntil = world.now + 2 * World.SECOND);
-            case LATE -> world.ranks.get(culprit).lateUntil = 2 * SimulatedRank.TIMEOUT;
-            case MISMATCH -> world.ranks.get(culprit).twist = random.nextInt(1, 5);
+            case SHORT_PAUSE -> world.schedule(World.NOBODY, at, () -> culprit.pausedUntil = at + 2 * World.SECOND);
+            case LONG_PAUSE ->
+                world.schedule(World.NOBODY, at, () -> culprit.pausedUntil = at + 3 * SimulatedRank.LIVENESS);
+            case LATE -> culprit.lateUntil = 2 * SimulatedRank.TIMEOUT;
+            case MISMATCH -> culprit.mistake = ProgramStep.Mistake.values()[random.nextInt(1, 5)];
             case KILLS -> {
                 // Later kills fall while the survivors agree, and favour the ranks that lead them.
                 random.ints(random.nextInt(4), 0, Math.min(size, 4)).forEach(hit::add);
                 hit.forEach(rank -> world.schedule(
-                        -1,
-                        at + (rank == culprit ? 0 : random.nextLong(10 * World.MILLI)),
-                        world.ranks.get(rank)::kill));
+                        World.NOBODY,
+                        at + (rank == culprit.self ? 0 : random.nextLong(10 * World.MILLI)),
+                        ranks.get(rank)::kill));
             }
             case PARTITION -> {
-                random.ints(random.nextInt(size), 0, size).forEach(hit::add);
-                world.schedule(-1, at, () -> world.partition(hit));
+                random.ints(random.nextInt(size - 1), 0, size).forEach(hit::add);
+                world.schedule(World.NOBODY, at, () -> world.partition(hit));
             }
         }
         world.runUntil(10 * SimulatedRank.TIMEOUT);
-        assertThat(world.ranks).as("ranks that hang").allMatch(SimulatedRank::hasEnded);
-        judge(fault, world.ranks, hit, at);
+        assertThat(ranks).as("ranks that hang").allMatch(rank -> rank.ended);
     }
 
-    private static void judge(Fault fault, List<SimulatedRank> ranks, Set<Integer> hit, long at) {
-        for (int number = 0; number < ranks.size(); number++) {
-            SimulatedRank rank = ranks.get(number);
-            Failure failure = rank.firstFailure;
+    private void judge(Fault fault) {
+        for (SimulatedRank rank : ranks) {
             switch (fault) {
-                case NONE, SHORT_PAUSE -> assertThat(failure).isNull();
+                case NONE, SHORT_PAUSE ->
+                    assertThat(finishedUndisturbed(rank))
+                            .as("%s", rank.firstFailure)
+                            .isTrue();
                 case LATE -> {
-                    assertThat(failure.reason()).isEqualTo(Reason.TIMEOUT);
-                    assertThat(failure.ranks()).containsExactlyElementsOf(hit);
+                    assertThat(rank.firstFailure.reason()).isEqualTo(Reason.TIMEOUT);
+                    assertThat(rank.firstFailure.ranks()).containsExactlyElementsOf(hit);
+                    assertThat(rank.failedAt)
+                            .isBetween(SimulatedRank.TIMEOUT, SimulatedRank.TIMEOUT + 3 * World.SECOND);
                 }
                 case MISMATCH -> {
-                    assertThat(failure.reason()).isEqualTo(Reason.MISMATCH);
-                    assertThat(failure.ranks()).containsAll(hit);
+                    assertThat(rank.firstFailure.reason()).isEqualTo(Reason.MISMATCH);
+                    assertThat(rank.firstFailure.ranks()).containsAll(hit);
                     assertThat(rank.completedCalls()).isLessThan(2);
                     assertThat(rank.failedAt).isLessThan(2 * World.SECOND);
                 }
-                case KILLS -> {
-                    assertThat(hit.contains(number) || rank.finishedWith != null)
-                            .as("survivor %d finishes", number)
-                            .isTrue();
-                    if (failure != null) {
-                        assertThat(hit).containsAll(failure.ranks());
-                        assertThat(rank.failedAt - at).isLessThan(World.SECOND);
-                    }
-                }
-                case PARTITION ->
-                    assertThat(failure == null ? Reason.PEER_LOST : failure.reason())
-                            .isEqualTo(Reason.PEER_LOST);
+                case KILLS -> judgeKills(rank);
+                case LONG_PAUSE, PARTITION -> judgeCutOff(rank, fault == Fault.LONG_PAUSE && hit.contains(rank.self));
             }
         }
-        // A rank that ended its calls before the partition has left for good, so any two later groups must share a
-        // rank.
-        List<List<Integer>> groups = ranks.stream()
-                .map(rank -> rank.finishedWith)
-                .filter(Objects::nonNull)
-                .distinct()
+        // Ranks that start the program again must all do so in the same group, or two jobs would write the same
+        // results.
+        if (fault != Fault.KILLS) {
+            assertThat(ranks.stream()
+                            .filter(rank -> rank.finishedWith != null && rank.finishedWith.size() < ranks.size())
+                            .map(rank -> rank.finishedWith)
+                            .distinct())
+                    .as("the shrunk groups that finished")
+                    .hasSizeLessThan(2);
+        }
+    }
+
+    private void judgeKills(SimulatedRank rank) {
+        if (hit.contains(rank.self) || finishedUndisturbed(rank)) {
+            return;
+        }
+        assertThat(rank.firstFailure.reason()).isEqualTo(Reason.PEER_LOST);
+        assertThat(rank.firstFailure.ranks()).isNotEmpty().isSubsetOf(hit);
+        assertThat(rank.failedAt - at).isLessThan(World.SECOND);
+        assertThat(rank.finishedWith)
+                .as("the group in which survivor %d finished", rank.self)
+                .isNotNull();
+        if (ranks.stream().noneMatch(this::finishedUndisturbed)) {
+            assertThat(rank.finishedWith).containsAll(sideOf(rank));
+        }
+    }
+
+    /** Judges a rank after some ranks fell silent for the others, by a partition or by a pause. */
+    private void judgeCutOff(SimulatedRank rank, boolean paused) {
+        if (finishedUndisturbed(rank)) {
+            return;
+        }
+        List<Integer> side = sideOf(rank);
+        assertThat(rank.firstFailure.reason()).isEqualTo(Reason.PEER_LOST);
+        if (paused) {
+            return;
+        }
+        assertThat(rank.firstFailure.ranks()).isNotEmpty().doesNotContainAnyElementsOf(side);
+        assertThat(rank.failedAt - at).isLessThan(2 * SimulatedRank.LIVENESS + 2 * World.SECOND);
+        // A rank that finished before the fault has left for good, which changes the count of the votes.
+        if (ranks.stream().noneMatch(this::finishedUndisturbed)) {
+            boolean majority = 2 * side.size() > ranks.size() || (2 * side.size() == ranks.size() && side.contains(0));
+            assertThat(rank.finishedWith)
+                    .as("the group in which rank %d finished", rank.self)
+                    .isEqualTo(majority ? side : null);
+        }
+    }
+
+    /** Returns the ranks that the fault struck if it struck this one, and otherwise the rest. */
+    private List<Integer> sideOf(SimulatedRank rank) {
+        return IntStream.range(0, ranks.size())
+                .filter(other -> hit.contains(other) == hit.contains(rank.self))
+                .boxed()
                 .toList();
-        groups.forEach(
-                one -> groups.forEach(other -> assertThat(one).as("two jobs").containsAnyElementsOf(other)));
+    }
+
+    private boolean finishedUndisturbed(SimulatedRank rank) {
+        return rank.firstFailure == null && rank.finishedWith != null;
     }
 }

@@ -8,8 +8,8 @@ import dev.ringway.Group;
 import dev.ringway.ReduceOp;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.nccl.Nccl;
-import dev.ringway.internal.backend.DeviceProvider;
-import dev.ringway.internal.text.Words;
+import dev.ringway.internal.spi.DeviceProvider;
+import dev.ringway.internal.support.TextFormat;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
@@ -19,15 +19,15 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * One rank of a benchmark. Buffers are out of place. A figure is the median of 9 batches of about 20 ms, and a batch is the
- * slowest rank's mean time for a call. For ping-pong it is half a round trip. Timing starts once the JIT compiler has
- * finished, as it takes the cores from the ranks.
+ * One rank of a benchmark. Buffers are out of place. A figure is the median of 9 batches of about 20 ms, and a batch is
+ * the slowest rank's mean time for a call. For ping-pong it is half a round trip. Timing starts once the JIT compiler
+ * has finished, as it takes the cores from the ranks.
  */
 public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, Format format) {
     private static final int BATCHES = 9;
     private static final double BATCH_NANOS = 20e6;
     private static final double WARM_UP_NANOS = 400e6;
-    private static final int MOST_WARM_UPS = 40;
+    private static final int MAX_WARM_UPS = 40;
     private static final long QUIET_MILLIS = 4;
 
     /**
@@ -54,7 +54,7 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
 
     public static long parseSize(String text) {
         try {
-            return Words.parseBytes(text);
+            return TextFormat.parseBytes(text);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException("--sizes has " + text + ": " + e.getMessage(), e);
         }
@@ -158,7 +158,7 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
     /** Repeats the call until no rank has compiled anything for a while, and returns how many calls make a batch. */
     private long warmUp(Group group, Buffer in, Buffer out) {
         long calls = 1;
-        for (int round = 0; round < MOST_WARM_UPS; round++) {
+        for (int round = 0; round < MAX_WARM_UPS; round++) {
             long compiled = compilerMillis();
             for (double spent = 0; spent < WARM_UP_NANOS; ) {
                 double nanos = time(group, in, out, calls);

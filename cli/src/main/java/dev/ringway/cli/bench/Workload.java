@@ -5,7 +5,7 @@ import dev.ringway.Group;
 import dev.ringway.ReduceOp;
 import java.util.Locale;
 
-/** What can be timed, and what it must give. Rank r's input at index i is {@code i % 97 + r}. */
+/** The calls that can be timed, each with its expected result. Rank r's input at index i is {@code i % 97 + r}. */
 public enum Workload {
     ALLREDUCE,
     ALLGATHER,

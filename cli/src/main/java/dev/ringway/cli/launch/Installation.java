@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 
-/** Where Java and Ringway's jars are. */
+/** Locates Java and Ringway's jars. */
 public final class Installation {
     /** The flags that make Ringway fastest. */
     public static final List<String> FLAGS =

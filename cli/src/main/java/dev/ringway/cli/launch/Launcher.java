@@ -1,14 +1,10 @@
 package dev.ringway.cli.launch;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import dev.ringway.internal.launch.Settings;
-import dev.ringway.internal.net.Credentials;
-import dev.ringway.internal.net.Deadline;
-import dev.ringway.internal.store.StoreServer;
+import dev.ringway.internal.bootstrap.LauncherSupport;
+import dev.ringway.internal.support.Deadline;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,17 +24,17 @@ public final class Launcher {
     /** How long ranks get to notice a failure and say so themselves, before they are stopped. */
     private static final Duration GRACE = Duration.ofSeconds(2);
 
-    private record Rank(int number, Process process, Relay out, Relay err) {
+    private record Rank(int number, Process process, OutputForwarder out, OutputForwarder err) {
         /** Returns whether it failed only because another did. */
-        boolean isVictim() {
+        boolean failedBecauseOfAnother() {
             return err.tail().stream().anyMatch(line -> line.matches(".*CollectiveException: (PEER_LOST|ABORTED).*"));
         }
 
         boolean threw() {
-            return err.tail().stream().anyMatch(line -> line.startsWith(Relay.UNCAUGHT));
+            return err.tail().stream().anyMatch(line -> line.startsWith(OutputForwarder.UNCAUGHT));
         }
 
-        String fate() {
+        String describeExit() {
             int status = process.exitValue();
             return "rank " + number + " (pid " + process.pid() + ") "
                     + (status > 128 && status < 160
@@ -50,7 +46,7 @@ public final class Launcher {
     private final Layout layout;
     private final boolean keepGoing;
     private final boolean tagsOutput;
-    private final Reaper reaper = new Reaper();
+    private final ProcessTerminator terminator = new ProcessTerminator();
     private final List<Rank> ranks = new ArrayList<>();
     private final BlockingQueue<Rank> ended = new LinkedBlockingQueue<>();
     private volatile boolean stopping;
@@ -68,36 +64,28 @@ public final class Launcher {
 
     /** Runs a program, and returns the status to exit with. */
     public int run(Program given) throws IOException, InterruptedException {
-        Settings settings = Settings.of(System.getenv());
-        String token = requireNonNullElse(settings.variables().get("RINGWAY_TOKEN"), Credentials.newToken());
-        // The launcher holds a local job's port from the start, so no other job can take it.
-        try (Janitor janitor = new Janitor();
-                StoreServer store = layout.master() == null
-                        ? new StoreServer(InetAddress.getLoopbackAddress(), 0, token, settings.openStore())
-                        : null) {
+        LauncherSupport support = new LauncherSupport(System.getenv());
+        try (CleanupProcess cleanup = new CleanupProcess();
+                LauncherSupport.LocalStore store = layout.master() == null ? support.startStore() : null) {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> {
                 stopping = true;
-                reaper.reap();
-                janitor.close();
+                terminator.terminateAll();
+                cleanup.close();
             }));
-            Program program = given.isSource() ? SourceCompiler.compile(given, ownerOnly(janitor.folder)) : given;
-            InetSocketAddress master = store == null ? requireNonNull(layout.master()) : store.address();
-            Map<String, String> job = new HashMap<>(Map.of(
-                    "WORLD_SIZE", Integer.toString(layout.size()),
-                    "LOCAL_WORLD_SIZE", Integer.toString(layout.localRanks()),
-                    "MASTER_ADDR",
-                            store == null
-                                    ? master.getHostString()
-                                    : master.getAddress().getHostAddress(),
-                    "MASTER_PORT", Integer.toString(master.getPort())));
-            if (store != null) {
-                job.put("RINGWAY_TOKEN", token);
-            }
+            Program program = given.isSource() ? SourceCompiler.compile(given, ownerOnly(cleanup.folder)) : given;
+            Map<String, String> job =
+                    new HashMap<>(store != null ? store.variables() : variablesOf(requireNonNull(layout.master())));
+            job.put("WORLD_SIZE", Integer.toString(layout.size()));
+            job.put("LOCAL_WORLD_SIZE", Integer.toString(layout.localRanks()));
             for (int local = 0; local < layout.localRanks() && !stopping; local++) {
-                janitor.watch(start(program, local, job));
+                cleanup.watch(start(program, local, job));
             }
             return supervise();
         }
+    }
+
+    private static Map<String, String> variablesOf(InetSocketAddress master) {
+        return Map.of("MASTER_ADDR", master.getHostString(), "MASTER_PORT", Integer.toString(master.getPort()));
     }
 
     private static Path ownerOnly(Path folder) throws IOException {
@@ -113,14 +101,14 @@ public final class Launcher {
         builder.environment().putAll(Map.of("RANK", Integer.toString(number), "LOCAL_RANK", Integer.toString(local)));
         builder.environment().remove("TORCHELASTIC_USE_AGENT_STORE");
         Process process = builder.start();
-        reaper.add(process.toHandle());
+        terminator.add(process.toHandle());
         process.getOutputStream().close();
         String tag = "[" + number + "] ";
         Rank rank = new Rank(
                 number,
                 process,
-                new Relay(process.getInputStream(), tagsOutput ? tag : "", System.out),
-                new Relay(process.getErrorStream(), tag, System.err));
+                new OutputForwarder(process.getInputStream(), tagsOutput ? tag : "", System.out),
+                new OutputForwarder(process.getErrorStream(), tag, System.err));
         ranks.add(rank);
         var _ = process.onExit().thenRun(() -> ended.add(rank));
         return process;
@@ -132,20 +120,21 @@ public final class Launcher {
         for (int running = ranks.size(); running > 0 && (grace == null || !grace.hasPassed()); ) {
             Rank rank = ended.poll(grace == null ? 2000 : grace.left().toMillis(), TimeUnit.MILLISECONDS);
             if (rank == null) {
-                reaper.survey();
+                terminator.findDescendants();
                 continue;
             }
             running--;
             if (rank.process.exitValue() != 0 && !stopping) {
                 failed.add(rank);
                 if (keepGoing) {
-                    System.err.println("ringway: " + rank.fate() + (running > 0 ? "; the others keep going" : ""));
+                    System.err.println(
+                            "ringway: " + rank.describeExit() + (running > 0 ? "; the others keep going" : ""));
                 } else if (grace == null) {
                     grace = Deadline.after(GRACE);
                 }
             }
         }
-        reaper.reap();
+        terminator.terminateAll();
         for (Rank rank : ranks) {
             rank.out.drain();
             rank.err.drain();
@@ -155,14 +144,15 @@ public final class Launcher {
         }
         // A rank whose main method threw may have lived on in another thread until it was stopped.
         return report(Stream.concat(failed.stream(), ranks.stream().filter(Rank::threw))
-                .filter(rank -> !rank.isVictim())
+                .filter(rank -> !rank.failedBecauseOfAnother())
                 .findFirst()
                 .orElse(failed.getFirst()));
     }
 
     private static int report(Rank first) {
         List<String> tail = first.err.tail();
-        System.err.println("ringway: the first failure: " + first.fate() + (tail.isEmpty() ? "" : ", after writing:"));
+        System.err.println(
+                "ringway: the first failure: " + first.describeExit() + (tail.isEmpty() ? "" : ", after writing:"));
         tail.forEach(line -> System.err.println("[" + first.number + "] " + line));
         return first.process.exitValue() == 0 ? 1 : first.process.exitValue();
     }

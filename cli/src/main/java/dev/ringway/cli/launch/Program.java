@@ -120,7 +120,9 @@ public record Program(List<String> jvmOptions, List<String> classPath, String ma
                 arguments);
     }
 
-    /** Returns the options that load classes from the archive that {@code bin/ringway} has made, if they may be used. */
+    /**
+     * Returns the options that load classes from the archive that {@code bin/ringway} has made, if they may be used.
+     */
     private List<String> archiveOptions() {
         String archive = System.getProperty("ringway.archive");
         boolean hasOwn = jvmOptions.stream()

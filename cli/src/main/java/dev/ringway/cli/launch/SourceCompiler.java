@@ -111,7 +111,9 @@ final class SourceCompiler {
                 : folder;
     }
 
-    /** Expands {@code folder/*}, which the commands {@code java} and {@code javac} do but the compiler's API does not. */
+    /**
+     * Expands {@code folder/*}, which the commands {@code java} and {@code javac} do but the compiler's API does not.
+     */
     private static String expanded(List<String> classPath) {
         return classPath.stream()
                 .flatMap(Pattern.compile(File.pathSeparator)::splitAsStream)

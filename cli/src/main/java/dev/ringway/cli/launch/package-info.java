@@ -1,4 +1,4 @@
-/** Starts ranks as processes, relays their output, and sees to it that none outlives the launcher. */
+/** Starts ranks as processes, relays their output, and ensures that none outlives the launcher. */
 @NullMarked
 package dev.ringway.cli.launch;
 

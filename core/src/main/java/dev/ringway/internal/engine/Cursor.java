@@ -1,137 +1,113 @@
 package dev.ringway.internal.engine;
 
-import dev.ringway.internal.plan.Span;
-import dev.ringway.internal.plan.Step;
-import dev.ringway.internal.transport.Lane;
+import dev.ringway.internal.engine.plan.Span;
+import dev.ringway.internal.engine.plan.Step;
+import dev.ringway.internal.spi.Lane;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One step of a plan, and how far it has got. It walks the step's operands together, in <i>runs</i> of blocks that are
- * contiguous in all of them. Owned by whoever drives the group.
+ * One step of a plan as the {@link Executor} runs it: what it does, where its bytes lie in the current tile, and how
+ * far it has got. Owned by the driving thread.
  */
 final class Cursor {
+    /**
+     * Consecutive blocks of a step that are contiguous in all its operands, and so can be moved at once. An operand's
+     * offset in its memory is its origin plus the step's {@link #doneBytes}.
+     */
+    static final class Run {
+        long sourceOrigin;
+        long ownOrigin;
+        long targetOrigin;
+
+        /** The value of {@link #doneBytes} at which the run ends. */
+        long endBytes;
+    }
+
+    // What the step does.
     final Step step;
     final Step.Kind kind;
-    final Step.Tiles tiles;
-    final Tile.Side source;
-    final Tile.Side own;
-    final Tile.Side target;
+    final int peer;
+    final Span.Place source;
+    final Span.Place own;
+    final Span.Place target;
+    final boolean otherFirst;
+    final Lane.CopyMode copyMode;
 
-    /** The send that reads what this receive overwrites, or the reverse. */
+    /**
+     * For a receive, the send of the same round that reads what it overwrites. The receive must stay behind that send.
+     */
     @Nullable
-    Cursor twin;
+    Cursor follows;
 
-    Lane.Leave leave = Lane.Leave.NONE;
+    // Where its bytes lie in the current tile.
+    Run[] runs = {new Run()};
+    long totalBytes;
+    boolean skipped;
 
+    // How far it has got.
     @Nullable
     Lane lane;
 
-    long totalBytes;
+    int run;
     long doneBytes;
-
-    /** Whether the last byte, or the empty frame of an empty step, has been handed to the lane. */
-    boolean handedOver;
-
+    boolean allSent;
     boolean finished;
 
-    private final Tile tile;
-    private final Span lead;
-
-    // Within the present run, an operand's offset is its origin plus the bytes done.
-    private long sourceOrigin;
-    private long ownOrigin;
-    private long targetOrigin;
-    private long runEnd;
-    private boolean hasOneRun;
-    private int nextBlock;
-
-    Cursor(Step step, Tile tile) {
+    Cursor(Step step, Lane.CopyMode copyMode) {
         this.step = step;
         this.kind = step.kind();
-        this.tiles = step.tiles();
-        this.tile = tile;
-        this.lead = step.receives() ? step.target() : step.source();
-        this.source = tile.memoryOf(step.source());
-        this.own = tile.memoryOf(step.own());
-        this.target = tile.memoryOf(step.target());
+        this.peer = step.peer();
+        this.source = step.source().place();
+        this.own = step.own().place();
+        this.target = step.target().place();
+        this.otherFirst = step.otherFirst();
+        this.copyMode = copyMode;
     }
 
-    /**
-     * Moves to the start of the step.
-     *
-     * @param asBefore whether the tile's blocks lie where they did when this was last called
-     */
-    void rewind(boolean asBefore) {
-        doneBytes = 0;
-        handedOver = false;
-        finished = false;
-        if (!(asBefore && hasOneRun)) {
-            measure();
-        }
-    }
-
-    private void measure() {
+    /** Works out where the step's bytes lie in a tile. A step without bytes gets one empty run. */
+    void layOut(Tile tile) {
+        skipped =
+                step.tiles() != Step.Tiles.ALL && !(step.tiles() == Step.Tiles.FIRST ? tile.isFirst() : tile.isLast());
         totalBytes = 0;
-        for (int k = 0; k < lead.count(); k++) {
-            totalBytes += tile.bytes(lead, k);
+        runs[0].sourceOrigin = 0;
+        runs[0].ownOrigin = 0;
+        runs[0].targetOrigin = 0;
+        runs[0].endBytes = 0;
+        Span blocks = step.receives() ? step.target() : step.source();
+        for (int k = 0, last = -1; k < blocks.count(); k++) {
+            long bytes = tile.bytes(blocks, k);
+            if (bytes == 0) {
+                continue;
+            }
+            long sourceOrigin = originOf(step.source(), k, tile);
+            long ownOrigin = originOf(step.own(), k, tile);
+            long targetOrigin = originOf(step.target(), k, tile);
+            if (last < 0
+                    || runs[last].sourceOrigin != sourceOrigin
+                    || runs[last].ownOrigin != ownOrigin
+                    || runs[last].targetOrigin != targetOrigin) {
+                Run next = runAt(++last);
+                next.sourceOrigin = sourceOrigin;
+                next.ownOrigin = ownOrigin;
+                next.targetOrigin = targetOrigin;
+            }
+            totalBytes += bytes;
+            runs[last].endBytes = totalBytes;
         }
-        runEnd = 0;
-        sourceOrigin = 0;
-        nextBlock = 0;
-        if (totalBytes > 0) {
-            openRun();
+    }
+
+    private long originOf(Span span, int k, Tile tile) {
+        return span.count() == 0 ? 0 : tile.offset(span, k) - totalBytes;
+    }
+
+    private Run runAt(int index) {
+        if (index == runs.length) {
+            runs = Arrays.copyOf(runs, 2 * index);
+            for (int i = index; i < runs.length; i++) {
+                runs[i] = new Run();
+            }
         }
-        hasOneRun = runEnd == totalBytes;
-    }
-
-    long runBytes() {
-        return runEnd - doneBytes;
-    }
-
-    long sourceAt() {
-        return sourceOrigin + doneBytes;
-    }
-
-    long ownAt() {
-        return ownOrigin + doneBytes;
-    }
-
-    long targetAt() {
-        return targetOrigin + doneBytes;
-    }
-
-    /** Moves past some first bytes of the run, and returns whether they were the step's last. */
-    boolean advance(long bytes) {
-        doneBytes += bytes;
-        if (doneBytes == totalBytes) {
-            return true;
-        }
-        if (doneBytes == runEnd) {
-            openRun();
-        }
-        return false;
-    }
-
-    private void openRun() {
-        while (tile.bytes(lead, nextBlock) == 0) {
-            nextBlock++;
-        }
-        sourceOrigin = originOf(step.source());
-        ownOrigin = originOf(step.own());
-        targetOrigin = originOf(step.target());
-        do {
-            runEnd += tile.bytes(lead, nextBlock++);
-        } while (nextBlock < lead.count()
-                && continues(step.source(), sourceOrigin)
-                && continues(step.own(), ownOrigin)
-                && continues(step.target(), targetOrigin));
-    }
-
-    private long originOf(Span span) {
-        return span.count() == 0 ? 0 : tile.offset(span, nextBlock) - runEnd;
-    }
-
-    private boolean continues(Span span, long origin) {
-        return span.count() == 0 || originOf(span) == origin;
+        return runs[index];
     }
 }

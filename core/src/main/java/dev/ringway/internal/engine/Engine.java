@@ -1,61 +1,59 @@
 package dev.ringway.internal.engine;
 
-import dev.ringway.internal.algorithm.Chooser;
-import dev.ringway.internal.backend.InnerCall;
+import dev.ringway.internal.call.GroupCall;
+import dev.ringway.internal.engine.algorithm.AlgorithmSelector;
+import dev.ringway.internal.kernel.Reducer;
 import dev.ringway.internal.transport.Lanes;
-import dev.ringway.spi.Backend;
-import dev.ringway.spi.Call;
-import dev.ringway.spi.Work;
 import java.lang.foreign.Arena;
 
-/** The built-in back end of one rank. Owned by whoever drives the group. */
-public final class Engine implements Backend {
-    /** The largest {@code eagerLimit}. */
-    public static final long MOST_EAGER_BYTES = 32 << 20;
-
+/**
+ * The built-in back end of one rank: its planner, executor and mailbox, and their memory. Owned by the driving thread.
+ */
+public final class Engine implements AutoCloseable {
     /**
-     * How the engine works.
+     * The engine's settings.
      *
      * @param reproducible whether floats are reduced in rank order
      * @param eagerLimit the longest message that is sent before its receive is posted
-     * @param crowded whether ranks outnumber the host's CPUs, so that waiting for a reader is waiting for the scheduler
+     * @param oversubscribed whether ranks outnumber this host's CPUs
      */
-    public record Options(Chooser chooser, boolean reproducible, long eagerLimit, boolean crowded) {}
+    public record Options(AlgorithmSelector selector, boolean reproducible, long eagerLimit, boolean oversubscribed) {}
 
     private final Arena arena = Arena.ofShared();
     private final Lanes collectiveLanes;
     private final Lanes messageLanes;
+    private final Planner planner;
     private final Executor executor;
     private final Mailbox mailbox;
 
     public Engine(int rank, Options options, Lanes collectiveLanes, Lanes messageLanes) {
+        int size = options.selector().costs().topology().size();
+        Scratch scratch = new Scratch(arena);
+        TileArithmetic arithmetic = new TileArithmetic(rank, size, arena);
         this.collectiveLanes = collectiveLanes;
         this.messageLanes = messageLanes;
-        int size = options.chooser().costs().topology().size();
-        this.executor = new Executor(rank, options, collectiveLanes, arena);
+        this.planner = new Planner(rank, options, scratch, arithmetic);
+        this.executor = new Executor(rank, collectiveLanes, scratch, arithmetic, new Reducer(arena));
         this.mailbox = new Mailbox(rank, size, messageLanes, options.eagerLimit(), arena);
     }
 
-    /** Has the elements of long messages go another way from now on. */
-    public void use(Carrier carrier) {
-        mailbox.use(carrier);
+    /**
+     * Fills in a schedule for the shape of a collective on host buffers. The executor must not be running that
+     * schedule.
+     */
+    public void prepare(GroupCall call, Schedule schedule) {
+        planner.prepare(call, schedule);
     }
 
-    @Override
-    public Work start(Call call) {
-        if (!call.operation().isCollective()) {
-            return mailbox.start(call);
-        }
-        executor.start(InnerCall.of(call));
+    public Executor executor() {
         return executor;
     }
 
-    @Override
-    public boolean poll() {
-        return mailbox.poll();
+    public Mailbox mailbox() {
+        return mailbox;
     }
 
-    @Override
+    /** Gives up every call in progress, so that no peer goes on reading this rank's buffers. */
     public void abort() {
         collectiveLanes.revoke();
         messageLanes.revoke();

@@ -4,125 +4,104 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
-import dev.ringway.ReduceOp;
-import dev.ringway.internal.backend.InnerCall;
-import dev.ringway.internal.backend.LastCall;
+import dev.ringway.internal.call.GroupCall;
+import dev.ringway.internal.engine.plan.Span;
+import dev.ringway.internal.engine.plan.Step;
 import dev.ringway.internal.kernel.Reducer;
 import dev.ringway.internal.memory.HostBuffer;
-import dev.ringway.internal.plan.Step;
-import dev.ringway.internal.transport.Lane;
+import dev.ringway.internal.spi.Lane;
 import dev.ringway.internal.transport.Lanes;
-import dev.ringway.spi.Call;
 import dev.ringway.spi.Work;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a plan, one tile after another, without ever waiting. It serves one collective at a time and is reused for the
- * next. Owned by whoever drives the group.
+ * Runs a {@link Schedule} on the buffers of a call, one tile after another, without ever waiting. It serves one
+ * collective at a time and is reused for the next. Owned by the driving thread.
  *
- * <p>Every frame is stamped with the call's signature plus the length of its message, and the stamp is compared before a
- * byte of it is used.
+ * <p>Every frame is stamped with the call's signature plus the length of its message. The receiver compares the stamp
+ * before it uses a byte.
  */
-final class Executor implements Work {
+public final class Executor implements Work {
     private final int rank;
     private final Lanes lanes;
-    private final Tile tile;
-    private final Planner planner;
-    private final Staging staging;
+    private final Scratch scratch;
+    private final TileArithmetic arithmetic;
     private final Reducer reducer;
-    private final LastCall last = new LastCall();
 
-    private @Nullable Call call;
-    private Cursor[][] rounds = {};
-    private long signature;
-    private boolean staged;
-    private boolean repeats;
+    private GroupCall call = new GroupCall();
+    private Schedule schedule = new Schedule();
     private int round;
-    private int unfinished;
+    private int unfinishedSteps;
 
-    Executor(int rank, Engine.Options options, Lanes lanes, Arena arena) {
+    Executor(int rank, Lanes lanes, Scratch scratch, TileArithmetic arithmetic, Reducer reducer) {
         this.rank = rank;
         this.lanes = lanes;
-        this.tile = new Tile(arena);
-        this.staging = new Staging(rank, options.chooser().costs().topology().size(), arena);
-        this.planner = new Planner(rank, options, tile, staging);
-        this.reducer = new Reducer(arena);
+        this.scratch = scratch;
+        this.arithmetic = arithmetic;
+        this.reducer = reducer;
     }
 
-    void start(InnerCall started) {
-        signature = started.signature();
-        if (last.isRepeatedBy(started) && tile.isFirst()) {
-            repeats = true;
-        } else {
-            prepare(started);
+    /** Starts a collective with a schedule that was prepared for its shape. */
+    @SuppressWarnings("ReferenceEquality") // As in GroupCall, comparing a reference is cheaper than storing it.
+    public Work start(GroupCall started, Schedule prepared) {
+        if (call != started) {
+            call = started;
+        }
+        if (schedule != prepared) {
+            schedule = prepared;
+        }
+        if (!prepared.onFirstTile) {
+            prepared.moveToFirstTile();
         }
         beginTile();
-    }
-
-    private void prepare(Call started) {
-        Planner.Choice choice = planner.choose(started);
-        Itinerary itinerary = choice.itinerary();
-        // Storing a reference costs a garbage collector's barrier, and these seldom change.
-        if (!started.equals(call) || rounds != itinerary.rounds) {
-            call = started;
-            rounds = itinerary.rounds;
-        }
-        staged = choice.staged;
-        ReduceOp op = started.op();
-        if (op != null) {
-            reducer.select(choice.workingType, op);
-        }
-        tile.first(started, itinerary.plan, choice.workingType, itinerary.blockBytes);
-        repeats = itinerary.repeats(started, tile.isLast());
+        return this;
     }
 
     private void beginTile() {
-        if (staged) {
-            staging.before(requireNonNull(call), tile);
+        if (schedule.hasArithmetic) {
+            arithmetic.beforeTile(call, schedule);
         }
         round = -1;
-        unfinished = 0;
+        unfinishedSteps = 0;
     }
 
     @Override
     public Progress advance() {
-        boolean moved = unfinished > 0 && continueRound(rounds[round]);
-        while (unfinished == 0 && round + 1 < rounds.length) {
+        Cursor[][] rounds = schedule.rounds;
+        boolean moved = unfinishedSteps > 0 && continueRound(rounds[round]);
+        while (unfinishedSteps == 0 && round + 1 < rounds.length) {
             beginRound(rounds[++round]);
             moved = true;
         }
-        if (unfinished > 0) {
+        if (unfinishedSteps > 0) {
             return moved ? Progress.MOVED : Progress.STALLED;
         }
-        if (staged) {
-            staging.after(requireNonNull(call), tile);
+        if (schedule.hasArithmetic) {
+            arithmetic.afterTile(call, schedule);
         }
-        if (tile.isLast()) {
-            if (!last.mayRepeat()) {
-                tile.release();
-            }
+        if (schedule.onLastTile) {
             return Progress.DONE;
         }
-        tile.next();
+        schedule.moveToNextTile();
         beginTile();
         return Progress.MOVED;
     }
 
-    /** Takes each step as far as it goes straight after opening it, so that the first send leaves at once. */
     private void beginRound(Cursor[] cursors) {
-        unfinished = cursors.length;
-        for (int i = 0; i < cursors.length; i++) {
-            Cursor cursor = cursors[i];
-            cursor.rewind(repeats);
-            if (cursor.tiles != Step.Tiles.ALL
-                    && !(cursor.tiles == Step.Tiles.FIRST ? tile.isFirst() : tile.isLast())) {
+        unfinishedSteps = cursors.length;
+        for (Cursor cursor : cursors) {
+            cursor.run = 0;
+            cursor.doneBytes = 0;
+            cursor.allSent = false;
+            cursor.finished = false;
+        }
+        for (Cursor cursor : cursors) {
+            if (cursor.skipped) {
                 finish(cursor);
-            } else if (cursor.kind == Step.Kind.SEND || cursor.step.twin() < i) {
-                take(cursor);
+            } else {
+                step(cursor);
             }
         }
     }
@@ -131,14 +110,14 @@ final class Executor implements Work {
         boolean moved = false;
         for (Cursor cursor : cursors) {
             if (!cursor.finished) {
-                moved |= take(cursor);
+                moved |= step(cursor);
             }
         }
         return moved;
     }
 
-    /** Moves one frame or piece, so that sends and receives take turns while their data is in cache. */
-    private boolean take(Cursor cursor) {
+    /** Moves at most one frame, so that sends and receives take turns while their data is in cache. */
+    private boolean step(Cursor cursor) {
         Lane lane = cursor.lane;
         if (lane != null) {
             return cursor.kind == Step.Kind.SEND ? send(cursor, lane) : lane.poll() && receive(cursor, lane);
@@ -147,26 +126,27 @@ final class Executor implements Work {
             runLocally(cursor);
             return true;
         }
-        cursor.lane = lanes.to(cursor.step.peer());
+        cursor.lane = lanes.to(cursor.peer);
         return cursor.lane != null;
     }
 
     private boolean send(Cursor cursor, Lane lane) {
         boolean moved = false;
-        if (!cursor.handedOver) {
+        if (!cursor.allSent) {
+            Cursor.Run run = cursor.runs[cursor.run];
             long sent = lane.send(
-                    signature + cursor.totalBytes,
-                    cursor.source.memory(),
-                    cursor.sourceAt(),
-                    cursor.runBytes(),
-                    cursor.leave);
+                    call.signature() + cursor.totalBytes,
+                    memory(cursor.source),
+                    run.sourceOrigin + cursor.doneBytes,
+                    run.endBytes - cursor.doneBytes,
+                    cursor.copyMode);
             if (sent == Lane.FULL) {
                 return false;
             }
-            cursor.handedOver = cursor.advance(sent);
+            cursor.allSent = moveOn(cursor, sent);
             moved = true;
         }
-        if (cursor.handedOver && lane.flush()) {
+        if (cursor.allSent && lane.flush()) {
             finish(cursor);
             return true;
         }
@@ -174,78 +154,108 @@ final class Executor implements Work {
     }
 
     private boolean receive(Cursor cursor, Lane lane) {
-        if (lane.stamp() != signature + cursor.totalBytes) {
-            throw mismatch(cursor.step.peer(), lane.stamp() - signature, cursor.totalBytes);
+        if (lane.stamp() != call.signature() + cursor.totalBytes) {
+            throw mismatch(cursor.peer, lane.stamp() - call.signature(), cursor.totalBytes);
         }
-        long bytes = cursor.runBytes();
-        if (cursor.twin != null && bytes > 0) {
-            bytes = Math.min(bytes, cursor.twin.doneBytes - cursor.doneBytes);
+        Cursor.Run run = cursor.runs[cursor.run];
+        long bytes = run.endBytes - cursor.doneBytes;
+        if (cursor.follows != null && bytes > 0) {
+            bytes = Math.min(bytes, cursor.follows.doneBytes - cursor.doneBytes);
             if (bytes == 0) {
                 return false;
             }
         }
         if (cursor.kind == Step.Kind.RECEIVE) {
-            bytes = lane.read(cursor.target.memory(), cursor.targetAt(), bytes);
+            bytes = lane.read(memory(cursor.target), run.targetOrigin + cursor.doneBytes, bytes);
         } else {
             bytes = Math.min(bytes, lane.available());
             if (bytes > 0) {
-                reduce(cursor, lane.window(), lane.position(), bytes);
+                reduce(cursor, lane.memory(), lane.position(), bytes);
             }
             lane.consume(bytes);
         }
-        if (cursor.advance(bytes)) {
+        if (moveOn(cursor, bytes)) {
             finish(cursor);
         }
         return true;
     }
 
     private void runLocally(Cursor cursor) {
-        HostBuffer source = cursor.source.memory();
-        for (boolean done = cursor.totalBytes == 0; !done; done = cursor.advance(cursor.runBytes())) {
+        HostBuffer source = memory(cursor.source);
+        while (cursor.doneBytes < cursor.totalBytes) {
+            Cursor.Run run = cursor.runs[cursor.run];
+            long from = run.sourceOrigin + cursor.doneBytes;
+            long bytes = run.endBytes - cursor.doneBytes;
             if (cursor.kind == Step.Kind.COPY) {
-                source.copyTo(cursor.sourceAt(), cursor.target.memory(), cursor.targetAt(), cursor.runBytes());
+                source.copyTo(from, memory(cursor.target), run.targetOrigin + cursor.doneBytes, bytes);
             } else {
-                reduce(cursor, source.segment(), cursor.sourceAt(), cursor.runBytes());
+                reduce(cursor, source.segment(), from, bytes);
             }
+            moveOn(cursor, bytes);
         }
         finish(cursor);
     }
 
     private void reduce(Cursor cursor, MemorySegment other, long otherAt, long bytes) {
+        Cursor.Run run = cursor.runs[cursor.run];
         reducer.reduce(
-                cursor.target.memory(),
-                cursor.targetAt(),
-                cursor.own.memory(),
-                cursor.ownAt(),
+                schedule.workingType,
+                requireNonNull(call.op()),
+                memory(cursor.target),
+                run.targetOrigin + cursor.doneBytes,
+                memory(cursor.own),
+                run.ownOrigin + cursor.doneBytes,
                 other,
                 otherAt,
                 bytes,
-                cursor.step.otherFirst());
+                cursor.otherFirst);
+    }
+
+    /** Binds a place of the plan to the memory of the current call. */
+    private HostBuffer memory(Span.Place place) {
+        if (place == Span.Place.SCRATCH) {
+            return scratch.buffer;
+        }
+        if (place == Span.Place.IN) {
+            return schedule.tile.in.staged ? arithmetic.stagedInput.buffer : (HostBuffer) requireNonNull(call.in());
+        }
+        return schedule.tile.out.staged ? arithmetic.stagedOutput.buffer : (HostBuffer) requireNonNull(call.out());
+    }
+
+    /** Counts some bytes of the current run as done, and returns whether they were the last of the step. */
+    private static boolean moveOn(Cursor cursor, long bytes) {
+        cursor.doneBytes += bytes;
+        if (cursor.doneBytes == cursor.totalBytes) {
+            return true;
+        }
+        if (cursor.doneBytes == cursor.runs[cursor.run].endBytes) {
+            cursor.run++;
+        }
+        return false;
     }
 
     private void finish(Cursor cursor) {
         cursor.finished = true;
-        unfinished--;
+        unfinishedSteps--;
     }
 
     private CollectiveException mismatch(int peer, long sentBytes, long expectedBytes) {
-        Call mine = requireNonNull(call);
-        int size = mine.type().byteSize();
+        int size = call.type().byteSize();
         // Another signature leaves a random difference. A small one means the same call, with blocks that do not fit.
         String what = sentBytes >>> 48 == 0
-                ? "in " + mine.operation().methodName() + ", rank " + peer + " sends " + sentBytes / size
+                ? "in " + call.operation().methodName() + ", rank " + peer + " sends " + sentBytes / size
                         + " elements to rank " + rank + ", which expects " + expectedBytes / size
-                : "rank " + rank + " is in " + mine + ", and rank " + peer + " in another call";
+                : "rank " + rank + " is in " + call + ", and rank " + peer + " in another call";
         return new CollectiveException(Reason.MISMATCH, List.of(rank, peer), what, null);
     }
 
     @Override
     public List<Integer> awaited() {
-        return unfinished == 0
+        return unfinishedSteps == 0
                 ? List.of()
-                : Stream.of(rounds[round])
+                : Stream.of(schedule.rounds[round])
                         .filter(cursor -> !cursor.finished)
-                        .map(cursor -> cursor.step.peer())
+                        .map(cursor -> cursor.peer)
                         .distinct()
                         .toList();
     }

@@ -7,13 +7,13 @@ import dev.ringway.Buffer;
 import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.DataType;
-import dev.ringway.internal.backend.InnerCall;
+import dev.ringway.internal.call.GroupCall;
+import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.memory.HostBuffer;
-import dev.ringway.internal.text.Log;
-import dev.ringway.internal.transport.Lane;
+import dev.ringway.internal.spi.Lane;
+import dev.ringway.internal.support.Log;
 import dev.ringway.internal.transport.Lanes;
 import dev.ringway.internal.transport.LoopbackLane;
-import dev.ringway.spi.Call;
 import dev.ringway.spi.Operation;
 import dev.ringway.spi.Work;
 import java.lang.foreign.Arena;
@@ -25,17 +25,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Point-to-point messages. It matches them to receives in the order of sending and of posting, and keeps those that come
- * early. Owned by whoever drives the group.
+ * Matches point-to-point messages to receives, in the order of sending and of posting. A message that arrives before
+ * its receive is <i>unexpected</i>, and is kept until then. Owned by the driving thread.
  */
-final class Mailbox {
-    /** Past this many bytes of early messages, senders have to wait. */
-    private static final long MOST_EARLY_BYTES = 64 << 20;
+public final class Mailbox {
+    /** Past this many bytes of unexpected messages, senders have to wait. */
+    private static final long MAX_UNEXPECTED_BYTES = 64 << 20;
 
-    private static final long EARLY_OVERHEAD_BYTES = 256;
+    private static final long UNEXPECTED_OVERHEAD_BYTES = 256;
 
     /** The traffic with one peer. */
-    private static final class Correspondent {
+    private static final class Peer {
         final int rank;
         final Outbox outbox = new Outbox();
         final ArrayDeque<Transfer> accepted = new ArrayDeque<>();
@@ -47,11 +47,11 @@ final class Mailbox {
         Transfer arriving;
 
         @Nullable
-        CollectiveException hungUp;
+        CollectiveException laneFailure;
 
         long offers;
 
-        Correspondent(int rank) {
+        Peer(int rank) {
             this.rank = rank;
         }
     }
@@ -60,13 +60,13 @@ final class Mailbox {
     private final Lanes lanes;
     private final long eagerLimit;
     private final Arena arena;
-    private final @Nullable Correspondent[] byRank;
-    private final List<Correspondent> known = new ArrayList<>();
+    private final @Nullable Peer[] byRank;
+    private final List<Peer> known = new ArrayList<>();
     private final ArrayDeque<Transfer> pool = new ArrayDeque<>();
     private final List<Transfer> posted = new ArrayList<>();
-    private final ArrayDeque<Transfer> early = new ArrayDeque<>();
-    private Carrier carrier = (_, _, _, _) -> null;
-    private long earlyBytes;
+    private final ArrayDeque<Transfer> unexpected = new ArrayDeque<>();
+    private MessageOffload offload = (_, _, _, _) -> null;
+    private long unexpectedBytes;
     private boolean warnedFull;
     private int turn;
 
@@ -75,14 +75,16 @@ final class Mailbox {
         this.lanes = lanes;
         this.eagerLimit = eagerLimit;
         this.arena = arena;
-        this.byRank = new Correspondent[size];
+        this.byRank = new Peer[size];
     }
 
-    void use(Carrier replacement) {
-        carrier = replacement;
+    /** Offers the elements of long messages to a library from now on. */
+    public void offloadTo(MessageOffload replacement) {
+        offload = replacement;
     }
 
-    Work start(Call call) {
+    /** Starts a send, a receive or a probe. */
+    public Work start(GroupCall call) {
         Transfer transfer = pool.isEmpty() ? new Transfer(pool) : pool.pop();
         Buffer buffer = call.operation() == Operation.SEND ? call.in() : call.out();
         transfer.call = call;
@@ -94,38 +96,39 @@ final class Mailbox {
         transfer.doneBytes = 0;
         transfer.finished = false;
         if (call.operation() == Operation.SEND) {
-            Correspondent peer = correspondent(call.peer());
+            Peer peer = peerOf(call.peer());
             // Nobody else can post the receive for a rank that sends to itself.
             boolean eager =
-                    transfer.bytes <= (peer.rank == rank ? Engine.MOST_EAGER_BYTES : eagerLimit) && eagerLimit > 0;
+                    transfer.bytes <= (peer.rank == rank ? Settings.MAX_EAGER_BYTES : eagerLimit) && eagerLimit > 0;
             peer.outbox.add(transfer, eager ? Transfer.Frame.EAGER : Transfer.Frame.OFFER);
             push(peer);
-        } else if (early.isEmpty() || !takeEarly(transfer)) {
+        } else if (unexpected.isEmpty() || !takeUnexpected(transfer)) {
             posted.add(transfer);
         }
         return transfer;
     }
 
-    boolean poll() {
+    /** Moves at most one frame to and from each peer, and returns whether anything moved. */
+    public boolean poll() {
         for (int opened = lanes.nextOpened(); opened >= 0; opened = lanes.nextOpened()) {
-            correspondent(opened);
+            peerOf(opened);
         }
         boolean expecting = !posted.isEmpty();
         boolean moved = false;
         // Once the last receive is matched, further messages wait in their lanes, which costs no copy.
         for (int i = 0; i < known.size() && !(expecting && posted.isEmpty()); i++) {
             turn = turn + 1 < known.size() ? turn + 1 : 0;
-            Correspondent peer = known.get(turn);
+            Peer peer = known.get(turn);
             moved |= push(peer);
             moved |= pull(peer);
         }
         return moved;
     }
 
-    private Correspondent correspondent(int peer) {
-        Correspondent found = byRank[peer];
+    private Peer peerOf(int peer) {
+        Peer found = byRank[peer];
         if (found == null) {
-            found = new Correspondent(peer);
+            found = new Peer(peer);
             found.lane = peer == rank ? new LoopbackLane(arena) : null;
             byRank[peer] = found;
             known.add(found);
@@ -133,14 +136,14 @@ final class Mailbox {
         return found;
     }
 
-    private boolean push(Correspondent peer) {
+    private boolean push(Peer peer) {
         if (peer.lane == null) {
             peer.lane = lanes.to(peer.rank);
         }
         return peer.lane != null && peer.outbox.push(peer.lane);
     }
 
-    private boolean pull(Correspondent peer) {
+    private boolean pull(Peer peer) {
         Lane lane = peer.lane;
         if (lane == null || !hasPiece(peer, lane)) {
             return false;
@@ -165,17 +168,17 @@ final class Mailbox {
         return true;
     }
 
-    /** Polls a lane. That it has ended is an error only if something more is due from it. */
-    private boolean hasPiece(Correspondent peer, Lane lane) {
-        if (peer.hungUp == null) {
+    /** Polls a lane. A lane that has closed is an error only if this rank still expects something from it. */
+    private boolean hasPiece(Peer peer, Lane lane) {
+        if (peer.laneFailure == null) {
             try {
                 return lane.poll();
             } catch (CollectiveException e) {
-                peer.hungUp = e;
+                peer.laneFailure = e;
             }
         }
         if (peer.arriving != null || !peer.accepted.isEmpty() || !peer.outbox.isEmpty() || isAwaited(peer.rank)) {
-            throw peer.hungUp;
+            throw peer.laneFailure;
         }
         return false;
     }
@@ -190,12 +193,12 @@ final class Mailbox {
     }
 
     /** Acts on the first frame of a message, and returns false if it has to stay in the lane for now. */
-    private boolean open(Correspondent peer, Lane lane) {
+    private boolean open(Peer peer, Lane lane) {
         long stamp = lane.stamp();
         Transfer.Frame frame = Transfer.frameOf(stamp);
         if (frame == Transfer.Frame.ACCEPT) {
             Transfer send = peer.outbox.accepted(Transfer.offerOf(stamp));
-            if (!handOver(send, Operation.SEND)) {
+            if (!tryOffload(send, Operation.SEND)) {
                 peer.outbox.add(send, Transfer.Frame.DATA);
             }
             return true;
@@ -205,7 +208,7 @@ final class Mailbox {
             return true;
         }
         boolean eager = frame == Transfer.Frame.EAGER;
-        long bytes = eager ? Transfer.eagerBytesOf(stamp) : lane.window().get(JAVA_LONG_UNALIGNED, lane.position());
+        long bytes = eager ? Transfer.eagerBytesOf(stamp) : lane.memory().get(JAVA_LONG_UNALIGNED, lane.position());
         Transfer receive = takePosted(peer.rank, Transfer.tagOf(stamp));
         if (receive != null) {
             match(receive, peer.rank, Transfer.tagOf(stamp), Transfer.typeOf(stamp), bytes);
@@ -216,7 +219,7 @@ final class Mailbox {
             }
             return true;
         }
-        if (earlyBytes > MOST_EARLY_BYTES && !isAwaited(peer.rank)) {
+        if (unexpectedBytes > MAX_UNEXPECTED_BYTES && !isAwaited(peer.rank)) {
             return false;
         }
         Transfer message = new Transfer(pool);
@@ -237,29 +240,32 @@ final class Mailbox {
     }
 
     private void reserve(Transfer message) {
-        earlyBytes += EARLY_OVERHEAD_BYTES + message.buffer.byteSize();
-        if (earlyBytes > 2 * MOST_EARLY_BYTES) {
+        unexpectedBytes += UNEXPECTED_OVERHEAD_BYTES + message.buffer.byteSize();
+        if (unexpectedBytes > 2 * MAX_UNEXPECTED_BYTES) {
             throw new CollectiveException(
                     Reason.BACKEND,
                     List.of(rank, message.peer),
                     "rank " + rank + " waits for a message from rank " + message.peer + " that is behind more than "
-                            + (2 * MOST_EARLY_BYTES >> 20)
+                            + (2 * MAX_UNEXPECTED_BYTES >> 20)
                             + " MiB of others, which is all that it may hold; receive those first",
                     null);
         }
-        if (earlyBytes > MOST_EARLY_BYTES && !warnedFull) {
+        if (unexpectedBytes > MAX_UNEXPECTED_BYTES && !warnedFull) {
             warnedFull = true;
-            Log.warn("rank " + rank + " holds " + (MOST_EARLY_BYTES >> 20)
+            Log.warn("rank " + rank + " holds " + (MAX_UNEXPECTED_BYTES >> 20)
                     + " MiB of messages that it has not received; senders now wait");
         }
     }
 
-    /** Files a message that has come whole. A receive or a probe may have been posted while it was coming. */
+    /**
+     * Stores an unexpected message that has arrived whole. A receive or a probe may have been posted while it was
+     * arriving.
+     */
     private void keep(Transfer message) {
-        early.add(message);
+        unexpected.add(message);
         for (int i = 0; i < posted.size(); i++) {
             if (posted.get(i).wants(message.peer, message.tag)) {
-                takeEarly(posted.remove(i));
+                takeUnexpected(posted.remove(i));
                 return;
             }
         }
@@ -274,8 +280,8 @@ final class Mailbox {
         return null;
     }
 
-    private boolean takeEarly(Transfer receive) {
-        for (Iterator<Transfer> messages = early.iterator(); messages.hasNext(); ) {
+    private boolean takeUnexpected(Transfer receive) {
+        for (Iterator<Transfer> messages = unexpected.iterator(); messages.hasNext(); ) {
             Transfer message = messages.next();
             if (!receive.wants(message.peer, message.tag)) {
                 continue;
@@ -286,7 +292,7 @@ final class Mailbox {
                 return true;
             }
             messages.remove();
-            earlyBytes -= EARLY_OVERHEAD_BYTES + message.buffer.byteSize();
+            unexpectedBytes -= UNEXPECTED_OVERHEAD_BYTES + message.buffer.byteSize();
             if (message.frame == Transfer.Frame.EAGER) {
                 message.buffer.copyTo(0, receive.buffer, 0, message.bytes);
                 receive.finished = true;
@@ -309,27 +315,27 @@ final class Mailbox {
                             + receive.buffer.count() + ")",
                     null);
         }
-        InnerCall.of(requireNonNull(receive.call)).matched(source, tag, type, count);
+        requireNonNull(receive.call).matched(source, tag, type, count);
         receive.peer = source;
         receive.bytes = bytes;
         receive.moved = true;
     }
 
     private void accept(Transfer receive, long offer) {
-        Correspondent peer = correspondent(receive.peer);
+        Peer peer = peerOf(receive.peer);
         receive.offer = offer;
         peer.outbox.add(receive, Transfer.Frame.ACCEPT);
-        if (!handOver(receive, Operation.RECEIVE)) {
+        if (!tryOffload(receive, Operation.RECEIVE)) {
             peer.accepted.add(receive);
         }
     }
 
-    /** Offers the carrier one end of a long message that has been matched, and returns whether it took it. */
-    private boolean handOver(Transfer transfer, Operation operation) {
+    /** Offers one end of a matched long message to the library, and returns whether the library took it. */
+    private boolean tryOffload(Transfer transfer, Operation operation) {
         if (transfer.peer != rank) {
             Buffer elements = transfer.buffer.slice(0, transfer.bytes / transfer.type.byteSize());
-            transfer.carried = carrier.carry(operation, elements, transfer.peer, transfer.offer);
+            transfer.offloaded = offload.start(operation, elements, transfer.peer, transfer.offer);
         }
-        return transfer.carried != null;
+        return transfer.offloaded != null;
     }
 }

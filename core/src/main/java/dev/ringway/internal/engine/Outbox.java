@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.ringway.DataType;
 import dev.ringway.internal.memory.HostBuffer;
-import dev.ringway.internal.transport.Lane;
+import dev.ringway.internal.spi.Lane;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ final class Outbox {
 
     void add(Transfer transfer, Transfer.Frame frame) {
         transfer.frame = frame;
-        transfer.handedOver = false;
+        transfer.allSent = false;
         transfer.doneBytes = 0;
         if (frame == Transfer.Frame.OFFER) {
             transfer.offer = offers++;
@@ -50,7 +50,7 @@ final class Outbox {
         }
         boolean carriesData = head.frame == Transfer.Frame.EAGER || head.frame == Transfer.Frame.DATA;
         boolean moved = false;
-        if (!head.handedOver) {
+        if (!head.allSent) {
             if (head.frame == Transfer.Frame.OFFER) {
                 length.segment().set(JAVA_LONG, 0, head.bytes);
             }
@@ -60,22 +60,22 @@ final class Outbox {
                             head.buffer,
                             head.doneBytes,
                             head.bytes - head.doneBytes,
-                            head.frame == Transfer.Frame.DATA ? Lane.Leave.LEND : Lane.Leave.NONE)
+                            head.frame == Transfer.Frame.DATA ? Lane.CopyMode.ZERO_COPY : Lane.CopyMode.COPY)
                     : lane.send(
                             head.stamp(),
                             length,
                             0,
                             head.frame == Transfer.Frame.OFFER ? Long.BYTES : 0,
-                            Lane.Leave.NONE);
+                            Lane.CopyMode.COPY);
             if (sent == Lane.FULL) {
                 return false;
             }
             head.doneBytes += carriesData ? sent : 0;
-            head.handedOver = !carriesData || head.doneBytes == head.bytes;
+            head.allSent = !carriesData || head.doneBytes == head.bytes;
             head.moved = true;
             moved = true;
         }
-        if (head.handedOver && lane.flush()) {
+        if (head.allSent && lane.flush()) {
             queue.remove();
             head.finished = carriesData;
             return true;

@@ -3,103 +3,81 @@ package dev.ringway.internal.engine;
 import dev.ringway.Blocks;
 import dev.ringway.Buffer;
 import dev.ringway.DataType;
-import dev.ringway.internal.memory.HostBuffer;
-import dev.ringway.internal.plan.Plan;
-import dev.ringway.internal.plan.Span;
-import dev.ringway.spi.Call;
+import dev.ringway.internal.call.GroupCall;
+import dev.ringway.internal.engine.plan.Span;
 import dev.ringway.spi.Operation;
-import java.lang.foreign.Arena;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Maps a plan's blocks to bytes. A long call is worked through in tiles, so that data stays in cache from one round to
- * the next and scratch memory is bounded. Owned by whoever drives the group.
+ * Maps a plan's blocks to byte offsets. A long call is worked through in tiles, so that data stays in cache from one
+ * round to the next and scratch memory is bounded. Owned by the driving thread.
  *
- * <p>Where the caller's buffers have no blocks, as in an allreduce, the call is <i>flat</i>: a tile is a stretch of the
- * buffer, cut evenly. Otherwise a tile is the same stretch of each of the caller's blocks.
+ * <p>Where the caller's buffers have no blocks, as in an allreduce, the call is <i>flat</i>: a tile is a range of the
+ * buffer, cut evenly into the plan's blocks. Otherwise a tile is the same range of each of the caller's blocks.
  */
 final class Tile {
-    /** The input, the output or the scratch memory of a call. */
+    /** How the input or the output of a call is laid out. */
     static final class Side {
-        HostBuffer buffer = HostBuffer.EMPTY;
-
-        /** The buffer that stands in for this tile of the caller's, or null. */
-        @Nullable
-        HostBuffer stage;
+        /** Whether the plan works on a staging buffer that holds one tile, and not on the caller's buffer. */
+        boolean staged;
 
         private @Nullable Blocks uneven;
         private boolean cut;
         private long blockCount;
 
-        /** Returns the memory that the plan works on. */
-        HostBuffer memory() {
-            return stage != null ? stage : buffer;
-        }
-
-        private void set(@Nullable Buffer given, @Nullable Blocks blocks, boolean isCut, long count) {
-            HostBuffer host = given == null ? HostBuffer.EMPTY : (HostBuffer) given;
-            if (!host.equals(buffer) || stage != null || blocks != null || uneven != null) {
-                buffer = host;
-                stage = null;
-                uneven = blocks;
-            }
+        private void set(@Nullable Buffer buffer, @Nullable Blocks blocks, boolean isCut, long count) {
+            uneven = blocks;
             cut = isCut;
-            blockCount = isCut ? count : buffer.count();
+            blockCount = isCut ? count : buffer == null ? 0 : buffer.count();
         }
     }
 
     final Side in = new Side();
     final Side out = new Side();
-
-    private final Scratch scratchMemory;
-    private final Side scratch = new Side();
     private boolean flat;
+    private boolean tiled;
     private int blocks;
+
+    /** The base 2 logarithm of an element's size in bytes. */
     private int shift;
 
-    // All in elements.
+    // These four count elements: of the call, of a full tile, before this tile, and between this tile's blocks.
     private long count;
     private long tileCount;
     private long start;
     private long stride;
 
-    Tile(Arena arena) {
-        scratchMemory = new Scratch(arena);
-    }
-
-    /** Moves to the first tile of a call whose elements are worked on as {@code type}. */
-    void first(Call call, Plan plan, DataType type, long blockBytes) {
+    /**
+     * Takes the dimensions of a call.
+     *
+     * @param maxBlockBytes the longest block of a tile, which is a power of two and equal on all ranks
+     */
+    void describe(GroupCall call, int planBlocks, DataType workingType, long maxBlockBytes) {
         Operation operation = call.operation();
         flat = !operation.cutsInput() && !operation.cutsOutput();
-        blocks = plan.blocks();
-        shift = Integer.numberOfTrailingZeros(type.byteSize());
+        blocks = planBlocks;
+        shift = Integer.numberOfTrailingZeros(workingType.byteSize());
         count = call.count();
         in.set(call.in(), call.inBlocks(), operation.cutsInput(), count);
         out.set(call.out(), call.outBlocks(), operation.cutsOutput(), count);
-        // Where each rank knows only its own lengths, ranks cannot agree on tiles. Those plans use no scratch memory.
-        boolean tiled = !call.isUneven() || operation == Operation.ALL_GATHER || operation == Operation.REDUCE_SCATTER;
-        tileCount = !tiled ? Long.MAX_VALUE : (blockBytes >> shift) * (flat ? blocks : 1);
+        // Ranks that know only their own lengths cannot agree on tiles. The plans of those calls use no scratch memory.
+        tiled = !call.hasPairwiseCounts();
+        tileCount = tiled ? (maxBlockBytes >> shift) * (flat ? blocks : 1) : Long.MAX_VALUE;
+    }
+
+    void moveToFirst() {
         start = 0;
-        stride = tiled ? strideHere() : tileCount;
-        if (plan.scratchSlots() > 0) {
-            scratch.buffer = scratchMemory.reserve(plan.scratchSlots() * stride << shift);
-        }
+        stride = tiled ? currentStride() : tileCount;
     }
 
-    /** Lets go of the caller's memory. */
-    void release() {
-        in.buffer = HostBuffer.EMPTY;
-        out.buffer = HostBuffer.EMPTY;
-    }
-
-    void next() {
+    void moveToNext() {
         start += tileCount;
-        stride = strideHere();
+        stride = currentStride();
     }
 
-    private long strideHere() {
+    private long currentStride() {
         long here = Math.min(tileCount, count - start);
-        // Blocks start on cache lines, so that no two ranks write to one.
+        // Blocks start on cache lines, so that no two ranks write to the same line.
         return flat && blocks > 1 ? (Math.ceilDiv(here, blocks) + 15) & -16 : here;
     }
 
@@ -116,12 +94,12 @@ final class Tile {
         return flat || side.cut ? blocks : 1;
     }
 
-    /** Returns the bytes that a stage for a side needs, on this tile or a later one. */
-    long stageBytes(Side side) {
-        return blocks(side) * stride << shift;
+    /** Returns the bytes that some blocks take in scratch or staging memory. No later tile needs more. */
+    long bytesOf(int blockCount) {
+        return blockCount * stride << shift;
     }
 
-    /** Returns the elements in this tile of a block. */
+    /** Returns how many elements of a block are in this tile. */
     long count(Side side, int block) {
         long left = flat
                 ? Math.min(tileCount, count - start) - block * stride
@@ -129,7 +107,7 @@ final class Tile {
         return Math.max(0, Math.min(left, stride));
     }
 
-    /** Returns the index in the caller's buffer at which this tile of a block starts. */
+    /** Returns the index in the caller's buffer at which this tile's part of a block starts. */
     long index(Side side, int block) {
         if (side.uneven != null) {
             return start + side.uneven.offset(block);
@@ -137,27 +115,17 @@ final class Tile {
         return start + (flat ? block * stride : side.cut ? block * side.blockCount : 0);
     }
 
-    /** Returns the offset of this tile of a block in the memory that the plan works on. */
+    /** Returns the byte offset of this tile's part of a block, in the memory that the plan works on. */
     long offset(Side side, int block) {
-        return (side.stage == null ? index(side, block) : flat || side.cut ? block * stride : 0) << shift;
+        return (!side.staged ? index(side, block) : flat || side.cut ? block * stride : 0) << shift;
     }
 
-    Side memoryOf(Span span) {
-        return switch (span.place()) {
-            case IN -> in;
-            case OUT -> out;
-            case SCRATCH -> scratch;
-        };
-    }
-
-    /** Returns the offset in its memory of a span's k-th block. */
+    /** Returns the byte offset of a span's k-th block in its memory. */
     long offset(Span span, int k) {
-        return span.place() == Span.Place.SCRATCH
-                ? (span.slot() + k) * stride << shift
-                : offset(sideOf(span), block(span, k));
+        return span.place() == Span.Place.SCRATCH ? bytesOf(span.slot() + k) : offset(sideOf(span), block(span, k));
     }
 
-    /** Returns the length of a span's k-th block. */
+    /** Returns the length in bytes of a span's k-th block. */
     long bytes(Span span, int k) {
         return count(sideOf(span), block(span, k)) << shift;
     }

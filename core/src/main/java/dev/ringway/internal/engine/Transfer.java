@@ -2,15 +2,18 @@ package dev.ringway.internal.engine;
 
 import dev.ringway.DataType;
 import dev.ringway.Group;
+import dev.ringway.internal.call.GroupCall;
 import dev.ringway.internal.memory.HostBuffer;
-import dev.ringway.spi.Call;
 import dev.ringway.spi.Operation;
 import dev.ringway.spi.Work;
 import java.util.ArrayDeque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One end of a point-to-point message: a send, a receive, a probe, or a message that came early. Pooled. */
+/**
+ * One end of a point-to-point message: a send, a receive, a probe, or an unexpected message. Instances are pooled, and
+ * owned by the driving thread.
+ */
 final class Transfer implements Work {
     /**
      * The frames of the protocol. A short message goes at once. A long one is offered, and follows when its receive
@@ -30,7 +33,7 @@ final class Transfer implements Work {
     private final ArrayDeque<Transfer> pool;
 
     @Nullable
-    Call call;
+    GroupCall call;
 
     HostBuffer buffer = HostBuffer.EMPTY;
     int peer;
@@ -39,15 +42,15 @@ final class Transfer implements Work {
     long bytes;
     long offer;
 
-    /** What this end is sending, or for an early message what came. */
+    /** The frame that this end is sending or, for an unexpected message, the frame that arrived. */
     Frame frame = Frame.EAGER;
 
-    /** What moves the elements, if a {@link Carrier} does. */
+    /** What moves the elements, if a {@link MessageOffload} does. */
     @Nullable
-    Work carried;
+    Work offloaded;
 
     long doneBytes;
-    boolean handedOver;
+    boolean allSent;
     boolean moved;
     boolean finished;
 
@@ -97,13 +100,13 @@ final class Transfer implements Work {
 
     @Override
     public Progress advance() {
-        if (carried != null) {
-            Progress progress = carried.advance();
+        if (offloaded != null) {
+            Progress progress = offloaded.advance();
             moved |= progress == Progress.MOVED;
             finished = progress == Progress.DONE;
         }
         if (finished) {
-            carried = null;
+            offloaded = null;
             call = null;
             buffer = HostBuffer.EMPTY;
             pool.push(this);

@@ -1,4 +1,4 @@
-/** The built-in back end: it runs plans, and matches point-to-point messages, over lanes. Nothing in it waits. */
+/** The built-in back end. It runs collectives and matches point-to-point messages over lanes, and never waits. */
 @NullMarked
 package dev.ringway.internal.engine;
 

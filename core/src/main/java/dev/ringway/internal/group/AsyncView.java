@@ -6,15 +6,17 @@ import dev.ringway.Buffer;
 import dev.ringway.ReceiveRequest;
 import dev.ringway.ReduceOp;
 import dev.ringway.Request;
+import dev.ringway.internal.call.GroupCall;
+import dev.ringway.internal.progress.Task;
 import dev.ringway.spi.Operation;
 import org.jspecify.annotations.Nullable;
 
-/** The async form of a group's calls. */
+/** Implements the async form of a group's calls. Any thread may use it. */
 public final class AsyncView implements AsyncCollectives {
-    private final Dispatcher dispatcher;
+    private final CallSubmitter submitter;
 
-    AsyncView(Dispatcher dispatcher) {
-        this.dispatcher = dispatcher;
+    AsyncView(CallSubmitter submitter) {
+        this.submitter = submitter;
     }
 
     private Request collective(
@@ -27,18 +29,18 @@ public final class AsyncView implements AsyncCollectives {
             @Nullable ReduceOp op,
             int root) {
         Task task = newTask();
-        dispatcher.arguments.collective(task.call, operation, in, inBlocks, out, outBlocks, uneven, op, root);
-        return dispatcher.submit(task);
+        submitter.arguments.collective(task.call, operation, in, inBlocks, out, outBlocks, uneven, op, root);
+        return submitter.submit(task);
     }
 
     private ReceiveRequest message(Operation operation, Buffer data, int peer, int tag) {
         Task task = newTask();
-        dispatcher.arguments.message(task.call, operation, data, peer, tag);
-        return dispatcher.submit(task);
+        submitter.arguments.message(task.call, operation, data, peer, tag);
+        return submitter.submit(task);
     }
 
     private Task newTask() {
-        dispatcher.turnstile.requireOpen();
+        submitter.requireOpen();
         return new Task();
     }
 
@@ -50,8 +52,9 @@ public final class AsyncView implements AsyncCollectives {
     @Override
     public Request allReduce(Buffer in, Buffer out, ReduceOp op, Buffer bias) {
         Task task = newTask();
-        dispatcher.arguments.biased(task.call, in, out, op, bias);
-        return dispatcher.submit(task);
+        submitter.arguments.allReduce(task.call, in, out, op);
+        submitter.arguments.addBias(task.call, bias);
+        return submitter.submit(task);
     }
 
     @Override
@@ -142,7 +145,8 @@ public final class AsyncView implements AsyncCollectives {
     @Override
     public ReceiveRequest sendReceive(Buffer in, int destination, int sendTag, Buffer out, int source, int receiveTag) {
         Task task = newTask();
-        dispatcher.arguments.exchange(task, in, destination, sendTag, out, source, receiveTag);
-        return dispatcher.submit(task);
+        task.send = new GroupCall();
+        submitter.arguments.sendReceive(task.send, in, destination, sendTag, task.call, out, source, receiveTag);
+        return submitter.submit(task);
     }
 }

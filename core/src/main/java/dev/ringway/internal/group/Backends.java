@@ -11,14 +11,14 @@ public final class Backends {
     private Backends() {}
 
     /** Returns the back ends on the class path or the module path, beside the engine. */
-    public static List<BackendProvider> installed() {
+    static List<BackendProvider> installed() {
         return ServiceLoader.load(BackendProvider.class).stream()
                 .map(ServiceLoader.Provider::get)
                 .toList();
     }
 
     /** Returns the provider of {@code RINGWAY_BACKEND}, or null for the engine. */
-    static @Nullable BackendProvider find(String name) {
+    public static @Nullable BackendProvider find(String name) {
         if (name.equals("auto") || name.equals("engine")) {
             return null;
         }

@@ -5,17 +5,29 @@ import static java.util.Objects.requireNonNull;
 import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.Group;
-import dev.ringway.internal.algorithm.Chooser;
-import dev.ringway.internal.control.Member;
-import dev.ringway.internal.control.Membership;
-import dev.ringway.internal.control.Node;
+import dev.ringway.internal.call.CallHistory;
+import dev.ringway.internal.call.FlightRecorder;
+import dev.ringway.internal.config.Settings;
+import dev.ringway.internal.dispatch.Router;
 import dev.ringway.internal.engine.Engine;
-import dev.ringway.internal.launch.Settings;
+import dev.ringway.internal.engine.algorithm.AlgorithmRules;
+import dev.ringway.internal.engine.algorithm.AlgorithmSelector;
+import dev.ringway.internal.engine.plan.CostModel;
+import dev.ringway.internal.health.Failure;
+import dev.ringway.internal.health.FailureDetector;
+import dev.ringway.internal.health.GroupMonitor;
+import dev.ringway.internal.health.LocalFailureDetector;
+import dev.ringway.internal.health.Quorum;
+import dev.ringway.internal.health.control.ControlService;
+import dev.ringway.internal.health.control.GroupEndpoint;
+import dev.ringway.internal.health.control.MemberTable;
 import dev.ringway.internal.memory.Allocator;
+import dev.ringway.internal.memory.SharedFolder;
+import dev.ringway.internal.progress.Driver;
+import dev.ringway.internal.spi.Transport;
+import dev.ringway.internal.support.Variables;
+import dev.ringway.internal.transport.LaneConnector;
 import dev.ringway.internal.transport.Lanes;
-import dev.ringway.internal.watch.Electorate;
-import dev.ringway.internal.watch.Failure;
-import dev.ringway.internal.watch.Monitor;
 import dev.ringway.spi.BackendProvider;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -27,43 +39,54 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What all groups that descend from one join share. It makes them, and ends with the last. Any thread may use it. */
-final class Job {
+/**
+ * What all groups that descend from one join have in common. It creates those groups, and ends when the last of them
+ * closes. Any thread may use it.
+ */
+public final class Job {
+    /**
+     * What connects this process to the rest of its job. The job takes all of it over.
+     *
+     * @param sharedFolder where {@code allocate} makes its memory, or null if no other rank could map it
+     * @param closeRendezvous closes the store, if this rank serves it
+     */
+    public record Network(
+            ControlService control,
+            List<Transport> transports,
+            @Nullable SharedFolder sharedFolder,
+            Runnable closeRendezvous) {}
+
     private final Settings settings;
+    private final AlgorithmRules rules;
     private final @Nullable BackendProvider provider;
-    private final Hosts hosts;
-    private final int self;
-    private final int size;
+    private final MemberTable table;
+    private final @Nullable Network network;
+    private final HostLayout hosts;
     private final Allocator allocator;
-    private final @Nullable Node node;
-    private final Runnable venue;
     private final Consumer<Group> observer;
-    private final AtomicInteger seats = new AtomicInteger();
+    private final AtomicInteger openGroups = new AtomicInteger();
     private final AtomicInteger jobLocalRank = new AtomicInteger(-1);
 
     /**
-     * Takes over what a meeting made.
+     * Makes a job, which has no group yet.
      *
      * @param provider the back end that was asked for, or null for the engine
-     * @param node null in a job of one rank
+     * @param network null if this is the job's only member
      */
-    Job(
+    public Job(
             Settings settings,
+            AlgorithmRules rules,
             @Nullable BackendProvider provider,
-            List<Member> roster,
-            int self,
-            Allocator allocator,
-            @Nullable Node node,
-            Runnable venue,
+            MemberTable table,
+            @Nullable Network network,
             Consumer<Group> observer) {
         this.settings = settings;
+        this.rules = rules;
         this.provider = provider;
-        this.hosts = new Hosts(roster);
-        this.self = self;
-        this.size = roster.size();
-        this.allocator = allocator;
-        this.node = node;
-        this.venue = venue;
+        this.table = table;
+        this.network = network;
+        this.hosts = new HostLayout(table);
+        this.allocator = new Allocator(network == null ? null : network.sharedFolder());
         this.observer = observer;
     }
 
@@ -75,130 +98,135 @@ final class Job {
         return allocator;
     }
 
-    /** Founds a group together with its other members. */
-    Group found(long id, List<Integer> members) {
-        return found(id, members, null);
+    /** Creates the job's first group, which has all its members. */
+    public Group createWorld(long id) {
+        return create(id, allOf(table.size()), null);
     }
 
-    Group found(long id, List<Integer> members, Libraries.@Nullable Heritage heritage) {
-        Seat seat = sit(id, members, Electorate.OWN);
-        Membership membership = seat.membership();
+    /** Creates a group in which this job's only member is one rank among those of another framework. */
+    public Group createForeign(int rank, int size, int localRank, int localSize) {
+        openGroups.incrementAndGet();
+        return open(
+                new GroupMembership(
+                        1, allOf(size), rank, localRank, localSize, localRank, new FlightRecorder(rank), null),
+                null);
+    }
+
+    /** Creates a group. Each of its members calls this. */
+    Group create(long id, List<Integer> members, BackendLoader.@Nullable ParentLibrary parent) {
+        GroupMembership membership = join(id, members, Quorum.OWN_RANKS);
         try {
-            if (membership != null && !await(membership, membership.monitor().founded())) {
-                throw requireNonNull(membership.monitor().failure()).toException(null);
+            if (!awaitStart(membership)) {
+                throw requireNonNull(endpointOf(membership).failure().get()).toException(null);
             }
         } catch (RuntimeException e) {
-            leave(seat);
+            leave(membership);
             throw e;
         }
-        return open(seat, heritage);
+        return open(membership, parent);
     }
 
-    /** Founds the group of a group's survivors. If more are lost on the way, that group is shrunk in turn. */
-    Group shrink(Seat parent) {
-        Membership failed = parent.membership();
-        if (failed == null) {
-            return found(parent.childId(0, 0), parent.members());
+    /** Creates the group of a group's survivors. If more ranks are lost on the way, that group is shrunk in turn. */
+    Group shrink(GroupMembership parent) {
+        if (parent.connections() == null) {
+            return create(parent.childId(0, 0), parent.members(), null);
         }
-        Monitor monitor = failed.monitor();
-        failed.execute(monitor::shrink);
-        Monitor.Survivors survivors = await(failed, monitor.survivors());
-        Seat seat = sit(
+        GroupEndpoint failed = endpointOf(parent);
+        GroupMonitor.Survivors survivors = await(failed, failed.shrink());
+        GroupMembership membership = join(
                 parent.childId(0, survivors.ranks().hashCode()),
                 parent.membersAt(survivors.ranks()),
-                survivors.electorate());
-        Membership membership = seat.membership();
-        boolean founded = false;
+                survivors.quorum());
+        boolean started = false;
         try {
-            founded =
-                    membership == null || await(membership, membership.monitor().founded());
-            return founded ? open(seat, null) : shrink(seat);
+            started = awaitStart(membership);
+            return started ? open(membership, null) : shrink(membership);
         } finally {
-            if (!founded) {
-                leave(seat);
+            if (!started) {
+                leave(membership);
             }
         }
     }
 
-    private <T> T await(Membership membership, CompletableFuture<T> future) {
-        List<Integer> own = List.of(membership.rank());
+    /** Starts to take part in a group, without waiting for its other members. */
+    private GroupMembership join(long id, List<Integer> members, Quorum quorum) {
+        int rank = members.indexOf(table.self());
+        List<Integer> local = hosts.topology(members).hostOf(rank);
+        int localRank = local.indexOf(rank);
+        int localSize = local.size();
+        if (members.equals(allOf(table.size()))) {
+            // The launcher's numbers take precedence, as it may have given out the GPUs by them.
+            Variables variables = settings.variables();
+            localRank = variables.parse("LOCAL_RANK", Integer.toString(localRank), Integer::parseInt);
+            localSize = Math.max(
+                    localRank + 1, variables.parse("LOCAL_WORLD_SIZE", Integer.toString(localSize), Integer::parseInt));
+        }
+        jobLocalRank.compareAndSet(-1, localRank);
+        FlightRecorder recorder = new FlightRecorder(rank);
+        openGroups.incrementAndGet();
+        GroupMembership.Connections connections = null;
+        if (members.size() > 1) {
+            ControlService control = requireNonNull(network).control();
+            GroupEndpoint endpoint = control.plane().newEndpoint(id, members, new CallHistory(recorder), quorum);
+            LaneConnector lanes = new LaneConnector(endpoint, control.server(), network.transports());
+            endpoint.start(lanes);
+            connections = new GroupMembership.Connections(endpoint, lanes);
+        }
+        return new GroupMembership(id, members, rank, localRank, localSize, jobLocalRank.get(), recorder, connections);
+    }
+
+    /** Waits until every member has joined a group, and returns false if the group failed before that. */
+    private boolean awaitStart(GroupMembership membership) {
+        return membership.connections() == null
+                || await(endpointOf(membership), endpointOf(membership).started());
+    }
+
+    private <T> T await(GroupEndpoint endpoint, CompletableFuture<T> future) {
+        List<Integer> own = List.of(endpoint.rank());
         try {
-            // The monitor keeps the time-out, and knows whom to name. This one holds if the control thread is stuck.
+            // The monitor keeps the real time-out, and knows whom to name. This one holds if the control thread is
+            // stuck.
             return future.get(settings.timeout().plusSeconds(5).toNanos(), TimeUnit.NANOSECONDS);
         } catch (ExecutionException e) {
             throw Failure.of((CollectiveException) requireNonNull(e.getCause())).toException(null);
         } catch (TimeoutException e) {
             throw new CollectiveException(
-                    Reason.TIMEOUT, own, "the control thread of rank " + membership.rank() + " does not respond", e);
+                    Reason.TIMEOUT, own, "the control thread of rank " + endpoint.rank() + " does not respond", e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            Failure failure = new Failure(Reason.ABORTED, own, "rank " + membership.rank() + " was interrupted");
-            membership.fail(failure);
+            Failure failure = new Failure(Reason.ABORTED, own, "rank " + endpoint.rank() + " was interrupted");
+            endpoint.fail(failure);
             throw failure.toException(e);
         }
     }
 
-    private Seat sit(long id, List<Integer> members, Electorate electorate) {
-        int rank = members.indexOf(self);
-        List<Integer> local = hosts.topology(members).hostOf(rank);
-        int localRank = local.indexOf(rank);
-        int localSize = local.size();
-        if (members.equals(IntStream.range(0, size).boxed().toList())) {
-            // The launcher's word counts, as it may have given out the GPUs by it.
-            localRank = settings.variables().parse("LOCAL_RANK", Integer.toString(localRank), Integer::parseInt);
-            localSize = Math.max(
-                    localRank + 1,
-                    settings.variables().parse("LOCAL_WORLD_SIZE", Integer.toString(localSize), Integer::parseInt));
-        }
-        jobLocalRank.compareAndSet(-1, localRank);
-        Recorder recorder = new Recorder();
-        seats.incrementAndGet();
-        Membership membership =
-                members.size() == 1 ? null : requireNonNull(node).found(id, members, recorder.asCalls(), electorate);
-        return new Seat(id, members, rank, localRank, localSize, jobLocalRank.get(), recorder, membership);
-    }
-
-    /** Opens a group in which this job's only rank sits among another framework's. */
-    Group openForeign(Seat seat) {
-        seats.incrementAndGet();
-        return open(seat, null);
-    }
-
-    private Group open(Seat seat, Libraries.@Nullable Heritage heritage) {
-        Membership membership = seat.membership();
-        int ranks = seat.members().size();
+    /** Assembles the layers that carry out a group's calls, and opens its library. */
+    private Group open(GroupMembership membership, BackendLoader.@Nullable ParentLibrary parent) {
+        GroupMembership.Connections connections = membership.connections();
+        int rank = membership.rank();
+        int size = membership.size();
+        boolean oversubscribed = hosts.isOversubscribed(table.self());
+        CostModel costs = hosts.costs(connections == null ? List.of(table.self()) : membership.members(), settings);
         Engine.Options options = new Engine.Options(
-                new Chooser(
-                        hosts.costs(membership == null ? List.of(self) : seat.members(), settings),
-                        settings.overrides()),
-                settings.reproducible(),
-                settings.eagerLimit(),
-                hosts.isCrowded(self));
-        Engine engine = membership == null
+                new AlgorithmSelector(costs, rules), settings.reproducible(), settings.eagerLimit(), oversubscribed);
+        Engine engine = connections == null
                 ? new Engine(0, options, Lanes.NONE, Lanes.NONE)
-                : new Engine(seat.rank(), options, membership.collectiveLanes(), membership.messageLanes());
-        Watch watch = membership == null
-                ? new Watch.Alone(seat.rank(), ranks, settings.timeout())
-                : new Watch.Shared(membership);
-        DeviceRouter router = new DeviceRouter(engine, seat.rank(), ranks, membership == null && ranks > 1);
-        Driver driver =
-                new Driver(seat.rank(), router, watch, seat.recorder(), settings.timeout(), hosts.isCrowded(self));
-        Dispatcher dispatcher = new Dispatcher(seat, settings, driver, router);
-        LiveGroup group = new LiveGroup(this, seat, dispatcher);
-        BackendProvider library = heritage == null ? provider : heritage.provider();
-        if (library != null) {
-            try {
-                dispatcher.libraries.open(library, heritage);
-            } catch (RuntimeException e) {
-                group.close();
-                throw e;
-            }
-        }
-        return announce(group);
-    }
-
-    private Group announce(Group group) {
+                : new Engine(
+                        rank,
+                        options,
+                        connections.lanes().collectiveLanes(),
+                        connections.lanes().messageLanes());
+        FailureDetector detector =
+                connections == null ? new LocalFailureDetector(rank, size, settings.timeout()) : connections.endpoint();
+        Router router = new Router(engine, rank, size, connections == null && size > 1);
+        Driver driver = new Driver(rank, router, membership.recorder(), detector, settings.timeout(), oversubscribed);
+        CallSubmitter submitter = new CallSubmitter(membership, settings, driver, router);
+        Group group = new LiveGroup(this, membership, submitter, router);
+        BackendProvider library = parent == null ? provider : parent.provider();
         try {
+            if (library != null) {
+                submitter.backends.open(library, parent);
+            }
             observer.accept(group);
             return group;
         } catch (RuntimeException | Error e) {
@@ -208,16 +236,26 @@ final class Job {
         }
     }
 
-    void leave(Seat seat) {
-        if (seat.membership() != null) {
-            seat.membership().leave();
+    void leave(GroupMembership membership) {
+        if (membership.connections() != null) {
+            requireNonNull(network).control().leave(endpointOf(membership));
         }
-        if (seats.decrementAndGet() == 0) {
-            venue.run();
-            if (node != null) {
-                node.close();
-            }
-            allocator.close();
+        if (openGroups.decrementAndGet() > 0) {
+            return;
         }
+        if (network != null) {
+            network.closeRendezvous().run();
+            network.control().close();
+            network.transports().forEach(Transport::close);
+        }
+        allocator.close();
+    }
+
+    private static GroupEndpoint endpointOf(GroupMembership membership) {
+        return requireNonNull(membership.connections()).endpoint();
+    }
+
+    private static List<Integer> allOf(int size) {
+        return IntStream.range(0, size).boxed().toList();
     }
 }

@@ -3,7 +3,6 @@ package dev.ringway.internal.group;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.AsyncCollectives;
-import dev.ringway.Blocks;
 import dev.ringway.Buffer;
 import dev.ringway.CollectiveException;
 import dev.ringway.DataType;
@@ -11,6 +10,11 @@ import dev.ringway.Group;
 import dev.ringway.ReduceOp;
 import dev.ringway.Status;
 import dev.ringway.StreamCollectives;
+import dev.ringway.internal.call.ArgumentChecker;
+import dev.ringway.internal.call.Purpose;
+import dev.ringway.internal.dispatch.Router;
+import dev.ringway.internal.progress.Task;
+import dev.ringway.internal.spi.InternalGroup;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Backend;
 import dev.ringway.spi.DeviceStream;
@@ -22,46 +26,56 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The one implementation of {@link Group}. */
-public final class LiveGroup extends CollectiveForms implements Group {
+/** The one implementation of {@link Group}. Its blocking collectives are in {@link CollectiveMethods}. */
+public final class LiveGroup extends CollectiveMethods implements Group, InternalGroup {
     private final Job job;
-    private final Seat seat;
-    private final Dispatcher dispatcher;
+    private final GroupMembership membership;
+    private final Router router;
+    private final ArgumentChecker arguments;
     private final AsyncView async;
+    private final StreamSubmitter streams;
+    private final ByteCollectives byteCollectives;
+
+    // The reductions of a single number reuse these, and so allocate nothing.
     private final double[] oneDouble = new double[1];
     private final long[] oneLong = new long[1];
     private final Buffer doubleBuffer = Buffer.of(oneDouble);
     private final Buffer longBuffer = Buffer.of(oneLong);
-    private final ByteExchange byteExchange;
-    private @Nullable StreamView lastView;
+
+    /** Programs call {@link #on} before each call, so the view is reused while the stream stays the same. */
+    private @Nullable StreamView streamView;
+
     private boolean shrunk;
 
-    LiveGroup(Job job, Seat seat, Dispatcher dispatcher) {
+    LiveGroup(Job job, GroupMembership membership, CallSubmitter submitter, Router router) {
+        super(submitter);
         this.job = job;
-        this.seat = seat;
-        this.dispatcher = dispatcher;
-        this.byteExchange = new ByteExchange(rank(), size(), this::collective);
-        this.async = new AsyncView(dispatcher);
+        this.membership = membership;
+        this.router = router;
+        this.arguments = submitter.arguments;
+        this.async = new AsyncView(submitter);
+        this.streams = new StreamSubmitter(submitter, router);
+        this.byteCollectives = new ByteCollectives(rank(), size(), submitter::runOnBehalf);
     }
 
     @Override
     public int rank() {
-        return seat.rank();
+        return membership.rank();
     }
 
     @Override
     public int size() {
-        return seat.members().size();
+        return membership.size();
     }
 
     @Override
     public int localRank() {
-        return seat.localRank();
+        return membership.localRank();
     }
 
     @Override
     public int localSize() {
-        return seat.localSize();
+        return membership.localSize();
     }
 
     @Override
@@ -71,101 +85,56 @@ public final class LiveGroup extends CollectiveForms implements Group {
 
     @Override
     public Buffer allocate(DataType type, long count) {
-        dispatcher.turnstile.requireOpen();
+        submitter.requireOpen();
         return job.allocator().allocate(type, count);
     }
 
     @Override
-    void collective(
-            Operation operation,
-            @Nullable Buffer in,
-            @Nullable Blocks inBlocks,
-            @Nullable Buffer out,
-            @Nullable Blocks outBlocks,
-            boolean uneven,
-            @Nullable ReduceOp op,
-            int root) {
-        Task task = dispatcher.enter();
-        try {
-            if (uneven) {
-                dispatcher.arguments.collective(task.call, operation, in, inBlocks, out, outBlocks, true, op, root);
-            } else {
-                dispatcher.arguments.evenCollective(task.call, operation, in, out, op, root);
-            }
-            dispatcher.run(task);
-        } finally {
-            dispatcher.leave();
-        }
-    }
-
-    /** Runs a collective on behalf of another method, and returns its number. */
-    long collective(
-            Purpose purpose,
-            Operation operation,
-            @Nullable Buffer in,
-            @Nullable Buffer out,
-            @Nullable Blocks outBlocks,
-            int root) {
-        Task task = dispatcher.enter();
-        try {
-            task.call.purpose = purpose;
-            dispatcher.arguments.collective(
-                    task.call, operation, in, null, out, outBlocks, outBlocks != null, null, root);
-            dispatcher.run(task);
-            return task.call.number;
-        } finally {
-            dispatcher.leave();
-        }
-    }
-
-    @Override
     public void allReduce(Buffer in, Buffer out, ReduceOp op, Buffer bias) {
-        Task task = dispatcher.enter();
+        Task task = submitter.enter();
         try {
-            dispatcher.arguments.biased(task.call, in, out, op, bias);
-            dispatcher.run(task);
+            arguments.allReduce(task.call, in, out, op);
+            arguments.addBias(task.call, bias);
+            submitter.run(task);
         } finally {
-            dispatcher.leave();
+            submitter.leave();
         }
     }
 
     @Override
     public double allReduce(double value, ReduceOp op) {
-        Task task = dispatcher.enter();
+        Task task = submitter.enter();
         try {
             oneDouble[0] = value;
-            reduceInPlace(task, doubleBuffer, op);
+            arguments.allReduce(task.call, doubleBuffer, doubleBuffer, op);
+            submitter.run(task);
             return oneDouble[0];
         } finally {
-            dispatcher.leave();
+            submitter.leave();
         }
     }
 
     @Override
     public long allReduce(long value, ReduceOp op) {
-        Task task = dispatcher.enter();
+        Task task = submitter.enter();
         try {
             oneLong[0] = value;
-            reduceInPlace(task, longBuffer, op);
+            arguments.allReduce(task.call, longBuffer, longBuffer, op);
+            submitter.run(task);
             return oneLong[0];
         } finally {
-            dispatcher.leave();
+            submitter.leave();
         }
-    }
-
-    private void reduceInPlace(Task task, Buffer data, ReduceOp op) {
-        dispatcher.arguments.evenCollective(task.call, Operation.ALL_REDUCE, data, data, op, 0);
-        dispatcher.run(task);
     }
 
     @Override
     public byte[] broadcastBytes(byte @Nullable [] bytes, int root) {
-        return byteExchange.broadcast(bytes, root);
+        return byteCollectives.broadcast(bytes, root);
     }
 
     @Override
     public List<byte[]> allGatherBytes(byte[] bytes) {
-        return byteExchange.allGather(Purpose.ALL_GATHER_BYTES, bytes);
+        return byteCollectives.allGather(Purpose.ALL_GATHER_BYTES, bytes);
     }
 
     @Override
@@ -184,25 +153,26 @@ public final class LiveGroup extends CollectiveForms implements Group {
     }
 
     private @Nullable Status message(Operation operation, @Nullable Buffer data, int peer, int tag) {
-        Task task = dispatcher.enter();
+        Task task = submitter.enter();
         try {
-            dispatcher.arguments.message(task.call, operation, data, peer, tag);
-            dispatcher.run(task);
+            arguments.message(task.call, operation, data, peer, tag);
+            submitter.run(task);
             return operation == Operation.SEND ? null : task.call.status();
         } finally {
-            dispatcher.leave();
+            submitter.leave();
         }
     }
 
     @Override
     public Status sendReceive(Buffer in, int destination, int sendTag, Buffer out, int source, int receiveTag) {
-        Task task = dispatcher.enter();
+        Task task = submitter.enter();
         try {
-            dispatcher.arguments.exchange(task, in, destination, sendTag, out, source, receiveTag);
-            dispatcher.run(task);
+            task.send = submitter.blockingSend;
+            arguments.sendReceive(task.send, in, destination, sendTag, task.call, out, source, receiveTag);
+            submitter.run(task);
             return task.call.status();
         } finally {
-            dispatcher.leave();
+            submitter.leave();
         }
     }
 
@@ -213,104 +183,115 @@ public final class LiveGroup extends CollectiveForms implements Group {
 
     @Override
     public StreamCollectives on(DeviceStream stream) {
-        StreamView view = lastView;
+        StreamView view = streamView;
         if (view == null || !view.stream.equals(stream)) {
-            view = new StreamView(dispatcher, requireNonNull(stream, "stream"), size() == 1, null);
-            lastView = view;
+            view = new StreamView(submitter, streams, requireNonNull(stream, "stream"), size() == 1, null);
+            streamView = view;
         }
         return view;
     }
 
-    /** Returns the GPU that this rank has used in this group, or null. */
+    @Override
     public @Nullable Accelerator device() {
-        return dispatcher.libraries.settledDevice();
+        return submitter.backends.usedDevice();
     }
 
+    @Override
     public Map<String, String> settings() {
-        return dispatcher.libraries.settings();
+        return submitter.backends.settings();
     }
 
-    /** Returns the local rank by which this rank's GPU is picked. */
+    @Override
     public int jobLocalRank() {
-        return seat.jobLocalRank();
+        return membership.jobLocalRank();
     }
 
-    /** Returns the native library that is open, or null. */
+    @Override
     public @Nullable Backend library() {
-        return dispatcher.libraries.backend();
+        return router.library();
     }
 
-    /**
-     * Works on the library that serves a GPU, or on null if there is none, as a collective: it has been opened, every
-     * rank has come, and no collective is in progress. A {@link CollectiveException} from the action fails the group.
-     */
+    @Override
     public <T> T withLibrary(Accelerator device, Function<@Nullable Backend, T> action) {
-        Task task = dispatcher.enter();
+        Task task = submitter.enter();
         try {
-            task.call.purpose = Purpose.REGISTER;
-            dispatcher.arguments.collective(task.call, Operation.BARRIER, null, null, null, null, false, null, 0);
-            task.call.device = device;
-            dispatcher.runUnlessForeign(task);
+            task.call.setPurpose(Purpose.REGISTER);
+            arguments.barrier(task.call);
+            task.call.setDevice(device);
+            submitter.admit(task);
+            // The ranks of another framework would not join in a barrier.
+            if (submitter.isForeign()) {
+                submitter.awaitAsyncCollectives();
+            } else {
+                submitter.drive(task);
+            }
             return action.apply(library());
         } catch (CollectiveException e) {
-            dispatcher.giveUp(e);
-            throw dispatcher.driver.exception();
+            throw submitter.progress.fail(e);
         } finally {
-            dispatcher.leave();
+            submitter.leave();
         }
     }
 
     @Override
     public Group split(int color, int key) {
-        dispatcher.requireOwnRanks("split");
+        requireOwnRanks("split");
         int[] all = new int[2 * size()];
-        long call = collective(
+        long call = submitter.runOnBehalf(
                 Purpose.SPLIT, Operation.ALL_GATHER, Buffer.of(new int[] {color, key}), Buffer.of(all), null, 0);
         List<Integer> ranks = IntStream.range(0, size())
                 .filter(rank -> all[2 * rank] == color)
                 .boxed()
                 .sorted(Comparator.comparingInt(rank -> all[2 * rank + 1]))
                 .toList();
-        return job.found(
-                seat.childId(call, color), seat.membersAt(ranks), dispatcher.libraries.bequeath(ranks.getFirst()));
+        return job.create(
+                membership.childId(call, color),
+                membership.membersAt(ranks),
+                submitter.backends.asParent(ranks.getFirst()));
     }
 
     @Override
     public Group duplicate() {
-        dispatcher.requireOwnRanks("duplicate");
-        long call = collective(Purpose.DUPLICATE, Operation.BARRIER, null, null, null, 0);
-        return job.found(seat.childId(call, 0), seat.members(), dispatcher.libraries.bequeath(0));
+        requireOwnRanks("duplicate");
+        long call = submitter.runOnBehalf(Purpose.DUPLICATE, Operation.BARRIER, null, null, null, 0);
+        return job.create(membership.childId(call, 0), membership.members(), submitter.backends.asParent(0));
     }
 
     @Override
     public Group shrink() {
-        dispatcher.turnstile.enter();
+        submitter.enter();
         try {
             if (shrunk) {
                 throw new IllegalStateException(
                         "this group of rank " + rank() + " has been shrunk already; shrink the group that it gave");
             }
-            dispatcher.requireOwnRanks("shrink");
+            requireOwnRanks("shrink");
             shrunk = true;
-            return job.shrink(seat);
+            return job.shrink(membership);
         } finally {
-            dispatcher.turnstile.leave();
+            submitter.leave();
+        }
+    }
+
+    private void requireOwnRanks(String method) {
+        if (submitter.isForeign()) {
+            throw new UnsupportedOperationException(
+                    method + " needs Ringway on every rank, and this group has ranks of another framework");
         }
     }
 
     @Override
     public void abort(Throwable cause) {
-        dispatcher.driver.abort("aborted the group: " + cause, cause);
+        submitter.driver.abort("aborted the group: " + cause, cause);
     }
 
     @Override
     public void close() {
-        if (dispatcher.turnstile.close()) {
+        if (submitter.refuseNewCalls()) {
             try {
-                dispatcher.drain();
-                dispatcher.driver.close();
+                submitter.close();
             } finally {
-                job.leave(seat);
+                job.leave(membership);
             }
         }
     }

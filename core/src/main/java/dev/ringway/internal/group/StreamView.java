@@ -4,6 +4,8 @@ import dev.ringway.Blocks;
 import dev.ringway.Buffer;
 import dev.ringway.ReduceOp;
 import dev.ringway.StreamCollectives;
+import dev.ringway.internal.call.ArgumentChecker;
+import dev.ringway.internal.progress.Task;
 import dev.ringway.spi.DeviceStream;
 import dev.ringway.spi.Operation;
 import java.util.ArrayList;
@@ -11,21 +13,26 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The stream-ordered form of a group's calls, which either queues each at once or collects them for a batch. */
-public final class StreamView extends CollectiveForms implements StreamCollectives {
+/** The stream-ordered form of a group's calls. It either enqueues each call at once or collects them for a batch. */
+public final class StreamView extends CollectiveMethods implements StreamCollectives {
     final DeviceStream stream;
-
-    private final Dispatcher dispatcher;
-    private final Arguments arguments;
-    private final boolean alone;
+    private final StreamSubmitter streams;
+    private final ArgumentChecker arguments;
+    private final boolean singleRank;
     private final @Nullable List<Task> batch;
-    private boolean spent;
+    private boolean batchEnded;
 
-    StreamView(Dispatcher dispatcher, DeviceStream stream, boolean alone, @Nullable List<Task> batch) {
-        this.dispatcher = dispatcher;
-        this.arguments = dispatcher.arguments;
+    StreamView(
+            CallSubmitter submitter,
+            StreamSubmitter streams,
+            DeviceStream stream,
+            boolean singleRank,
+            @Nullable List<Task> batch) {
+        super(submitter);
+        this.streams = streams;
+        this.arguments = submitter.arguments;
         this.stream = stream;
-        this.alone = alone;
+        this.singleRank = singleRank;
         this.batch = batch;
     }
 
@@ -39,13 +46,13 @@ public final class StreamView extends CollectiveForms implements StreamCollectiv
             boolean uneven,
             @Nullable ReduceOp op,
             int root) {
-        if (alone && batch == null) {
-            Task task = dispatcher.enter();
+        if (singleRank && batch == null) {
+            Task task = submitter.enter();
             try {
                 arguments.collective(task.call, operation, in, inBlocks, out, outBlocks, uneven, op, root);
-                dispatcher.streams.enqueueAlone(task, stream);
+                streams.enqueueAlone(task, stream);
             } finally {
-                dispatcher.leave();
+                submitter.leave();
             }
         } else {
             Task task = new Task();
@@ -57,59 +64,60 @@ public final class StreamView extends CollectiveForms implements StreamCollectiv
     @Override
     public void allReduce(Buffer in, Buffer out, ReduceOp op, Buffer bias) {
         Task task = new Task();
-        arguments.biased(task.call, in, out, op, bias);
+        arguments.allReduce(task.call, in, out, op);
+        arguments.addBias(task.call, bias);
         submit(List.of(task));
     }
 
     @Override
     public void send(Buffer data, int peer, int tag) {
-        submit(List.of(message(Operation.SEND, data, peer, tag)));
+        message(Operation.SEND, data, peer, tag);
     }
 
     @Override
     public void receive(Buffer data, int peer, int tag) {
-        submit(List.of(message(Operation.RECEIVE, data, peer, tag)));
+        message(Operation.RECEIVE, data, peer, tag);
+    }
+
+    private void message(Operation operation, Buffer data, int peer, int tag) {
+        Task task = new Task();
+        arguments.message(task.call, operation, data, peer, tag);
+        submit(List.of(task));
     }
 
     @Override
     public void sendReceive(Buffer in, int destination, int sendTag, Buffer out, int source, int receiveTag) {
-        List<Task> both = List.of(
-                message(Operation.SEND, in, destination, sendTag), message(Operation.RECEIVE, out, source, receiveTag));
-        arguments.requireApart(in, out);
-        submit(both);
-    }
-
-    private Task message(Operation operation, Buffer data, int peer, int tag) {
-        Task task = new Task();
-        arguments.message(task.call, operation, data, peer, tag);
-        return task;
+        Task send = new Task();
+        Task receive = new Task();
+        arguments.sendReceive(send.call, in, destination, sendTag, receive.call, out, source, receiveTag);
+        submit(List.of(send, receive));
     }
 
     @Override
     public void batch(Consumer<StreamCollectives> calls) {
         List<Task> tasks = new ArrayList<>();
-        StreamView collector = new StreamView(dispatcher, stream, alone, tasks);
+        StreamView collector = new StreamView(submitter, streams, stream, singleRank, tasks);
         try {
             calls.accept(collector);
         } finally {
-            collector.spent = true;
+            collector.batchEnded = true;
         }
         submit(tasks);
     }
 
     private void submit(List<Task> tasks) {
-        if (spent) {
+        if (batchEnded) {
             throw new IllegalStateException("this batch has ended; make its calls inside batch(...)");
         }
         if (batch != null) {
             batch.addAll(tasks);
             return;
         }
-        dispatcher.turnstile.enter();
+        submitter.enter();
         try {
-            dispatcher.streams.enqueue(tasks, stream);
+            streams.enqueue(tasks, stream);
         } finally {
-            dispatcher.turnstile.leave();
+            submitter.leave();
         }
     }
 
@@ -119,7 +127,7 @@ public final class StreamView extends CollectiveForms implements StreamCollectiv
             throw new IllegalStateException(
                     "nothing of a batch is queued until batch(...) returns; synchronize after it");
         }
-        dispatcher.streams.attend(stream);
+        streams.registerWith(stream);
         stream.synchronize();
     }
 }

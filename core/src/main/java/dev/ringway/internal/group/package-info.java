@@ -1,4 +1,4 @@
-/** Implements {@code Group}: checks, numbers and records each call, and drives it through a back end until it ends. */
+/** The implementations of the public interfaces, and the life of a group: creation, split, shrink and close. */
 @NullMarked
 package dev.ringway.internal.group;
 

@@ -10,7 +10,7 @@ import dev.ringway.ReduceOp;
 import dev.ringway.internal.memory.HostBuffer;
 import java.lang.foreign.MemorySegment;
 
-/** Writes an operator's identity, which rank 0 gets from an exclusive scan. Owned by whoever drives the engine. */
+/** Writes an operator's identity, which rank 0 gets from an exclusive scan. Owned by the driving thread. */
 public final class Identity {
     private final MemorySegment pattern = MemorySegment.ofArray(new long[64]);
 

@@ -11,7 +11,9 @@ import java.lang.foreign.MemorySegment;
 interface Kernel {
     Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
 
-    /** Sets {@code out = own op other}, over less than 2 GiB. {@code other} is native; {@code out} may be {@code own}. */
+    /**
+     * Sets {@code out = own op other}, over less than 2 GiB. {@code other} is native; {@code out} may be {@code own}.
+     */
     void apply(
             MemorySegment out,
             long outAt,

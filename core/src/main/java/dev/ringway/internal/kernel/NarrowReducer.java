@@ -8,16 +8,19 @@ import dev.ringway.internal.memory.HostBuffer;
 import java.lang.foreign.MemorySegment;
 
 /**
- * Reduces narrow floats a piece at a time, through float32. Each step rounds, so it serves only where that is the same as
- * rounding once: for two terms, and for MIN and MAX. Owned by whoever drives the engine.
+ * Reduces narrow floats a piece at a time, through float32. Each step rounds, so it serves only where that is the same
+ * as rounding once: for two terms, and for MIN and MAX. Owned by the driving thread.
  */
 final class NarrowReducer {
 
-    private final Window own = new Window();
-    private final Window other = new Window();
+    private final HeapScratch own = new HeapScratch();
+    private final HeapScratch other = new HeapScratch();
     private final MemorySegment bounce;
 
-    /** Makes a reducer that passes heap arrays through some native memory, of whole vectors and at least a window. */
+    /**
+     * Makes a reducer that passes heap arrays through some native memory, which holds a whole number of vectors and at
+     * least one chunk.
+     */
     NarrowReducer(MemorySegment bounce) {
         this.bounce = bounce;
     }
@@ -140,7 +143,10 @@ final class NarrowReducer {
         }
     }
 
-    /** Of two NaNs the hardware keeps the left, on which two ranks that swap their terms would disagree. */
+    /**
+     * Replaces each NaN by the canonical one. The hardware keeps the left operand's payload, and that differs between
+     * ranks.
+     */
     private static void unifyNans(short[] values, int count) {
         for (int i = Widener.VECTORS ? NarrowVectors.unifyNans(values, count) : 0; i < count; i++) {
             values[i] = (values[i] & 0x7FFF) > SmallFloats.FLOAT16_INFINITY ? SmallFloats.FLOAT16_NAN : values[i];

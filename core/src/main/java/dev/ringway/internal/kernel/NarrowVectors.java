@@ -10,8 +10,9 @@ import jdk.incubator.vector.VectorShape;
 import jdk.incubator.vector.VectorSpecies;
 
 /**
- * Vector twins of the loops on narrow floats that the JIT compiler does not vectorise itself. One on arrays does the whole
- * vectors at their start, and returns how many elements that was. Loaded only where the Vector API is.
+ * Vector twins of the loops on narrow floats that the JIT compiler does not vectorise itself. A method on arrays
+ * processes as many whole vectors as fit, and returns the number of elements that it did. This class is loaded only if
+ * the JVM has the Vector API.
  */
 final class NarrowVectors {
     private static final VectorSpecies<Float> FLOATS = FloatVector.SPECIES_PREFERRED;
@@ -56,8 +57,8 @@ final class NarrowVectors {
     }
 
     /**
-     * Adds whole vectors of native memory. It takes two elements as one int, whose halves widen by a shift and by a mask.
-     * The rounding is spelt out twice, as a vector that is passed to a method which is not inlined is allocated.
+     * Adds whole vectors of native memory. It takes two elements as one int, whose halves widen by a shift and by a
+     * mask. The rounding is spelt out twice, as a vector that is passed to a method which is not inlined is allocated.
      */
     static void addBfloat16(
             MemorySegment out,

@@ -9,26 +9,30 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** Applies the operator of the current call to any mixture of memory. Owned by whoever drives the engine. */
+/** Applies an operator to any mixture of native and heap memory. Owned by the driving thread. */
 public final class Reducer {
     private static final int BOUNCE_BYTES = 16 << 10;
     private static final int KINDS = ReduceOp.Kind.values().length;
 
-    private record Loops(Kernel onNative, Kernel onArrays, Class<?> arrayClass) {}
+    /** The kernels of one type and one built-in operator. */
+    private static final class KernelPair {
+        final Kernel onNative;
+        final Kernel onArrays;
+        final Class<?> arrayClass;
 
-    private final boolean vectors = Kernels.hasVectors();
-    private final @Nullable Loops[] known = new Loops[DataType.values().length * KINDS];
+        KernelPair(DataType type, ReduceOp.Kind kind) {
+            onNative = Kernels.find(type, kind, false, Kernels.hasVectors());
+            onArrays = Kernels.find(type, kind, true, Kernels.hasVectors());
+            arrayClass = HostBuffer.primitiveOf(type).arrayType();
+        }
+    }
+
+    private final @Nullable KernelPair[] kernels = new KernelPair[DataType.values().length * KINDS];
     private final MemorySegment left;
     private final MemorySegment right;
-
     private final NarrowReducer narrow;
 
-    // No call sums booleans, so the first selection is never taken for a repeat.
-    private DataType type = DataType.BOOL;
-    private ReduceOp op = ReduceOp.SUM;
-    private @Nullable Loops loops;
-
-    // What a user-defined operator saw last: the views are kept, as most calls repeat a length.
+    // These are the bounce buffers as a user-defined operator sees them. They are sliced again only for a new length.
     private MemorySegment leftView = MemorySegment.NULL;
     private MemorySegment rightView = MemorySegment.NULL;
 
@@ -38,35 +42,15 @@ public final class Reducer {
         narrow = new NarrowReducer(left);
     }
 
-    /** Sets the type and the operator. An average of narrow floats is that of the two operands. */
-    public void select(DataType elements, ReduceOp operator) {
-        if (elements == type && operator.kind() == op.kind() && operator.combiner() == null) {
-            return;
-        }
-        type = elements;
-        op = operator;
-        loops = operator.combiner() == null && !Widener.isNarrow(elements) ? loopsOf(elements, operator.kind()) : null;
-    }
-
-    private Loops loopsOf(DataType elements, ReduceOp.Kind kind) {
-        int index = elements.ordinal() * KINDS + kind.ordinal();
-        Loops found = known[index];
-        if (found == null) {
-            found = new Loops(
-                    Kernels.find(elements, kind, false, vectors),
-                    Kernels.find(elements, kind, true, vectors),
-                    HostBuffer.primitiveOf(elements).arrayType());
-            known[index] = found;
-        }
-        return found;
-    }
-
     /**
-     * Sets {@code out = own op other}, where {@code other} is native.
+     * Sets {@code out = own op other}, where {@code other} is native. For an average this is the sum, except that
+     * narrow floats get the average of the two operands.
      *
-     * @param otherFirst whether {@code other} comes from lower ranks, which only a user-defined operator can tell
+     * @param otherFirst whether {@code other} comes from lower ranks, which matters only to a user-defined operator
      */
     public void reduce(
+            DataType type,
+            ReduceOp op,
             HostBuffer out,
             long outAt,
             HostBuffer own,
@@ -75,30 +59,37 @@ public final class Reducer {
             long otherAt,
             long bytes,
             boolean otherFirst) {
-        Loops builtIn = loops;
-        if (builtIn != null && out.isNative() && own.isNative()) {
-            builtIn.onNative.apply(out.segment(), outAt, own.segment(), ownAt, other, otherAt, bytes);
-        } else if (builtIn != null && out.isArray(builtIn.arrayClass) && own.isArray(builtIn.arrayClass)) {
-            builtIn.onArrays.apply(out.segment(), outAt, own.segment(), ownAt, other, otherAt, bytes);
-        } else if (builtIn == null && op.combiner() == null) {
-            narrow.reduce(type, op.kind(), out, outAt, own, ownAt, other, otherAt, bytes);
+        int index = type.ordinal() * KINDS + op.kind().ordinal();
+        KernelPair pair = kernels[index];
+        if (pair == null && op.combiner() == null) {
+            if (Widener.isNarrow(type)) {
+                narrow.reduce(type, op.kind(), out, outAt, own, ownAt, other, otherAt, bytes);
+                return;
+            }
+            pair = new KernelPair(type, op.kind());
+            kernels[index] = pair;
+        }
+        if (pair != null && out.isNative() && own.isNative()) {
+            pair.onNative.apply(out.segment(), outAt, own.segment(), ownAt, other, otherAt, bytes);
+        } else if (pair != null && out.isArray(pair.arrayClass) && own.isArray(pair.arrayClass)) {
+            pair.onArrays.apply(out.segment(), outAt, own.segment(), ownAt, other, otherAt, bytes);
         } else {
             for (long done = 0; done < bytes; done += BOUNCE_BYTES) {
                 long length = Math.min(BOUNCE_BYTES, bytes - done);
-                bounce(own, ownAt + done, other, otherAt + done, length, otherFirst);
+                if (pair != null) {
+                    own.copyTo(ownAt + done, left, 0, length);
+                    pair.onNative.apply(left, 0, left, 0, other, otherAt + done, length);
+                } else {
+                    own.copyTo(ownAt + done, otherFirst ? right : left, 0, length);
+                    MemorySegment.copy(other, otherAt + done, otherFirst ? left : right, 0, length);
+                    combineBounceBuffers(type, op, length);
+                }
                 out.copyFrom(outAt + done, left, 0, length);
             }
         }
     }
 
-    private void bounce(HostBuffer own, long ownAt, MemorySegment other, long otherAt, long bytes, boolean otherFirst) {
-        if (loops != null) {
-            own.copyTo(ownAt, left, 0, bytes);
-            loops.onNative.apply(left, 0, left, 0, other, otherAt, bytes);
-            return;
-        }
-        own.copyTo(ownAt, otherFirst ? right : left, 0, bytes);
-        MemorySegment.copy(other, otherAt, otherFirst ? left : right, 0, bytes);
+    private void combineBounceBuffers(DataType type, ReduceOp op, long bytes) {
         if (leftView.byteSize() != bytes) {
             leftView = left.asSlice(0, bytes);
             rightView = right.asSlice(0, bytes).asReadOnly();

@@ -4,9 +4,9 @@ import dev.ringway.DataType;
 import dev.ringway.internal.memory.HostBuffer;
 import java.lang.foreign.MemorySegment;
 
-/** The multiplication before a scaled sum and the division after an average. Owned by whoever drives the engine. */
+/** The multiplication before a scaled sum and the division after an average. Owned by the driving thread. */
 public final class Scaler {
-    private final Window window = new Window();
+    private final HeapScratch scratch = new HeapScratch();
 
     /** Sets {@code to = from * factor}. The factor is rounded to the type, which is not a narrow float. */
     public void multiply(
@@ -28,14 +28,14 @@ public final class Scaler {
             long bytes,
             double by,
             boolean divide) {
-        MemorySegment piece = window.of(type);
+        MemorySegment piece = scratch.of(type);
         for (long done = 0; done < bytes; done += piece.byteSize()) {
             long length = Math.min(piece.byteSize(), bytes - done);
-            int numbers = (int) (length * Window.ELEMENTS / piece.byteSize());
+            int numbers = (int) (length * HeapScratch.ELEMENTS / piece.byteSize());
             from.copyTo(fromAt + done, piece, 0, length);
             switch (type) {
-                case FLOAT32, COMPLEX64 -> scale(window.floats, numbers, (float) by, divide);
-                case FLOAT64, COMPLEX128 -> scale(window.doubles, numbers, by, divide);
+                case FLOAT32, COMPLEX64 -> scale(scratch.floats, numbers, (float) by, divide);
+                case FLOAT64, COMPLEX128 -> scale(scratch.doubles, numbers, by, divide);
                 default -> scaleIntegers(type, numbers, (long) by, divide);
             }
             to.copyFrom(toAt + done, piece, 0, length);
@@ -59,10 +59,10 @@ public final class Scaler {
         long mask = unsigned ? -1L >>> (Long.SIZE - Byte.SIZE * type.byteSize()) : -1;
         for (int i = 0; i < count; i++) {
             switch (type.byteSize()) {
-                case 1 -> window.bytes[i] = (byte) scaled(window.bytes[i] & mask, by, divide, unsigned);
-                case 2 -> window.shorts[i] = (short) scaled(window.shorts[i] & mask, by, divide, unsigned);
-                case 4 -> window.ints[i] = (int) scaled(window.ints[i] & mask, by, divide, unsigned);
-                default -> window.longs[i] = scaled(window.longs[i], by, divide, unsigned);
+                case 1 -> scratch.bytes[i] = (byte) scaled(scratch.bytes[i] & mask, by, divide, unsigned);
+                case 2 -> scratch.shorts[i] = (short) scaled(scratch.shorts[i] & mask, by, divide, unsigned);
+                case 4 -> scratch.ints[i] = (int) scaled(scratch.ints[i] & mask, by, divide, unsigned);
+                default -> scratch.longs[i] = scaled(scratch.longs[i], by, divide, unsigned);
             }
         }
     }

@@ -14,7 +14,8 @@ final class SmallFloats {
     static short toBfloat16(float value) {
         int bits = Float.floatToRawIntBits(value);
         int rounded = (bits + 0x7FFF + (bits >>> 16 & 1)) >>> 16;
-        // All ones for a NaN, which rounding could turn into an infinity. A branch would stop the loop vectorising.
+        // This mask is all ones for a NaN, which rounding could turn into an infinity. A branch would stop the loop
+        // vectorising.
         int nan = (0x7F80_0000 - (bits & 0x7FFF_FFFF)) >> 31;
         return (short) ((rounded & ~nan) | (0x7FC0 & nan));
     }

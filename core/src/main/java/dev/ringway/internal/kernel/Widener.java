@@ -4,12 +4,12 @@ import dev.ringway.DataType;
 import dev.ringway.internal.memory.HostBuffer;
 import java.lang.foreign.MemorySegment;
 
-/** Converts narrow floats to float32 and back. Owned by whoever drives the engine. */
+/** Converts narrow floats to float32 and back. Owned by the driving thread. */
 public final class Widener {
     static final boolean VECTORS = Kernels.hasVectors();
 
-    private final Window window = new Window();
-    private final MemorySegment wide = window.of(DataType.FLOAT32);
+    private final HeapScratch scratch = new HeapScratch();
+    private final MemorySegment wide = scratch.of(DataType.FLOAT32);
 
     /** Returns whether a type accumulates in float32. */
     public static boolean isNarrow(DataType type) {
@@ -20,21 +20,21 @@ public final class Widener {
     }
 
     public void widen(DataType type, HostBuffer from, long fromAt, HostBuffer to, long toAt, long count) {
-        MemorySegment narrow = window.of(type);
-        for (long done = 0; done < count; done += Window.ELEMENTS) {
-            int length = (int) Math.min(Window.ELEMENTS, count - done);
+        MemorySegment narrow = scratch.of(type);
+        for (long done = 0; done < count; done += HeapScratch.ELEMENTS) {
+            int length = (int) Math.min(HeapScratch.ELEMENTS, count - done);
             from.copyTo(fromAt + done * type.byteSize(), narrow, 0, (long) length * type.byteSize());
-            widen(type, window.bytes, window.shorts, window.floats, length);
+            widen(type, scratch.bytes, scratch.shorts, scratch.floats, length);
             to.copyFrom(toAt + done * Float.BYTES, wide, 0, (long) length * Float.BYTES);
         }
     }
 
     public void narrow(DataType type, HostBuffer from, long fromAt, HostBuffer to, long toAt, long count) {
-        MemorySegment narrow = window.of(type);
-        for (long done = 0; done < count; done += Window.ELEMENTS) {
-            int length = (int) Math.min(Window.ELEMENTS, count - done);
+        MemorySegment narrow = scratch.of(type);
+        for (long done = 0; done < count; done += HeapScratch.ELEMENTS) {
+            int length = (int) Math.min(HeapScratch.ELEMENTS, count - done);
             from.copyTo(fromAt + done * Float.BYTES, wide, 0, (long) length * Float.BYTES);
-            narrow(type, window.floats, window.bytes, window.shorts, length);
+            narrow(type, scratch.floats, scratch.bytes, scratch.shorts, length);
             to.copyFrom(toAt + done * type.byteSize(), narrow, 0, (long) length * type.byteSize());
         }
     }

@@ -14,7 +14,7 @@ public final class Allocation {
     private final @Nullable SharedFile file;
     private final @Nullable Arena arena;
     private final Consumer<Allocation> onClose;
-    private final AtomicInteger loans = new AtomicInteger();
+    private final AtomicInteger readers = new AtomicInteger();
     private boolean closed;
 
     Allocation(SharedFile file, Consumer<Allocation> onClose) {
@@ -40,13 +40,13 @@ public final class Allocation {
         return file;
     }
 
-    /** Notes that another rank may read the memory until {@link #loanReturned}. */
-    public void loanMade() {
-        loans.incrementAndGet();
+    /** Notes that another rank may read the memory until {@link #removeReader}. */
+    public void addReader() {
+        readers.incrementAndGet();
     }
 
-    public void loanReturned() {
-        loans.decrementAndGet();
+    public void removeReader() {
+        readers.decrementAndGet();
     }
 
     synchronized void close() {
@@ -55,7 +55,7 @@ public final class Allocation {
         }
         if (arena != null) {
             arena.close();
-        } else if (loans.get() == 0) {
+        } else if (readers.get() == 0) {
             requireNonNull(file).retire();
         } else {
             requireNonNull(file).close();

@@ -1,15 +1,15 @@
 package dev.ringway.internal.memory;
 
 import dev.ringway.DataType;
-import dev.ringway.internal.text.Log;
+import dev.ringway.internal.support.Log;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Serves {@code Group.allocate} for all groups that descend from one join. Any thread may use one. */
 public final class Allocator implements AutoCloseable {
-    /** The least that is worth lending: below it, a copy is faster than waiting for the reader. */
-    public static final long LEND_BYTES = 2048;
+    /** The shortest message that is sent without a copy. Below this, a copy is faster than waiting for the reader. */
+    public static final long MIN_ZERO_COPY_BYTES = 2048;
 
     private final @Nullable SharedFolder folder;
     private final Set<Allocation> live = ConcurrentHashMap.newKeySet();
@@ -24,8 +24,9 @@ public final class Allocator implements AutoCloseable {
             throw new IllegalArgumentException("cannot allocate " + count + " elements of " + type);
         }
         long bytes = count * type.byteSize();
-        SharedFile file =
-                folder == null || bytes < LEND_BYTES ? null : folder.create(bytes, "allocate returns private memory");
+        SharedFile file = folder == null || bytes < MIN_ZERO_COPY_BYTES
+                ? null
+                : folder.create(bytes, "allocate returns private memory");
         Allocation allocation = file != null ? new Allocation(file, live::remove) : new Allocation(bytes, live::remove);
         live.add(allocation);
         return HostBuffer.owning(allocation, type);

@@ -1,6 +1,8 @@
 package dev.ringway.internal.memory;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.util.Objects.requireNonNull;
 
 import dev.ringway.Buffer;
 import dev.ringway.DataType;
@@ -8,81 +10,81 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** A buffer in host memory. Immutable. Offsets and lengths are in bytes, except in the methods of {@link Buffer}. */
+/**
+ * A buffer in host memory: a range of a Java array, or a segment. Any thread may use one. Offsets and lengths are in
+ * bytes, except in the methods of {@link Buffer}.
+ *
+ * <p>Programs often wrap an array anew for each call, so wrapping one only fills in this object. Its segment is made
+ * when it is first needed.
+ */
 public final class HostBuffer implements Buffer {
-    private static final Thread STRANGER = Thread.ofVirtual().unstarted(() -> {});
-    private static final MemorySegment NO_BYTES = MemorySegment.ofArray(new byte[0]);
+    private static final Thread OTHER_THREAD = Thread.ofVirtual().unstarted(() -> {});
+    private static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
+    private static final Class<? extends MemorySegment> HEAP =
+            MemorySegment.ofArray(new byte[0]).getClass().getSuperclass().asSubclass(MemorySegment.class);
 
     /** A buffer without elements, for messages without a payload. */
     public static final HostBuffer EMPTY = wrap(MemorySegment.NULL, DataType.INT8);
 
-    private final MemorySegment segment;
-    private final boolean @Nullable [] booleans;
     private final DataType type;
-    private final long bytes;
+    private final long count;
     private final @Nullable Allocation allocation;
-    private final boolean owner;
+    private final boolean ownsAllocation;
 
-    // Read on every call, and kept here because a segment's own methods are megamorphic.
+    // These copy what a segment knows. Its own methods are megamorphic, and so too slow to call on every collective.
     private final @Nullable Object array;
     private final long address;
     private final boolean offHeap;
     private final boolean readOnly;
-    private final long count;
-    private final MemorySegment.Scope scope;
     private final boolean confined;
+    private final MemorySegment.@Nullable Scope scope;
 
-    private HostBuffer(MemorySegment segment, DataType type, @Nullable Allocation allocation, boolean owner) {
-        this.segment = segment;
-        this.booleans = null;
+    // Segments are immutable, so threads that race to set this field do no harm.
+    private @Nullable MemorySegment segment;
+
+    private HostBuffer(MemorySegment segment, DataType type, @Nullable Allocation allocation, boolean ownsAllocation) {
         this.type = type;
-        this.bytes = segment.byteSize();
+        this.count = countOf(segment.byteSize(), type);
         this.allocation = allocation;
-        this.owner = owner;
+        this.ownsAllocation = ownsAllocation;
         this.array = segment.heapBase().orElse(null);
         this.address = segment.address();
         this.offHeap = segment.isNative();
         this.readOnly = segment.isReadOnly();
-        this.count = bytes >> Integer.numberOfTrailingZeros(type.byteSize());
+        this.confined = !segment.isAccessibleBy(OTHER_THREAD);
         this.scope = segment.scope();
-        this.confined = !segment.isAccessibleBy(STRANGER);
+        this.segment = segment;
     }
 
-    private HostBuffer(boolean[] booleans, long first, long count) {
-        this.segment = NO_BYTES;
-        this.booleans = booleans;
-        this.type = DataType.BOOL;
-        this.bytes = count;
+    private HostBuffer(Object array, long offset, long count, DataType type) {
+        this.type = type;
+        this.count = count;
         this.allocation = null;
-        this.owner = false;
-        this.array = booleans;
-        this.address = first;
+        this.ownsAllocation = false;
+        this.array = array;
+        this.address = offset;
         this.offHeap = false;
         this.readOnly = false;
-        this.count = count;
-        this.scope = NO_BYTES.scope();
         this.confined = false;
-    }
-
-    public static HostBuffer wrap(boolean[] array) {
-        return new HostBuffer(array, 0, array.length);
+        this.scope = null;
     }
 
     public static HostBuffer wrap(MemorySegment segment, DataType type) {
-        if (segment.byteSize() % type.byteSize() != 0) {
-            throw new IllegalArgumentException(segment.byteSize() + " bytes are not a whole number of " + type
-                    + " elements, which have " + type.byteSize() + " bytes each");
-        }
         return new HostBuffer(segment, type, null, false);
     }
 
-    /** Wraps the segment of an array of {@code primitive}, which must be what the type is stored in. */
-    public static HostBuffer wrapArray(MemorySegment segment, Class<?> primitive, DataType type) {
-        if (primitiveOf(type) != primitive) {
+    /** Wraps a whole array that is known to hold {@code count} elements of the type. */
+    public static HostBuffer wrapArray(Object array, int count, DataType type) {
+        return new HostBuffer(array, 0, count, type);
+    }
+
+    /** Wraps a whole array of {@code primitive}, which must be {@code byte.class} or what the type is stored in. */
+    public static HostBuffer wrapArray(Object array, Class<?> primitive, long bytes, DataType type) {
+        if (primitive != byte.class && primitive != primitiveOf(type)) {
             throw new IllegalArgumentException(
                     type + " elements are stored in a " + primitiveOf(type) + "[], not in a " + primitive + "[]");
         }
-        return wrap(segment, type);
+        return new HostBuffer(array, 0, countOf(bytes, type), type);
     }
 
     /** Returns zeroed native bytes, aligned to a cache line, that live as long as the arena. */
@@ -92,6 +94,14 @@ public final class HostBuffer implements Buffer {
 
     static HostBuffer owning(Allocation allocation, DataType type) {
         return new HostBuffer(allocation.segment(), type, allocation, true);
+    }
+
+    private static long countOf(long bytes, DataType type) {
+        if ((bytes & (type.byteSize() - 1)) != 0) {
+            throw new IllegalArgumentException(bytes + " bytes are not a whole number of " + type
+                    + " elements, which have " + type.byteSize() + " bytes each");
+        }
+        return bytes >> Integer.numberOfTrailingZeros(type.byteSize());
     }
 
     /** Returns the primitive whose arrays hold a type. */
@@ -120,28 +130,48 @@ public final class HostBuffer implements Buffer {
     public HostBuffer slice(long offset, long length) {
         Slices.check(offset, length, count);
         int size = type.byteSize();
-        return booleans != null
-                ? new HostBuffer(booleans, address + offset, length)
-                : new HostBuffer(segment.asSlice(offset * size, length * size), type, allocation, false);
+        return scope == null
+                ? new HostBuffer(requireNonNull(array), address + offset * size, length, type)
+                : new HostBuffer(segment().asSlice(offset * size, length * size), type, allocation, false);
     }
 
     @Override
     public MemorySegment segment() {
-        if (booleans != null) {
+        MemorySegment known = segment;
+        return known != null ? known : makeSegment();
+    }
+
+    private MemorySegment makeSegment() {
+        MemorySegment whole;
+        if (array instanceof float[] floats) {
+            whole = MemorySegment.ofArray(floats);
+        } else if (array instanceof double[] doubles) {
+            whole = MemorySegment.ofArray(doubles);
+        } else if (array instanceof int[] ints) {
+            whole = MemorySegment.ofArray(ints);
+        } else if (array instanceof long[] longs) {
+            whole = MemorySegment.ofArray(longs);
+        } else if (array instanceof short[] shorts) {
+            whole = MemorySegment.ofArray(shorts);
+        } else if (array instanceof byte[] bytes) {
+            whole = MemorySegment.ofArray(bytes);
+        } else {
             throw new UnsupportedOperationException("no segment can view a boolean[]; wrap a byte[] as BOOL instead");
         }
-        return segment;
+        MemorySegment range = whole.byteSize() == byteSize() ? whole : whole.asSlice(address, byteSize());
+        segment = range;
+        return range;
     }
 
     @Override
     public void close() {
-        if (owner && allocation != null) {
+        if (ownsAllocation && allocation != null) {
             allocation.close();
         }
     }
 
     public long byteSize() {
-        return bytes;
+        return count * type.byteSize();
     }
 
     public boolean isNative() {
@@ -157,12 +187,12 @@ public final class HostBuffer implements Buffer {
         return array != null && array.getClass() == arrayClass;
     }
 
-    /** Returns whether this thread may touch the memory now. */
+    /** Returns whether this thread may access the memory now. */
     public boolean isUsable() {
-        return scope.isAlive() && (!confined || segment.isAccessibleBy(Thread.currentThread()));
+        return scope == null || (scope.isAlive() && (!confined || segment().isAccessibleBy(Thread.currentThread())));
     }
 
-    /** Returns whether only one thread may touch the memory. */
+    /** Returns whether only one thread may access the memory. */
     public boolean isConfined() {
         return confined;
     }
@@ -177,20 +207,21 @@ public final class HostBuffer implements Buffer {
         return address;
     }
 
-    /** Returns whether this buffer's addresses and another's count from the same origin. */
+    /** Returns whether the {@linkplain #address addresses} of two buffers can be compared to find an overlap. */
     public boolean sharesOriginWith(HostBuffer other) {
         if (offHeap || other.offHeap) {
             return offHeap == other.offHeap;
         }
-        // A read-only heap segment hides its array.
-        return array != null && other.array != null
-                ? array == other.array
-                : segment.asOverlappingSlice(other.segment).isPresent();
+        if ((array != null && other.array != null) || array instanceof boolean[] || other.array instanceof boolean[]) {
+            return array == other.array;
+        }
+        // A read-only heap segment does not reveal its array.
+        return segment().asOverlappingSlice(other.segment()).isPresent();
     }
 
     public void copyTo(long at, MemorySegment target, long targetAt, long length) {
-        if (booleans == null) {
-            Copier.copy(segment, at, target, targetAt, length);
+        if (!(array instanceof boolean[] booleans)) {
+            copy(segment(), at, target, targetAt, length);
             return;
         }
         for (int i = 0; i < length; i++) {
@@ -199,8 +230,8 @@ public final class HostBuffer implements Buffer {
     }
 
     public void copyFrom(long at, MemorySegment source, long sourceAt, long length) {
-        if (booleans == null) {
-            Copier.copy(source, sourceAt, segment, at, length);
+        if (!(array instanceof boolean[] booleans)) {
+            copy(source, sourceAt, segment(), at, length);
             return;
         }
         for (int i = 0; i < length; i++) {
@@ -209,14 +240,49 @@ public final class HostBuffer implements Buffer {
     }
 
     public void copyTo(long at, HostBuffer target, long targetAt, long length) {
-        if (booleans == null) {
-            target.copyFrom(targetAt, segment, at, length);
-        } else if (target.booleans == null) {
-            copyTo(at, target.segment, targetAt, length);
-        } else {
+        if (!(array instanceof boolean[] booleans)) {
+            target.copyFrom(targetAt, segment(), at, length);
+        } else if (target.array instanceof boolean[] targetBooleans) {
             System.arraycopy(
-                    booleans, (int) (address + at), target.booleans, (int) (target.address + targetAt), (int) length);
+                    booleans, (int) (address + at), targetBooleans, (int) (target.address + targetAt), (int) length);
+        } else {
+            copyTo(at, target.segment(), targetAt, length);
         }
+    }
+
+    /**
+     * Copies between segments. The JDK's copy is inlined with type profiles that every segment in the JVM feeds, so a
+     * short one would take a dozen virtual calls. Casting to the exact class, at a separate call site for each pair,
+     * avoids that.
+     */
+    private static void copy(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {
+        if (!NATIVE.isInstance(from)) {
+            copyFromHeap(from, fromAt, to, toAt, bytes);
+        } else if (!NATIVE.isInstance(to)) {
+            copyToHeap(from, fromAt, to, toAt, bytes);
+        } else {
+            copyOffHeap(from, fromAt, to, toAt, bytes);
+        }
+    }
+
+    private static void copyOffHeap(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {
+        if (bytes == Long.BYTES) {
+            NATIVE.cast(to).set(JAVA_LONG_UNALIGNED, toAt, NATIVE.cast(from).get(JAVA_LONG_UNALIGNED, fromAt));
+        } else if (bytes > 0) {
+            MemorySegment.copy(NATIVE.cast(from), JAVA_BYTE, fromAt, NATIVE.cast(to), JAVA_BYTE, toAt, bytes);
+        }
+    }
+
+    private static void copyFromHeap(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {
+        if (NATIVE.isInstance(to)) {
+            MemorySegment.copy(HEAP.cast(from), JAVA_BYTE, fromAt, NATIVE.cast(to), JAVA_BYTE, toAt, bytes);
+        } else {
+            MemorySegment.copy(HEAP.cast(from), fromAt, HEAP.cast(to), toAt, bytes);
+        }
+    }
+
+    private static void copyToHeap(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {
+        MemorySegment.copy(NATIVE.cast(from), JAVA_BYTE, fromAt, HEAP.cast(to), JAVA_BYTE, toAt, bytes);
     }
 
     @Override

@@ -2,7 +2,7 @@ package dev.ringway.internal.memory;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.ringway.internal.text.Log;
+import dev.ringway.internal.support.Log;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -25,7 +25,7 @@ import java.util.Set;
  * process of the same user reaches it through {@code /proc/PID/fd}. Any thread may use one.
  *
  * <pre>
- *    0  nonce     proves to whoever opens the descriptor that this is the file it was told of
+ *    0  nonce     lets a process that opens the descriptor check that this is the right file
  *    8  retired   set once the owner has no more use for the body
  * 4096  body
  * </pre>

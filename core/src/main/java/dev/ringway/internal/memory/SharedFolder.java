@@ -1,6 +1,6 @@
 package dev.ringway.internal.memory;
 
-import dev.ringway.internal.text.Log;
+import dev.ringway.internal.support.Log;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

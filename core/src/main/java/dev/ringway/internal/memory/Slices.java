@@ -1,6 +1,6 @@
 package dev.ringway.internal.memory;
 
-/** The rule for slicing a buffer, wherever it lives. */
+/** Checks the bounds of a slice, for host and device buffers alike. */
 public final class Slices {
     private Slices() {}
 

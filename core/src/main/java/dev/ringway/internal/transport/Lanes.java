@@ -1,5 +1,6 @@
 package dev.ringway.internal.transport;
 
+import dev.ringway.internal.spi.Lane;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's lanes to the others, which open on first use. One thread at a time uses them. */
@@ -27,6 +28,6 @@ public interface Lanes {
     /** Returns the peer of a lane that has opened since the last call, whichever side asked for it, or -1. */
     int nextOpened();
 
-    /** Revokes what every open lane has lent. */
+    /** Calls {@link Lane#revoke} on every open lane. */
     void revoke();
 }

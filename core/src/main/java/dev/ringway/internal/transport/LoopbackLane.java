@@ -1,6 +1,7 @@
 package dev.ringway.internal.transport;
 
 import dev.ringway.internal.memory.HostBuffer;
+import dev.ringway.internal.spi.Lane;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
@@ -16,7 +17,7 @@ public final class LoopbackLane implements Lane {
     }
 
     @Override
-    public long send(long frameStamp, HostBuffer from, long at, long bytes, Leave leave) {
+    public long send(long frameStamp, HostBuffer from, long at, long bytes, CopyMode mode) {
         if (poll()) {
             return FULL;
         }
@@ -43,7 +44,7 @@ public final class LoopbackLane implements Lane {
     }
 
     @Override
-    public MemorySegment window() {
+    public MemorySegment memory() {
         return frame;
     }
 

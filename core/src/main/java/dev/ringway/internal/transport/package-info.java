@@ -1,4 +1,4 @@
-/** What the engine needs from a transport. Each transport has a package of its own. */
+/** Opens the lanes between the ranks of a group. Each transport has a package of its own. */
 @NullMarked
 package dev.ringway.internal.transport;
 

@@ -94,8 +94,8 @@ final class Box {
     }
 
     /**
-     * Returns the copy of this box between two that hold it, each stored at some offset. It may be smaller than they are
-     * on two axes at most, which leaves three levels once neighbouring axes are merged.
+     * Returns the copy of this box between two that hold it, each stored at some offset. It may be smaller than they
+     * are on two axes at most, which leaves three levels once neighbouring axes are merged.
      */
     StridedCopy copy(Box to, long toOffset, Box from, long fromOffset) {
         if (count() == 0) {

@@ -25,27 +25,27 @@ public final class Cg extends Solver<Cg> {
     public Convergence solve(DistributedVector y, DistributedVector x) {
         operator.requireOperands(x, y);
         Iterations iterations = begin("CG", "|r|");
-        try (Tally tally = workspace().tally(2);
+        try (GlobalSums sums = workspace().sums(2);
                 DistributedVector residual = LinearOperator.borrow(x.layout());
                 DistributedVector direction = LinearOperator.borrow(x.layout());
                 DistributedVector image = LinearOperator.borrow(x.layout())) {
-            residual.combine(1, y, -1, operator.apply(x, image), tally, 0);
+            residual.combine(1, y, -1, operator.apply(x, image), sums, 0);
             direction.set(residual);
-            tally.total();
-            double squares = tally.get(0);
+            sums.total();
+            double squares = sums.get(0);
             iterations.record(Math.sqrt(squares), squares);
             while (iterations.goesOn()) {
-                direction.addRealDot(operator.apply(direction, image), tally, 0);
-                tally.total();
-                iterations.requireFinite(tally.get(0));
-                double step = squares / tally.get(0);
+                direction.addRealDot(operator.apply(direction, image), sums, 0);
+                sums.total();
+                iterations.requireFinite(sums.get(0));
+                double step = squares / sums.get(0);
                 if (Double.isInfinite(step)) {
                     break;
                 }
-                residual.combine(1, residual, -step, image, tally, 0);
-                tally.total();
-                x.advance(step, direction, residual, tally.get(0) / squares);
-                squares = tally.get(0);
+                residual.combine(1, residual, -step, image, sums, 0);
+                sums.total();
+                x.advance(step, direction, residual, sums.get(0) / squares);
+                squares = sums.get(0);
                 iterations.record(Math.sqrt(squares), squares);
             }
             return iterations.end(squares);

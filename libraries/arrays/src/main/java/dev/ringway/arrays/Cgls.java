@@ -44,59 +44,63 @@ public final class Cgls extends Solver<Cgls> {
         operator.requireOperands(x, y);
         Iterations iterations = begin("CGLS", "|y - Ax|");
         double weight = damping * damping;
-        try (Tally tally = workspace().tally(2);
+        try (GlobalSums sums = workspace().sums(2);
                 DistributedVector residual = LinearOperator.borrow(y.layout());
                 DistributedVector image = LinearOperator.borrow(y.layout());
                 DistributedVector gradient = LinearOperator.borrow(x.layout());
                 DistributedVector direction = LinearOperator.borrow(x.layout())) {
-            residual.combine(1, y, -1, operator.apply(x, image), tally, RESIDUAL);
-            takeGradient(residual, x, weight, gradient, tally);
+            residual.combine(1, y, -1, operator.apply(x, image), sums, RESIDUAL);
+            takeGradient(residual, x, weight, gradient, sums);
             direction.set(gradient);
-            double squares = tally.get(GRADIENT);
-            double cost = record(iterations, weight, tally);
+            double squares = sums.get(GRADIENT);
+            double cost = record(iterations, weight, sums);
             while (iterations.goesOn()) {
-                operator.apply(direction, image).addMeasure(2, tally, RESIDUAL);
+                operator.apply(direction, image).addMeasure(2, sums, RESIDUAL);
                 if (weight != 0) {
-                    direction.addMeasure(2, tally, MODEL);
+                    direction.addMeasure(2, sums, MODEL);
                 }
-                tally.total();
-                double curvature = tally.get(RESIDUAL) + weight * tally.get(MODEL);
+                sums.total();
+                double curvature = sums.get(RESIDUAL) + weight * sums.get(MODEL);
                 iterations.requireFinite(curvature);
                 double step = squares / curvature;
                 if (Double.isInfinite(step)) {
                     break;
                 }
-                residual.combine(1, residual, -step, image, tally, RESIDUAL);
+                residual.combine(1, residual, -step, image, sums, RESIDUAL);
                 // Without damping the gradient does not need x, which can then move in the same pass as the direction.
                 if (weight == 0) {
-                    takeGradient(residual, x, 0, gradient, tally);
-                    x.advance(step, direction, gradient, tally.get(GRADIENT) / squares);
+                    takeGradient(residual, x, 0, gradient, sums);
+                    x.advance(step, direction, gradient, sums.get(GRADIENT) / squares);
                 } else {
                     x.add(step, direction);
-                    takeGradient(residual, x, weight, gradient, tally);
-                    direction.combine(1, gradient, tally.get(GRADIENT) / squares, direction);
+                    takeGradient(residual, x, weight, gradient, sums);
+                    direction.combine(1, gradient, sums.get(GRADIENT) / squares, direction);
                 }
-                squares = tally.get(GRADIENT);
-                cost = record(iterations, weight, tally);
+                squares = sums.get(GRADIENT);
+                cost = record(iterations, weight, sums);
             }
             return iterations.end(cost);
         }
     }
 
     private void takeGradient(
-            DistributedVector residual, DistributedVector x, double weight, DistributedVector gradient, Tally tally) {
+            DistributedVector residual,
+            DistributedVector x,
+            double weight,
+            DistributedVector gradient,
+            GlobalSums sums) {
         adjoint.apply(residual, gradient);
         if (weight == 0) {
-            gradient.addMeasure(2, tally, GRADIENT);
+            gradient.addMeasure(2, sums, GRADIENT);
         } else {
-            gradient.combine(1, gradient, -weight, x, tally, GRADIENT);
-            x.addMeasure(2, tally, MODEL);
+            gradient.combine(1, gradient, -weight, x, sums, GRADIENT);
+            x.addMeasure(2, sums, MODEL);
         }
-        tally.total();
+        sums.total();
     }
 
-    private static double record(Iterations iterations, double weight, Tally tally) {
-        iterations.record(Math.sqrt(tally.get(RESIDUAL)), tally.get(GRADIENT));
-        return tally.get(RESIDUAL) + weight * tally.get(MODEL);
+    private static double record(Iterations iterations, double weight, GlobalSums sums) {
+        iterations.record(Math.sqrt(sums.get(RESIDUAL)), sums.get(GRADIENT));
+        return sums.get(RESIDUAL) + weight * sums.get(MODEL);
     }
 }

@@ -13,7 +13,7 @@ final class DenseProducts {
     static LinearOperator matrix(DistributedArray matrix, Layout domain) {
         Layout a = matrix.layout();
         if (a.dimensions() != 2 || !isOperand(a, domain) || domain.extent(0) != a.extent(1)) {
-            throw Misfit.of(
+            throw LayoutMismatch.of(
                     "an [N, K] matrix multiplies a [K] or [K, M] array of its type and workspace",
                     "matrix",
                     a,
@@ -44,7 +44,7 @@ final class DenseProducts {
                 || !isOperand(g, domain)
                 || domain.extent(0) != g.extent(0)
                 || domain.extent(1) != g.extent(2)) {
-            throw Misfit.of(
+            throw LayoutMismatch.of(
                     "an [S, N, K] kernel, scattered on axis 0, multiplies an [S, K] or [S, K, M] array of its type and workspace",
                     "kernel",
                     g,

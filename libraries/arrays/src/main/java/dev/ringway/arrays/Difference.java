@@ -4,8 +4,8 @@ import dev.ringway.arrays.internal.compute.Band;
 import java.util.List;
 
 /**
- * A finite-difference scheme for the derivatives in {@link Operators}. A row whose samples would lie outside the array is
- * zero, unless {@link #withEdge} gives it a shorter rule. The spacing h starts as 1. Immutable.
+ * A finite-difference scheme for the derivatives in {@link Operators}. A row whose samples would lie outside the array
+ * is zero, unless {@link #withEdge} gives it a shorter rule. The spacing h starts as 1. Immutable.
  */
 public final class Difference {
     /** First derivative (x[i+1] - x[i]) / h; second derivative from samples i to i+2. */
@@ -67,8 +67,9 @@ public final class Difference {
     }
 
     /**
-     * {@return this scheme with formulas for the rows at the ends} A first derivative falls back to three points and then
-     * to one-sided differences; a second derivative repeats the neighbouring row. Only centred schemes are affected.
+     * {@return this scheme with formulas for the rows at the ends} A first derivative falls back to three points and
+     * then to one-sided differences; a second derivative repeats the neighbouring row. Only centred schemes are
+     * affected.
      */
     public Difference withEdge() {
         return new Difference(scheme, spacing, scheme == Scheme.CENTRED || scheme == Scheme.CENTRED_5);

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An N-dimensional array of real or complex numbers that is spread over some ranks as its {@link Layout} says. Make one
- * with {@link Layout#zeros} or {@link Npy#read}. Where a method takes a {@link Buffer}, it is a host buffer or, in a GPU
- * workspace, one on that GPU; it has the array's type, and its elements are in row-major order.
+ * with {@link Layout#zeros} or {@link Npy#read}. Where a method takes a {@link Buffer}, it is a host buffer or, in a
+ * GPU workspace, one on that GPU; it has the array's type, and its elements are in row-major order.
  */
 public final class DistributedArray extends DistributedVector {
     private final Layout layout;
@@ -94,7 +94,7 @@ public final class DistributedArray extends DistributedVector {
      * @param value gives the real part; any imaginary part becomes zero
      */
     public void fill(LongToDoubleFunction value) {
-        Formula.fill(this, value, _ -> 0);
+        ArrayFiller.fill(this, value, _ -> 0);
     }
 
     /**
@@ -107,7 +107,7 @@ public final class DistributedArray extends DistributedVector {
         if (!layout.type().isComplex()) {
             throw new IllegalArgumentException("a real array has no imaginary parts: " + layout);
         }
-        Formula.fill(this, re, im);
+        ArrayFiller.fill(this, re, im);
     }
 
     /**
@@ -180,8 +180,8 @@ public final class DistributedArray extends DistributedVector {
 
     /**
      * {@return a copy in which each rank's block is widened by ghost cells from its neighbours} Collective. The ghosts
-     * come from as many ranks as it takes, and stop at the ends of the array. The result's blocks follow each other on the
-     * cut axis, so that axis grows.
+     * come from as many ranks as it takes, and stop at the ends of the array. The result's blocks follow each other on
+     * the cut axis, so that axis grows.
      *
      * @param front the number of slices before each block
      * @param back the number of slices after it
@@ -191,7 +191,8 @@ public final class DistributedArray extends DistributedVector {
     }
 
     /**
-     * {@return a copy with ghost cells, as {@link #withGhosts(long, long)} gives, whose widths differ by rank} Collective.
+     * {@return a copy with ghost cells, as {@link #withGhosts(long, long)} gives, whose widths differ by rank}
+     * Collective.
      *
      * @param front gives, for any rank, the number of slices before its block
      * @param back gives, for any rank, the number of slices after its block

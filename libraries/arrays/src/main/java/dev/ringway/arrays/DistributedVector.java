@@ -10,9 +10,10 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What operators and solvers work on: a {@link DistributedArray}, or a stack of them. Vectors that are combined must have
- * equal layouts. A verb, such as {@link #add}, changes this vector; the other methods, such as {@link #plus}, return a new
- * one, which lives until it or its workspace is closed. Sums are taken in float64, and all ranks get the same bits.
+ * What operators and solvers work on: a {@link DistributedArray}, or a stack of them. Vectors that are combined must
+ * have equal layouts. A verb, such as {@link #add}, changes this vector; the other methods, such as {@link #plus},
+ * return a new one, which lives until it or its workspace is closed. Sums are taken in float64, and all ranks get the
+ * same bits.
  */
 public abstract sealed class DistributedVector implements AutoCloseable permits DistributedArray, StackedArray {
     private static final String MISFIT = "the arrays do not fit each other";
@@ -49,7 +50,7 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
     public final void fillRandom(long seed) {
         SplittableRandom seeds = new SplittableRandom(seed);
         for (DistributedArray leaf : leaves()) {
-            Formula.fillRandom(leaf, seeds.nextLong());
+            ArrayFiller.fillRandom(leaf, seeds.nextLong());
         }
     }
 
@@ -217,10 +218,10 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
      */
     public final double norm(double p) {
         requirePower(p);
-        try (Tally tally = layout().workspace().tally(p)) {
-            addMeasure(p, tally, 0);
-            tally.total();
-            return Measure.toNorm(p, tally.get(0));
+        try (GlobalSums sums = layout().workspace().sums(p)) {
+            addMeasure(p, sums, 0);
+            sums.total();
+            return Measure.toNorm(p, sums.get(0));
         }
     }
 
@@ -279,7 +280,7 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
     }
 
     private DistributedArray[] leavesOf(DistributedVector x) {
-        Misfit.check(MISFIT, layout(), x);
+        LayoutMismatch.check(MISFIT, layout(), x);
         return x.leaves();
     }
 
@@ -301,13 +302,18 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
 
     /** Sets this = a x + b y, and adds |this|² to a slot in the same pass. */
     final void combine(
-            double a, DistributedVector x, double b, @Nullable DistributedVector y, @Nullable Tally tally, int slot) {
+            double a,
+            DistributedVector x,
+            double b,
+            @Nullable DistributedVector y,
+            @Nullable GlobalSums sums,
+            int slot) {
         DistributedArray[] xs = leavesOf(x);
         DistributedArray[] ys = y == null ? null : leavesOf(y);
         for (int i = 0; i < xs.length; i++) {
             DistributedArray leaf = leaves()[i];
             long second = ys == null ? Kernels.NONE : ys[i].address();
-            long squares = tally == null ? Kernels.NONE : tally.accumulator(slot, leaf);
+            long squares = sums == null ? Kernels.NONE : sums.accumulator(slot, leaf);
             leaf.kernels().combine(leaf.address(), a, xs[i].address(), b, second, leaf.localCount(), squares);
         }
     }
@@ -360,24 +366,23 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
         }
     }
 
-    final void addMeasure(double p, Tally tally, int slot) {
+    final void addMeasure(double p, GlobalSums sums, int slot) {
         for (DistributedArray leaf : leaves()) {
-            leaf.kernels().measure(p, leaf.address(), leaf.localCount(), tally.accumulator(slot, leaf));
+            leaf.kernels().measure(p, leaf.address(), leaf.localCount(), sums.accumulator(slot, leaf));
         }
     }
 
     /** Adds the real part of the inner product to a slot. */
-    final void addRealDot(DistributedVector x, Tally tally, int slot) {
+    final void addRealDot(DistributedVector x, GlobalSums sums, int slot) {
         DistributedArray[] xs = leavesOf(x);
         for (int i = 0; i < xs.length; i++) {
             xs[i].kernels()
-                    .realDot(
-                            leaves()[i].address(), xs[i].address(), xs[i].localCount(), tally.accumulator(slot, xs[i]));
+                    .realDot(leaves()[i].address(), xs[i].address(), xs[i].localCount(), sums.accumulator(slot, xs[i]));
         }
     }
 
     /** Adds the real and imaginary parts of a dot product to slots 0 and 1. */
-    final void addDot(DistributedVector x, boolean conjugate, Tally tally) {
+    final void addDot(DistributedVector x, boolean conjugate, GlobalSums sums) {
         DistributedArray[] xs = leavesOf(x);
         for (int i = 0; i < xs.length; i++) {
             DistributedArray leaf = leaves()[i];
@@ -388,19 +393,19 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
                                 xs[i].address(),
                                 conjugate,
                                 leaf.localCount(),
-                                tally.accumulator(0, leaf),
-                                tally.accumulator(1, leaf));
+                                sums.accumulator(0, leaf),
+                                sums.accumulator(1, leaf));
             } else {
-                leaf.addRealDot(xs[i], tally, 0);
+                leaf.addRealDot(xs[i], sums, 0);
             }
         }
     }
 
     private Complex dot(DistributedVector x, boolean conjugate) {
-        try (Tally tally = layout().workspace().tally(2)) {
-            addDot(x, conjugate, tally);
-            tally.total();
-            return new Complex(tally.get(0), tally.get(1));
+        try (GlobalSums sums = layout().workspace().sums(2)) {
+            addDot(x, conjugate, sums);
+            sums.total();
+            return new Complex(sums.get(0), sums.get(1));
         }
     }
 }

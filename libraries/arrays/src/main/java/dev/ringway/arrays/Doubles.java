@@ -35,7 +35,7 @@ final class Doubles {
         }
     }
 
-    /** Stores as many of the first elements as a buffer holds. */
+    /** Copies the first elements to a buffer, as many as it holds. */
     void store(Processor processor, Buffer to) {
         for (int i = 0; floats != null && i < values.length; i++) {
             floats[i] = (float) values[i];

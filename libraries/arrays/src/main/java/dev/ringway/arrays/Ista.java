@@ -50,8 +50,8 @@ public final class Ista extends Solver<Ista> {
     }
 
     /**
-     * Sets the step. Without it, each solve takes 0.95 over the largest eigenvalue of A^H A, which it estimates by up to
-     * 50 power iterations.
+     * Sets the step. Without it, each solve takes 0.95 over the largest eigenvalue of A^H A, which it estimates by up
+     * to 50 power iterations.
      *
      * @param length a positive number, at most 1 over that eigenvalue
      * @return this solver
@@ -94,7 +94,7 @@ public final class Ista extends Solver<Ista> {
      */
     public Ista transform(LinearOperator s) {
         if (!s.range().equals(operator.domain())) {
-            throw Misfit.of("a transform must map to x", "its range", s.range(), "x", operator.domain());
+            throw LayoutMismatch.of("a transform must map to x", "its range", s.range(), "x", operator.domain());
         }
         transform = s;
         return this;
@@ -122,20 +122,20 @@ public final class Ista extends Solver<Ista> {
         Shrinkage shrinkage = new Shrinkage(threshold);
         shrinkage.step = step != 0 ? step : estimateStep();
         Iterations iterations = begin(accelerated ? "FISTA" : "ISTA", "cost");
-        try (Tally tally = workspace().tally(2);
+        try (GlobalSums sums = workspace().sums(2);
                 DistributedVector gradient = LinearOperator.borrow(x.layout());
                 DistributedVector ahead = accelerated ? LinearOperator.borrow(x.layout()) : null;
                 DistributedVector first = LinearOperator.borrow(y.layout());
                 DistributedVector second = accelerated ? LinearOperator.borrow(y.layout()) : null;
-                Update update = new Update(shrinkage, tally, transform)) {
+                Update update = new Update(shrinkage, sums, transform)) {
             DistributedVector residual = first;
             DistributedVector previous = second;
             if (ahead != null) {
                 ahead.set(x);
             }
             update.addPenalty(x);
-            double squares = takeResidual(y, x, residual, tally);
-            double cost = cost(eps, tally);
+            double squares = takeResidual(y, x, residual, sums);
+            double cost = cost(eps, sums);
             iterations.record(cost, Double.POSITIVE_INFINITY);
             for (double pace = 1; iterations.goesOn(); ) {
                 // A is linear, so the residual at the point ahead follows from the last two without applying it.
@@ -156,9 +156,9 @@ public final class Ista extends Solver<Ista> {
                     previous = residual;
                     residual = spare;
                 }
-                squares = requireShrinking(squares, takeResidual(y, x, residual, tally), iterations);
-                cost = cost(weight, tally);
-                iterations.record(cost, Math.sqrt(tally.get(CHANGE)));
+                squares = requireShrinking(squares, takeResidual(y, x, residual, sums), iterations);
+                cost = cost(weight, sums);
+                iterations.record(cost, Math.sqrt(sums.get(CHANGE)));
             }
             return iterations.end(cost);
         }
@@ -177,14 +177,14 @@ public final class Ista extends Solver<Ista> {
         }
     }
 
-    private double takeResidual(DistributedVector y, DistributedVector x, DistributedVector residual, Tally tally) {
-        residual.combine(1, y, -1, operator.apply(x, residual), tally, RESIDUAL);
-        tally.total();
-        return tally.get(RESIDUAL);
+    private double takeResidual(DistributedVector y, DistributedVector x, DistributedVector residual, GlobalSums sums) {
+        residual.combine(1, y, -1, operator.apply(x, residual), sums, RESIDUAL);
+        sums.total();
+        return sums.get(RESIDUAL);
     }
 
-    private double cost(double weight, Tally tally) {
-        return tally.get(RESIDUAL) + weight * tally.get(PENALTY) / (threshold == Threshold.HALF ? 2 : 1);
+    private double cost(double weight, GlobalSums sums) {
+        return sums.get(RESIDUAL) + weight * sums.get(PENALTY) / (threshold == Threshold.HALF ? 2 : 1);
     }
 
     private double requireShrinking(double before, double after, Iterations iterations) {
@@ -199,14 +199,14 @@ public final class Ista extends Solver<Ista> {
     private static final class Update implements AutoCloseable {
         private final Shrinkage shrinkage;
         private final Shrinkage momentumOnly = new Shrinkage(Threshold.SOFT);
-        private final Tally tally;
+        private final GlobalSums sums;
         private final @Nullable Basis basis;
 
         private record Basis(LinearOperator synthesis, LinearOperator analysis, DistributedVector coefficients) {}
 
-        Update(Shrinkage shrinkage, Tally tally, @Nullable LinearOperator transform) {
+        Update(Shrinkage shrinkage, GlobalSums sums, @Nullable LinearOperator transform) {
             this.shrinkage = shrinkage;
-            this.tally = tally;
+            this.sums = sums;
             this.basis = transform == null
                     ? null
                     : new Basis(transform, transform.adjoint(), LinearOperator.borrow(transform.domain()));
@@ -214,7 +214,7 @@ public final class Ista extends Solver<Ista> {
 
         void addPenalty(DistributedVector x) {
             DistributedVector penalised = basis == null ? x : basis.analysis.apply(x, basis.coefficients);
-            penalised.addMeasure(shrinkage.power(), tally, PENALTY);
+            penalised.addMeasure(shrinkage.power(), sums, PENALTY);
         }
 
         void run(DistributedVector x, DistributedVector gradient, @Nullable DistributedVector ahead) {
@@ -248,8 +248,8 @@ public final class Ista extends Solver<Ista> {
                                 gradient == null ? Kernels.NONE : gradient.leaves()[i].address(),
                                 ahead == null ? Kernels.NONE : ahead.leaves()[i].address(),
                                 leaf.localCount(),
-                                countsChange ? tally.accumulator(CHANGE, leaf) : Kernels.NONE,
-                                countsPenalty ? tally.accumulator(PENALTY, leaf) : Kernels.NONE);
+                                countsChange ? sums.accumulator(CHANGE, leaf) : Kernels.NONE,
+                                countsPenalty ? sums.accumulator(PENALTY, leaf) : Kernels.NONE);
             }
         }
 

@@ -42,7 +42,7 @@ final class Iterations {
         }
     }
 
-    /** Every rank has the same value, so all throw together. */
+    /** Throws if a value is not finite. Every rank has the same value, so all throw together. */
     void requireFinite(double value) {
         if (!Double.isFinite(value)) {
             throw new ArithmeticException(method + " met " + value
@@ -61,7 +61,7 @@ final class Iterations {
         return done < limit && criterion > tolerance;
     }
 
-    /** Ends the solve. One that could go on has broken down. */
+    /** Ends the solve. If it has neither converged nor run out of iterations, it has broken down. */
     Convergence end(double cost) {
         if (bar != null) {
             bar.finish(done, history[done]);

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Layout implements VectorSpace {
     private static final int REPLICATED = -1;
-    private static final long MOST_ELEMENTS = 1L << 56;
+    private static final long MAX_ELEMENTS = 1L << 56;
     private static final int SIZES_SHOWN = 16;
 
     private final Workspace workspace;
@@ -50,7 +50,7 @@ public final class Layout implements VectorSpace {
             throw new IllegalArgumentException("the shape " + Arrays.toString(shape) + " has a negative extent");
         }
         if (Arrays.stream(shape).mapToDouble(extent -> Math.max(extent, 1)).reduce(1, (a, b) -> a * b)
-                > (double) MOST_ELEMENTS) {
+                > (double) MAX_ELEMENTS) {
             throw new IllegalArgumentException("the shape " + Arrays.toString(shape) + " has more than 2^56 elements");
         }
         return Box.product(shape, 0, shape.length);
@@ -277,7 +277,7 @@ public final class Layout implements VectorSpace {
     Layout reshaped(long[] extents) {
         Layout whole = replicated(workspace, type, extents);
         if (whole.count != count) {
-            throw Misfit.of("reshaping keeps the number of elements", "from", this, "to", whole);
+            throw LayoutMismatch.of("reshaping keeps the number of elements", "from", this, "to", whole);
         }
         if (isReplicated()) {
             return whole;

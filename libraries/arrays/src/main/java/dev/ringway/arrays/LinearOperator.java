@@ -5,9 +5,9 @@ import java.util.Arrays;
 import java.util.function.BiConsumer;
 
 /**
- * A linear map from one layout, its <i>domain</i>, to another, its <i>range</i>, with its adjoint. {@link Operators} has
- * ready-made ones, and {@link #of} and {@link #ofDoubles} make your own. Combining operators computes nothing, and an
- * operator holds no memory that needs closing. Applying one is collective.
+ * A linear map from one layout, its <i>domain</i>, to another, its <i>range</i>, with its adjoint. {@link Operators}
+ * has ready-made ones, and {@link #of} and {@link #ofDoubles} make your own. Combining operators computes nothing, and
+ * an operator holds no memory that needs closing. Applying one is collective.
  */
 public final class LinearOperator {
     /** Overwrites y with the image of x. */
@@ -22,7 +22,7 @@ public final class LinearOperator {
 
     LinearOperator(VectorSpace domain, VectorSpace range, Action forward, Action backward) {
         if (domain.workspace() != range.workspace()) {
-            throw Misfit.of("an operator stays within one workspace", "domain", domain, "range", range);
+            throw LayoutMismatch.of("an operator stays within one workspace", "domain", domain, "range", range);
         }
         this.domain = domain;
         this.range = range;
@@ -31,8 +31,8 @@ public final class LinearOperator {
     }
 
     /**
-     * {@return an operator made of two functions on arrays} Each overwrites the whole of its second argument, leaves its
-     * first as it is, and keeps neither.
+     * {@return an operator made of two functions on arrays} Each overwrites the whole of its second argument, leaves
+     * its first as it is, and keeps neither.
      *
      * @param domain the layout of x
      * @param range the layout of y
@@ -66,7 +66,7 @@ public final class LinearOperator {
             BiConsumer<double[], double[]> forward,
             BiConsumer<double[], double[]> adjoint) {
         if (domain.isReplicated() != range.isReplicated()) {
-            throw Misfit.of(
+            throw LayoutMismatch.of(
                     "from a replicated array to a scattered one use verticalStack, and back horizontalStack,",
                     "domain",
                     domain,
@@ -124,19 +124,20 @@ public final class LinearOperator {
 
     void requireOperands(DistributedVector x, DistributedVector y) {
         requireInDomain(x);
-        Misfit.check("y is not in the operator's range", range, y);
+        LayoutMismatch.check("y is not in the operator's range", range, y);
         if (x.overlaps(y)) {
             throw new IllegalArgumentException("x and y share memory, but an operator cannot work in place");
         }
     }
 
     void requireInDomain(DistributedVector x) {
-        Misfit.check("x is not in the operator's domain", domain, x);
+        LayoutMismatch.check("x is not in the operator's domain", domain, x);
     }
 
     void requireSquare(String user) {
         if (!domain.equals(range)) {
-            throw Misfit.of(user + " needs an operator whose range is its domain", "domain", domain, "range", range);
+            throw LayoutMismatch.of(
+                    user + " needs an operator whose range is its domain", "domain", domain, "range", range);
         }
     }
 
@@ -186,10 +187,10 @@ public final class LinearOperator {
 
     private LinearOperator sum(double sign, LinearOperator other) {
         if (!domain.equals(other.domain)) {
-            throw Misfit.of("the operators of a sum differ in domain", "left", domain, "right", other.domain);
+            throw LayoutMismatch.of("the operators of a sum differ in domain", "left", domain, "right", other.domain);
         }
         if (!range.equals(other.range)) {
-            throw Misfit.of("the operators of a sum differ in range", "left", range, "right", other.range);
+            throw LayoutMismatch.of("the operators of a sum differ in range", "left", range, "right", other.range);
         }
         return new LinearOperator(
                 domain, range, sum(forward, sign, other.forward), sum(backward, sign, other.backward));
@@ -212,7 +213,7 @@ public final class LinearOperator {
      */
     public LinearOperator times(LinearOperator other) {
         if (!domain.equals(other.range)) {
-            throw Misfit.of(
+            throw LayoutMismatch.of(
                     "the operators of a product do not fit",
                     "domain of the left",
                     domain,

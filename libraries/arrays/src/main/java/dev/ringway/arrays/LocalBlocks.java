@@ -46,7 +46,7 @@ final class LocalBlocks {
                 && layout.type() == whole.type()) {
             return new DistributedArray(layout, null, false);
         }
-        throw Misfit.of(
+        throw LayoutMismatch.of(
                 "a block must work on plain arrays of the same type in workspace.local()",
                 "whole",
                 whole,

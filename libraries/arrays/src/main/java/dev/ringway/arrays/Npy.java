@@ -24,8 +24,8 @@ import java.util.UUID;
  * workspace stays usable. Versions 1 to 3, both byte orders and Fortran order are read.
  */
 public final class Npy {
-    private static final int MOST_DIMENSIONS = 64;
-    private static final int MOST_LINKS = 40;
+    private static final int MAX_DIMENSIONS = 64;
+    private static final int MAX_LINKS = 40;
 
     /** A part of the work, after which the ranks compare notes. */
     private interface Step<T> {
@@ -110,8 +110,9 @@ public final class Npy {
     }
 
     /**
-     * Writes an array. The ranks fill a new file in the same folder, which takes the name only once it is complete and on
-     * the disk. So a failure leaves an old file whole. A symbolic link is followed, and an old file's permissions are kept.
+     * Writes an array. The ranks fill a new file in the same folder, which takes the name only once it is complete and
+     * on the disk. So a failure leaves an old file whole. A symbolic link is followed, and an old file's permissions
+     * are kept.
      *
      * @param file the file
      * @param array the array; of a replicated one, rank 0's copy is written
@@ -119,8 +120,8 @@ public final class Npy {
      */
     public static void write(Path file, DistributedArray array) throws IOException {
         Layout layout = array.layout();
-        if (layout.dimensions() > MOST_DIMENSIONS) {
-            throw new IllegalArgumentException("NumPy allows " + MOST_DIMENSIONS + " axes, not " + layout.dimensions());
+        if (layout.dimensions() > MAX_DIMENSIONS) {
+            throw new IllegalArgumentException("NumPy allows " + MAX_DIMENSIONS + " axes, not " + layout.dimensions());
         }
         Workspace workspace = layout.workspace();
         String task = "write " + file;
@@ -151,7 +152,7 @@ public final class Npy {
         requireNoSpecialFile(file);
         Path target = file.toAbsolutePath();
         for (int links = 0; Files.isSymbolicLink(target); links++) {
-            if (links == MOST_LINKS) {
+            if (links == MAX_LINKS) {
                 throw new IOException("its symbolic links form a loop");
             }
             target = target.resolveSibling(Files.readSymbolicLink(target));

@@ -21,7 +21,10 @@ final class NpyBlock {
 
     /** Does something with some of the block's bytes. */
     private interface Mover {
-        /** Gets their place in the file's data, and their place among the block's bytes in the file's order. */
+        /**
+         * Gets the position of some bytes in the file's data, and their position among the block's bytes in the file's
+         * order.
+         */
         void move(long filePosition, long blockPosition, int bytes) throws IOException;
     }
 
@@ -36,7 +39,7 @@ final class NpyBlock {
             MemorySegment chunk = arena.allocate(CHUNK_BYTES, 16);
             boolean onHost = array.processor() instanceof HostProcessor;
             MemorySegment block = onHost ? array.local().segment() : arena.allocate(layout.localCount() * size, 16);
-            Odometer odometer = new Odometer(layout.ownBlock());
+            ColumnMajorIndex columnMajor = new ColumnMajorIndex(layout.ownBlock());
             forEachChunk(layout, transposes, (filePosition, blockPosition, bytes) -> {
                 readFully(file, chunk.asByteBuffer().limit(bytes), header.dataStart() + filePosition);
                 MemorySegment.copy(
@@ -48,7 +51,7 @@ final class NpyBlock {
                         transposes ? 0 : blockPosition,
                         bytes / real.byteSize());
                 for (int at = 0; transposes && at < bytes; at += size) {
-                    MemorySegment.copy(chunk, at, block, odometer.next() * size, size);
+                    MemorySegment.copy(chunk, at, block, columnMajor.next() * size, size);
                 }
             });
             if (!onHost) {
@@ -100,13 +103,13 @@ final class NpyBlock {
     }
 
     /** Gives the row-major index of each element of a box, taken in column-major order. */
-    private static final class Odometer {
+    private static final class ColumnMajorIndex {
         private final long[] extents;
         private final long[] strides;
         private final long[] digits;
         private long index;
 
-        Odometer(Box box) {
+        ColumnMajorIndex(Box box) {
             extents = box.extents();
             strides = IntStream.range(0, extents.length).mapToLong(box::stride).toArray();
             digits = new long[extents.length];

@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
  */
 record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> shape, long dataStart) {
     private static final String MAGIC = "\u0093NUMPY";
-    private static final int LONGEST_BYTES = 1 << 20;
+    private static final int MAX_BYTES = 1 << 20;
     private static final int ALIGNMENT = 64;
     private static final Map<String, DataType> TYPES = Map.of(
             "f4", DataType.FLOAT32, "f8", DataType.FLOAT64, "c8", DataType.COMPLEX64, "c16", DataType.COMPLEX128);
@@ -46,8 +46,8 @@ record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> sha
         }
         long length = major == 1 ? Short.toUnsignedInt(start.getShort(8)) : Integer.toUnsignedLong(start.getInt(8));
         int first = major == 1 ? 10 : 12;
-        if (length > LONGEST_BYTES) {
-            throw new IOException("its header claims " + length + " bytes, and the limit is " + LONGEST_BYTES);
+        if (length > MAX_BYTES) {
+            throw new IOException("its header claims " + length + " bytes, and the limit is " + MAX_BYTES);
         }
         requireSize(file, first + length, "its header");
         NpyHeader header = parse(

@@ -57,7 +57,7 @@ public final class Operators {
      */
     public static LinearOperator blockDiagonal(Layout domain, Layout range, List<LinearOperator> blocks) {
         if (domain.isReplicated() || range.isReplicated()) {
-            throw Misfit.of(
+            throw LayoutMismatch.of(
                     "blockDiagonal maps a scattered array to a scattered one", "domain", domain, "range", range);
         }
         return LocalBlocks.operator(domain, range, blocks);
@@ -72,7 +72,7 @@ public final class Operators {
      */
     public static LinearOperator verticalStack(Layout domain, Layout range, List<LinearOperator> blocks) {
         if (!domain.isReplicated() || range.isReplicated()) {
-            throw Misfit.of(
+            throw LayoutMismatch.of(
                     "verticalStack maps a replicated array to a scattered one", "domain", domain, "range", range);
         }
         return LocalBlocks.operator(domain, range, blocks);
@@ -87,7 +87,7 @@ public final class Operators {
      */
     public static LinearOperator horizontalStack(Layout domain, Layout range, List<LinearOperator> blocks) {
         if (domain.isReplicated() || !range.isReplicated()) {
-            throw Misfit.of(
+            throw LayoutMismatch.of(
                     "horizontalStack maps a scattered array to a replicated one", "domain", domain, "range", range);
         }
         return LocalBlocks.operator(domain, range, blocks);

@@ -44,20 +44,20 @@ public final class PowerIteration extends Solver<PowerIteration> {
         iterations.record(0, Double.POSITIVE_INFINITY);
         double re = 0;
         double im = 0;
-        try (Tally tally = workspace().tally(2);
+        try (GlobalSums sums = workspace().sums(2);
                 DistributedVector image = LinearOperator.borrow(x.layout())) {
             while (iterations.goesOn()) {
-                x.addDot(operator.apply(x, image), true, tally);
-                image.addMeasure(2, tally, SQUARES);
-                tally.total();
-                iterations.requireFinite(tally.get(SQUARES));
-                if (tally.get(SQUARES) == 0) {
+                x.addDot(operator.apply(x, image), true, sums);
+                image.addMeasure(2, sums, SQUARES);
+                sums.total();
+                iterations.requireFinite(sums.get(SQUARES));
+                if (sums.get(SQUARES) == 0) {
                     return new Result(new Complex(0, 0), iterations.end(0));
                 }
-                double change = Math.hypot(tally.get(0) - re, tally.get(1) - im);
-                re = tally.get(0);
-                im = tally.get(1);
-                x.combine(1 / Math.sqrt(tally.get(SQUARES)), image, 0, null);
+                double change = Math.hypot(sums.get(0) - re, sums.get(1) - im);
+                re = sums.get(0);
+                im = sums.get(1);
+                x.combine(1 / Math.sqrt(sums.get(SQUARES)), image, 0, null);
                 double size = Math.hypot(re, im);
                 iterations.record(size, size == 0 ? Double.POSITIVE_INFINITY : change / size);
             }

@@ -5,8 +5,8 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * Shows a solve on standard error. On a terminal it redraws one line. Launchers pass on whole lines only, so elsewhere it
- * writes a new one now and then.
+ * Shows a solve on standard error. On a terminal it redraws one line. Launchers pass on whole lines only, so elsewhere
+ * it writes a new one now and then.
  */
 final class ProgressBar {
     private static final int WIDTH = 30;

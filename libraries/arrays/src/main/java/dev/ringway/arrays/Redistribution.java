@@ -20,7 +20,7 @@ final class Redistribution {
     /** Plans a move between two layouts of one array. */
     static Redistribution between(Layout source, Layout target) {
         if (!source.replicated().equals(target.replicated())) {
-            throw Misfit.of("redistributing keeps the type, shape and workspace", "from", source, "to", target);
+            throw LayoutMismatch.of("redistributing keeps the type, shape and workspace", "from", source, "to", target);
         }
         return new Redistribution(source, target::block);
     }

@@ -8,7 +8,7 @@ import java.util.Map;
 final class Scratch {
     private final Map<VectorSpace, ArrayDeque<DistributedVector>> idle = new HashMap<>();
 
-    /** Lends a vector with any contents. Closing it hands it back. */
+    /** Returns a vector with any contents. Closing it returns it to the pool. */
     DistributedVector borrow(VectorSpace space) {
         ArrayDeque<DistributedVector> shelf = idle.computeIfAbsent(space, _ -> new ArrayDeque<>());
         DistributedVector vector = shelf.isEmpty() ? space.zeros() : shelf.pop();

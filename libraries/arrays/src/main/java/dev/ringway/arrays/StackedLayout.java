@@ -26,7 +26,7 @@ public final class StackedLayout implements VectorSpace {
         }
         for (VectorSpace part : parts) {
             if (part.workspace() != parts.getFirst().workspace()) {
-                throw Misfit.of(
+                throw LayoutMismatch.of(
                         "the parts of a stack must share a workspace", "first", parts.getFirst(), "other", part);
             }
         }

@@ -23,13 +23,13 @@ final class Stacks {
         };
     }
 
-    /** Returns the column of some blocks, given a word for the side that they share. */
+    /** Returns some blocks stacked in a column. Errors use a given name for the side that they share. */
     static LinearOperator column(List<LinearOperator> blocks, String sharedSide) {
         StackedLayout range = stacked(blocks, LinearOperator::range);
         VectorSpace domain = blocks.getFirst().domain();
         for (LinearOperator block : blocks) {
             if (!block.domain().equals(domain)) {
-                throw Misfit.of("the blocks differ in " + sharedSide, "first", domain, "other", block.domain());
+                throw LayoutMismatch.of("the blocks differ in " + sharedSide, "first", domain, "other", block.domain());
             }
         }
         List<LinearOperator> adjoints = adjoints(blocks);

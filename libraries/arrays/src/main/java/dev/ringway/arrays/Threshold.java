@@ -6,6 +6,8 @@ public enum Threshold {
     SOFT,
     /** Zeroes what is no larger than sqrt(2 t). The penalty is the number of non-zeros. */
     HARD,
-    /** Zeroes what is no larger than (54 t²)^(1/3) / 4, and shrinks the rest. The penalty is half the sum of sqrt |x|. */
+    /**
+     * Zeroes what is no larger than (54 t²)^(1/3) / 4, and shrinks the rest. The penalty is half the sum of sqrt |x|.
+     */
     HALF
 }

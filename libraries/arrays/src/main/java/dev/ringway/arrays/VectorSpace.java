@@ -1,6 +1,8 @@
 package dev.ringway.arrays;
 
-/** The form of a {@link DistributedVector}: all that is known of it but its values. Immutable, and equal on all ranks. */
+/**
+ * The form of a {@link DistributedVector}: all that is known of it but its values. Immutable, and equal on all ranks.
+ */
 public sealed interface VectorSpace permits Layout, StackedLayout {
     /** {@return where the vectors live} */
     Workspace workspace();

@@ -41,7 +41,7 @@ public final class Workspace implements AutoCloseable {
     private final String name;
     private final Set<Allocation> allocations = new HashSet<>();
     private final List<Workspace> children = new ArrayList<>();
-    private final ArrayDeque<Tally> tallies = new ArrayDeque<>();
+    private final ArrayDeque<GlobalSums> tallies = new ArrayDeque<>();
     private final Scratch scratch = new Scratch();
     private @Nullable Workspace local;
     private @Nullable Collectives collectives;
@@ -70,8 +70,9 @@ public final class Workspace implements AutoCloseable {
     }
 
     /**
-     * {@return a workspace on this rank's GPU, which is {@link Device#of(Group)}} Its work and its collectives are queued
-     * on one stream, and a method waits for that only when it hands values to the host. Kernels are compiled on first use.
+     * {@return a workspace on this rank's GPU, which is {@link Device#of(Group)}} Its work and its collectives are
+     * queued on one stream, and a method waits for that only when it hands values to the host. Kernels are compiled on
+     * first use.
      *
      * @param group the ranks, which closing the workspace leaves open
      * @throws GpuException if there is no usable GPU, saying what was tried
@@ -233,9 +234,9 @@ public final class Workspace implements AutoCloseable {
     }
 
     /** Lends a tally for a measure, until it is closed. */
-    Tally tally(double p) {
-        Tally tally = tallies.isEmpty() ? new Tally(this, tallies) : tallies.pop();
-        tally.start(p);
-        return tally;
+    GlobalSums sums(double p) {
+        GlobalSums sums = tallies.isEmpty() ? new GlobalSums(this, tallies) : tallies.pop();
+        sums.start(p);
+        return sums;
     }
 }

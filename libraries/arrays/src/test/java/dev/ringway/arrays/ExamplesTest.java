@@ -65,7 +65,7 @@ class ExamplesTest {
 
     /** The figures are those of PyLops-MPI and SciPy. */
     @ParameterizedTest
-    @ValueSource(ints = {1, 5})
+    @ValueSource(ints = {1, 3})
     void inversionGivesTheKnownNorms(int ranks) {
         try (Ranks job = start(ranks, "Inversion", "128", "10")) {
             assertThat(job.finish().getFirst())

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ringway.harness.Child;
 import dev.ringway.harness.GpuDouble;
 import dev.ringway.harness.Ranks;
+import dev.ringway.harness.Tools;
 import dev.ringway.spi.Accelerator.Platform;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -14,14 +15,16 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The suite on the GPU's code path, with doubles of the driver and NCCL. {@code src/test/gpu} runs it on a real GPU. */
+/**
+ * The suite on the GPU's code path, with doubles of the driver and NCCL. {@code src/test/gpu} runs it on a real GPU.
+ */
 class GpuTest {
     @TempDir
     Path folder;
 
-    /** Each type's kernels take half a minute to compile, so the second is left to {@code -Dringway.full=true}. */
+    /** Each type's kernels take half a minute to compile, so the second is left to the long form. */
     static List<String> types() {
-        return Boolean.getBoolean("ringway.full") ? List.of("FLOAT64", "COMPLEX64") : List.of("COMPLEX64");
+        return Tools.FULL ? List.of("FLOAT64", "COMPLEX64") : List.of("COMPLEX64");
     }
 
     @ParameterizedTest

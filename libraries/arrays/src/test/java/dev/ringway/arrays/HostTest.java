@@ -17,14 +17,18 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class HostTest {
     @TempDir
     Path folder;
 
+    static IntStream sizes() {
+        return Tools.FULL ? IntStream.rangeClosed(1, 5) : IntStream.of(1, 3);
+    }
+
     @ParameterizedTest
-    @ValueSource(ints = {1, 2, 3, 4, 5})
+    @MethodSource("sizes")
     void everyTypeMatchesTheOracle(int ranks) {
         Suite.onHost(ranks, workspace -> Suite.TYPES.forEach(type -> Suite.run(workspace, type, folder)));
     }

@@ -215,7 +215,10 @@ final class Matrix {
         }
     }
 
-    /** Asserts that an operator and its adjoint act as this matrix does, leave their inputs alone, and pass the dot test. */
+    /**
+     * Asserts that an operator and its adjoint act as this matrix does, leave their inputs alone, and pass the dot
+     * test.
+     */
     void assertMatches(LinearOperator operator, DataType type, String what) {
         assertActs(
                 operator, type, what, this::times, x -> x.adjoint().times(this).adjoint());

@@ -97,7 +97,9 @@ record SolverChecks(Workspace workspace, DataType type) {
                 result.cost(), squares(y.minus(a.times(x))) + weight * squares(x), tolerance(), "CGLS's cost");
     }
 
-    /** Damping is the same as stacking the identity below A. Here x is replicated, so a part counted twice would show. */
+    /**
+     * Damping is the same as stacking the identity below A. Here x is replicated, so a part counted twice would show.
+     */
     private void stackedCgls(Matrix a, Matrix y) {
         Layout model = Layout.replicated(workspace, type, COLUMNS);
         LinearOperator operator = Operators.matrix(a.spread(Layout.scattered(workspace, type, ROWS, COLUMNS)), model);

@@ -13,7 +13,9 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The checks that hold in any workspace. As a program it runs them on each rank's GPU, for the types that are named. */
+/**
+ * The checks that hold in any workspace. As a program it runs them on each rank's GPU, for the types that are named.
+ */
 final class Suite {
     static final List<DataType> TYPES =
             List.of(DataType.FLOAT32, DataType.FLOAT64, DataType.COMPLEX64, DataType.COMPLEX128);

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * puts the wait under the group's time-out, and lets the joining thread wake it to look sooner.
  */
 final class BarrierRendezvous implements Rendezvous, AutoCloseable {
-    /** Tells this exchange from an {@code allGather} of the program's own. */
+    /** Distinguishes this exchange from an {@code allGather} that the program makes itself. */
     private static final String MARK = "ringway:";
 
     private static final Duration LAST_ANSWER = Duration.ofSeconds(30);
@@ -59,7 +59,10 @@ final class BarrierRendezvous implements Rendezvous, AutoCloseable {
         return exchange != null && !exchange.answer().isDone();
     }
 
-    /** Waits for this task's own answer, once all have joined: rank 0's may be slower than the ranks that it invited. */
+    /**
+     * Waits for Spark's answer to this task, once all ranks have joined. Rank 0 may get its answer later than the
+     * others.
+     */
     void settle() {
         if (exchange != null && !awaitUninterruptibly(exchange.thread(), LAST_ANSWER)) {
             throw new CollectiveException(
@@ -74,7 +77,7 @@ final class BarrierRendezvous implements Rendezvous, AutoCloseable {
     @Override
     public void close() {
         if (lacksTasks() && !task.isInterrupted()) {
-            // Nothing else ends the call. The task could not go on anyway, with its barriers out of step.
+            // Only an interrupt ends the call. The task could not go on anyway, as its barriers would be out of step.
             task.markInterrupted("it gave up joining its Ringway group");
         }
         if (exchange != null) {
@@ -103,16 +106,16 @@ final class BarrierRendezvous implements Rendezvous, AutoCloseable {
                     cause);
         }
         String[] messages = answer.resultNow();
-        List<Integer> strangers = IntStream.range(0, messages.length)
+        List<Integer> otherCallers = IntStream.range(0, messages.length)
                 .filter(rank -> !messages[rank].startsWith(MARK))
                 .boxed()
                 .toList();
-        if (!strangers.isEmpty()) {
+        if (!otherCallers.isEmpty()) {
             throw new CollectiveException(
                     Reason.MISMATCH,
-                    strangers,
+                    otherCallers,
                     "rank " + task.partitionId() + " is in RingwaySpark.join, while the tasks of partitions "
-                            + strangers
+                            + otherCallers
                             + " are in a barrier or allGather of their own; make these calls in one order on all tasks",
                     null);
         }
@@ -122,7 +125,7 @@ final class BarrierRendezvous implements Rendezvous, AutoCloseable {
     private static boolean await(Thread caller, Duration limit) throws InterruptedException {
         long start = System.nanoTime();
         for (long waited = 0; waited < limit.toNanos(); waited = System.nanoTime() - start) {
-            if (isBetweenLooks(caller)) {
+            if (isBetweenPolls(caller)) {
                 caller.interrupt();
             }
             if (caller.join(Duration.ofNanos(Math.clamp(waited / 8, 1_000_000, 100_000_000)))) {
@@ -151,10 +154,10 @@ final class BarrierRendezvous implements Rendezvous, AutoCloseable {
     }
 
     /**
-     * Returns whether a thread is in the sleep of Spark's polling loop, where an interrupt only makes it look again. An
+     * Returns whether a thread is asleep in Spark's polling loop, where an interrupt only makes it poll again. An
      * interrupt anywhere else, as in opening a connection, could do harm.
      */
-    private static boolean isBetweenLooks(Thread caller) {
+    private static boolean isBetweenPolls(Thread caller) {
         return caller.getState() == Thread.State.TIMED_WAITING
                 && Stream.of(caller.getStackTrace())
                         .map(StackTraceElement::getClassName)

@@ -16,8 +16,8 @@ import scala.Tuple2;
 /**
  * A barrier stage that runs a function with a group, and ends in a shuffle.
  *
- * <p>Spark never retries a barrier stage that is the last of its job, and refuses {@code first}, {@code show} or
- * {@code union} on one. Behind a shuffle it has neither limit. Each result is keyed by its rank, so it stays where it is.
+ * <p>Spark never retries a barrier stage that is the last of its job, and refuses {@code first}, {@code show} or {@code
+ * union} on one. Behind a shuffle it has neither limit. Each result is keyed by its rank, so it stays where it is.
  */
 final class BarrierStage<T, R> implements PairFlatMapFunction<Iterator<T>, Integer, R> {
     @Serial

@@ -17,11 +17,11 @@ import org.apache.spark.resource.ResourceProfile;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
- * The driver's check that all partitions of an RDD can run at once. Spark's own looks every 15 seconds, and gives up
- * only after ten minutes.
+ * The driver's check that all partitions of an RDD can run at once. Spark's own check polls every 15 seconds, and gives
+ * up only after ten minutes.
  */
 final class Slots {
-    private static final String PATIENCE = "spark.scheduler.maxRegisteredResourcesWaitingTime";
+    private static final String MAX_WAIT_SETTING = "spark.scheduler.maxRegisteredResourcesWaitingTime";
     private static final Duration POLL = Duration.ofMillis(50);
     private static final Pattern LOCAL_CLUSTER = Pattern.compile("local-cluster\\[\\s*(\\d+)\\s*,\\s*(\\d+)\\s*,.*");
 
@@ -57,19 +57,20 @@ final class Slots {
                     planned.getAsInt(),
                     "ask for more executors or cores");
         }
-        // Executors that were asked for may still come. Where no number was, those of the start are all there will be.
+        // Executors that were asked for may still come. If no number was asked for, those present at the start are all
+        // there will be.
         long ageMillis = planned.isPresent() ? 0 : System.currentTimeMillis() - spark.startTime();
-        await(Duration.ofMillis(conf.getTimeAsMs(PATIENCE, "30s") - ageMillis));
+        await(Duration.ofMillis(conf.getTimeAsMs(MAX_WAIT_SETTING, "30s") - ageMillis));
     }
 
-    private void await(Duration patience) {
+    private void await(Duration limit) {
         long start = System.nanoTime();
         for (int present = present(); present < needed; present = present()) {
-            if (System.nanoTime() - start >= patience.toNanos()) {
+            if (System.nanoTime() - start >= limit.toNanos()) {
                 throw shortage(
                         "the executors that have started have " + present,
                         present,
-                        "add executors, or raise " + PATIENCE + " if more are on their way");
+                        "add executors, or raise " + MAX_WAIT_SETTING + " if more are on their way");
             }
             try {
                 Thread.sleep(POLL);

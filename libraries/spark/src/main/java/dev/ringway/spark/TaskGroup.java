@@ -81,7 +81,8 @@ final class TaskGroup implements TaskInterruptListener, TaskFailureListener, Tas
     private synchronized void endJoin() {
         joiner = null;
         if (joinerInterrupted) {
-            // The interrupt was for the join alone. Spark sends none unless asked to, as some file systems suffer.
+            // The interrupt was meant only for the join. Spark sends none unless asked to, as interrupts harm some file
+            // systems.
             Thread.interrupted();
         }
     }

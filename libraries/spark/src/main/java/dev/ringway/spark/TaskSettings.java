@@ -35,7 +35,7 @@ final class TaskSettings {
                 + property.replaceAll("(?<=[a-z0-9])(?=[A-Z])|[.-]", "_").toUpperCase(Locale.ROOT);
     }
 
-    /** Adds the task's place, over any that the executor inherited from whatever launched it. */
+    /** Adds the task's rank and size, replacing any that the executor inherited from whatever launched it. */
     static GroupConfig place(GroupConfig config, BarrierTaskContext task) {
         List<String> executors =
                 Stream.of(task.getTaskInfos()).map(BarrierTaskInfo::address).toList();

@@ -68,7 +68,7 @@ final class ExecutorProcessesTest extends StageScenarios {
                                 notes.write(
                                         "pid-" + group.rank(),
                                         ProcessHandle.current().pid());
-                                notes.witness("freed-" + group.rank(), () -> {
+                                notes.recordFailureOf("freed-" + group.rank(), () -> {
                                     while (true) {
                                         group.allReduce(data, ReduceOp.SUM);
                                     }

@@ -132,7 +132,7 @@ final class LocalModeTest extends StageScenarios {
                     throw new IOException("the disk is on fire");
                 }
                 // Only Spark's cancellation frees the second pair.
-                notes.witness("freed-" + group.rank(), () -> pair.probe(1 - pair.rank(), 0));
+                notes.recordFailureOf("freed-" + group.rank(), () -> pair.probe(1 - pair.rank(), 0));
             }
             return total(pair, rows);
         });

@@ -26,7 +26,7 @@ record Notes(String folder) implements Serializable {
     }
 
     /** Runs a call, and notes the failure that ends it. */
-    void witness(String name, Runnable call) throws IOException {
+    void recordFailureOf(String name, Runnable call) throws IOException {
         try {
             call.run();
         } catch (CollectiveException e) {

@@ -190,7 +190,7 @@ abstract class StageScenarios {
                     throw new IOException("the disk is on fire");
                 }
                 notes.write("joined-" + group.rank(), "");
-                notes.witness("freed-" + group.rank(), group::barrier);
+                notes.recordFailureOf("freed-" + group.rank(), group::barrier);
             }
             return total(group, rows);
         });
@@ -223,7 +223,7 @@ abstract class StageScenarios {
         spark.setJobGroup("stuck", "each rank waits for the other", interruptOnCancel);
         JavaFutureAction<List<Long>> job = RingwaySpark.<Integer, Long>mapPartitions(numbers(2, 2), (group, rows) -> {
                     notes.write("joined-" + group.rank(), "");
-                    notes.witness(
+                    notes.recordFailureOf(
                             "freed-" + group.rank(), () -> group.receive(Buffer.of(new int[1]), 1 - group.rank(), 0));
                     return total(group, rows);
                 })

@@ -7,7 +7,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 
-/** Queues copies between any two kinds of memory, of which at least one is a GPU's. */
+/** Queues copies between two buffers, of which at least one is in a GPU's memory. */
 final class Copies {
     private static final long BOUNCE_BYTES = 4 << 20;
 

@@ -6,7 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import dev.ringway.Buffer;
 import dev.ringway.DataType;
 import dev.ringway.Group;
-import dev.ringway.internal.group.LiveGroup;
+import dev.ringway.internal.spi.InternalGroup;
 import dev.ringway.spi.Accelerator;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -45,7 +45,7 @@ public final class Device implements Accelerator {
 
     private Device(int index) {
         this.index = index;
-        this.handle = (int) Driver.create(null, Entry.DEVICE_GET, index);
+        this.handle = (int) Driver.create(null, DriverFunction.DEVICE_GET, index);
     }
 
     /**
@@ -96,13 +96,13 @@ public final class Device implements Accelerator {
     }
 
     /**
-     * {@return this rank's GPU} That is the one that the group has used. Before it has, it is the one whose number is the
-     * rank's local rank in the whole job, modulo the number of GPUs.
+     * {@return this rank's GPU} That is the one that the group has used. Before it has, it is the one whose number is
+     * the rank's local rank in the whole job, modulo the number of GPUs.
      *
      * @param group any group of the job
      */
     public static Device of(Group group) {
-        LiveGroup live = (LiveGroup) group;
+        InternalGroup live = InternalGroup.of(group);
         if (live.device() instanceof Device used) {
             return used;
         }
@@ -122,15 +122,15 @@ public final class Device implements Accelerator {
 
     /** {@return its product name} */
     public String name() {
-        return text(Entry.DEVICE_NAME);
+        return text(DriverFunction.DEVICE_NAME);
     }
 
     /** {@return its PCI address, which is the same in every process of this host} */
     public String busId() {
-        return text(Entry.DEVICE_BUS_ID);
+        return text(DriverFunction.DEVICE_BUS_ID);
     }
 
-    private String text(Entry entry) {
+    private String text(DriverFunction entry) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment text = arena.allocate(257);
             Driver.call(null, entry, text, 256, handle);
@@ -140,23 +140,23 @@ public final class Device implements Accelerator {
 
     /** {@return the number of its multiprocessors, which AMD calls compute units} */
     public int multiprocessors() {
-        return attribute(Entry.Attribute.MULTIPROCESSORS);
+        return attribute(DriverFunction.Attribute.MULTIPROCESSORS);
     }
 
     /** {@return its architecture's major version times ten plus the minor one, such as 90 for an H100} */
     public int computeCapability() {
-        return 10 * attribute(Entry.Attribute.MAJOR) + attribute(Entry.Attribute.MINOR);
+        return 10 * attribute(DriverFunction.Attribute.MAJOR) + attribute(DriverFunction.Attribute.MINOR);
     }
 
-    private int attribute(Entry.Attribute attribute) {
-        return (int)
-                Driver.create(null, Entry.DEVICE_ATTRIBUTE, Driver.IS_CUDA ? attribute.cuda : attribute.hip, handle);
+    private int attribute(DriverFunction.Attribute attribute) {
+        return (int) Driver.create(
+                null, DriverFunction.DEVICE_ATTRIBUTE, Driver.IS_CUDA ? attribute.cuda : attribute.hip, handle);
     }
 
     /** {@return the bytes of its memory that no process uses} */
     public long freeBytes() {
         try (Arena arena = Arena.ofConfined()) {
-            return Driver.create(this, Entry.MEMORY_INFO, arena.allocate(JAVA_LONG));
+            return Driver.create(this, DriverFunction.MEMORY_INFO, arena.allocate(JAVA_LONG));
         }
     }
 
@@ -165,10 +165,10 @@ public final class Device implements Accelerator {
         Driver.makeCurrent(!Driver.IS_CUDA ? index : context != 0 ? context : retainContext());
     }
 
-    /** Makes the context, which costs a second and much memory, so only a device that is used has one. */
+    /** Creates the context on first use, because that takes a second and much memory. */
     private synchronized long retainContext() {
         if (context == 0) {
-            context = Driver.create(null, Entry.CONTEXT_RETAIN, handle);
+            context = Driver.create(null, DriverFunction.CONTEXT_RETAIN, handle);
         }
         return context;
     }
@@ -178,7 +178,7 @@ public final class Device implements Accelerator {
      * deadline of its own and consults no group.
      */
     public void synchronize() {
-        Driver.call(this, Entry.SYNCHRONIZE);
+        Driver.call(this, DriverFunction.SYNCHRONIZE);
     }
 
     @Override
@@ -187,15 +187,16 @@ public final class Device implements Accelerator {
         long address;
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment result = arena.allocate(JAVA_LONG);
-            int status = Driver.tryCall(this, Entry.ALLOCATE, result, Math.max(1, bytes));
-            if (status == Entry.OUT_OF_MEMORY) {
+            int status = Driver.tryCall(this, DriverFunction.ALLOCATE, result, Math.max(1, bytes));
+            if (status == DriverFunction.OUT_OF_MEMORY) {
                 throw new GpuException(
                         "cannot allocate " + bytes + " bytes on " + this + ", which has " + freeBytes() + " free");
             }
-            Driver.check(Entry.ALLOCATE, status);
+            Driver.check(DriverFunction.ALLOCATE, status);
             address = result.get(JAVA_LONG, 0);
         }
-        GpuBuffer buffer = GpuBuffer.owning(this, address, type, count, () -> Driver.call(this, Entry.FREE, address));
+        GpuBuffer buffer =
+                GpuBuffer.owning(this, address, type, count, () -> Driver.call(this, DriverFunction.FREE, address));
         transfer(stream -> stream.zero(buffer));
         return buffer;
     }
@@ -257,7 +258,13 @@ public final class Device implements Accelerator {
     private boolean holds(long address) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment ordinal = arena.allocate(JAVA_INT);
-            return Driver.tryCall(this, Entry.POINTER_ATTRIBUTE, ordinal, Entry.POINTER_DEVICE_ORDINAL, address) == 0
+            return Driver.tryCall(
+                                    this,
+                                    DriverFunction.POINTER_ATTRIBUTE,
+                                    ordinal,
+                                    DriverFunction.POINTER_DEVICE_ORDINAL,
+                                    address)
+                            == 0
                     && ordinal.get(JAVA_INT, 0) == index;
         }
     }
@@ -266,31 +273,34 @@ public final class Device implements Accelerator {
     @SuppressWarnings("restricted")
     public MemorySegment allocatePinned(long bytes, Arena arena) {
         long address = Driver.create(
-                this, Entry.ALLOCATE_PINNED, Math.max(1, GpuBuffer.bytesOf(DataType.INT8, bytes)), Entry.HOST_PORTABLE);
+                this,
+                DriverFunction.ALLOCATE_PINNED,
+                Math.max(1, GpuBuffer.bytesOf(DataType.INT8, bytes)),
+                DriverFunction.HOST_PORTABLE);
         try {
             return MemorySegment.ofAddress(address)
-                    .reinterpret(bytes, arena, _ -> Driver.call(this, Entry.FREE_PINNED, address))
+                    .reinterpret(bytes, arena, _ -> Driver.call(this, DriverFunction.FREE_PINNED, address))
                     .fill((byte) 0);
         } catch (IllegalStateException | WrongThreadException unusableArena) {
-            Driver.call(this, Entry.FREE_PINNED, address);
+            Driver.call(this, DriverFunction.FREE_PINNED, address);
             throw unusableArena;
         }
     }
 
     @Override
     public GpuStream newStream() {
-        long stream = Driver.create(this, Entry.STREAM_CREATE, Entry.STREAM_NON_BLOCKING);
+        long stream = Driver.create(this, DriverFunction.STREAM_CREATE, DriverFunction.STREAM_NON_BLOCKING);
         return new GpuStream(
                 this,
                 stream,
-                Lifetime.owning("a stream of " + this, () -> Driver.call(this, Entry.STREAM_DESTROY, stream)));
+                Lifetime.owning("a stream of " + this, () -> Driver.call(this, DriverFunction.STREAM_DESTROY, stream)));
     }
 
     /**
      * {@return a view of a stream that another library owns, and must keep for as long as the view is used}
      *
-     * @param stream a {@code cudaStream_t} or {@code hipStream_t} of this GPU, which cannot be checked; 0 is the default
-     *     stream
+     * @param stream a {@code cudaStream_t} or {@code hipStream_t} of this GPU, which cannot be checked; 0 is the
+     *     default stream
      */
     public GpuStream wrapStream(long stream) {
         return new GpuStream(this, stream, Lifetime.borrowing("the view of a stream of " + this));

@@ -6,7 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import dev.ringway.DataType;
-import dev.ringway.internal.text.Log;
+import dev.ringway.internal.support.Log;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
 import dev.ringway.natives.Struct;
@@ -22,9 +22,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
- * Shares device memory with other array libraries in this process, without a copy, through DLPack's
- * {@code DLManagedTensorVersioned} of major version 1 or the older {@code DLManagedTensor}. The structures carry no stream,
- * so the producer's work on the memory must have ended, or the consumer must use the same stream.
+ * Shares device memory with other array libraries in this process, without a copy, through DLPack's {@code
+ * DLManagedTensorVersioned} of major version 1 or the older {@code DLManagedTensor}. The structures carry no stream, so
+ * the producer's work on the memory must have ended, or the consumer must use the same stream.
  */
 public final class Dlpack {
     /** Which structure an address points to. */
@@ -84,8 +84,8 @@ public final class Dlpack {
     }
 
     /**
-     * {@return the address of a new tensor over a buffer} The memory lives until the buffer has been closed and the consumer
-     * has called the tensor's deleter, in either order.
+     * {@return the address of a new tensor over a buffer} The memory lives until the buffer has been closed and the
+     * consumer has called the tensor's deleter, in either order.
      *
      * @param form the structure to make
      * @param buffer the elements, in row-major order
@@ -132,7 +132,7 @@ public final class Dlpack {
             Lifetime lifetime = EXPORTED.remove(tensor);
             if (lifetime != null) {
                 Libc.free(tensor);
-                lifetime.letGo();
+                lifetime.release();
             }
         } catch (RuntimeException | Error e) {
             Log.warn("cannot free the memory of a DLPack tensor", e);
@@ -145,7 +145,8 @@ public final class Dlpack {
      *
      * @param form the structure that the address points to
      * @param address a tensor that nobody else will delete
-     * @throws IllegalArgumentException if it is not on a GPU, not contiguous, read-only, or of a type that Ringway lacks
+     * @throws IllegalArgumentException if it is not on a GPU, not contiguous, read-only, or of a type that Ringway
+     *     lacks
      */
     public static GpuBuffer adopt(Form form, long address) {
         long[] extents = shapeOf(form, address);

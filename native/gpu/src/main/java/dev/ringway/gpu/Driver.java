@@ -25,31 +25,33 @@ final class Driver {
     static final Platform PLATFORM = CHOICE.platform();
     static final boolean IS_CUDA = PLATFORM == Platform.CUDA;
 
-    private static final Map<Entry, MethodHandle> HANDLES = new ConcurrentHashMap<>();
-    private static final MethodHandle MAKE_CURRENT = handle(IS_CUDA ? Entry.CONTEXT_SET : Entry.DEVICE_SET);
+    private static final Map<DriverFunction, MethodHandle> HANDLES = new ConcurrentHashMap<>();
+    private static final MethodHandle MAKE_CURRENT =
+            handle(IS_CUDA ? DriverFunction.CONTEXT_SET : DriverFunction.DEVICE_SET);
     private static final MethodHandle COPY = IS_CUDA
-            ? handle(Entry.COPY)
-            : MethodHandles.insertArguments(handle(Entry.HIP_COPY), 3, Entry.HIP_COPY_DEFAULT);
-    private static final MethodHandle FILL = handle(Entry.FILL);
-    private static final MethodHandle STREAM_QUERY = handle(Entry.STREAM_QUERY);
-    private static final MethodHandle STREAM_WAIT = handle(Entry.STREAM_WAIT);
-    private static final MethodHandle STREAM_IS_CAPTURING = handle(Entry.STREAM_IS_CAPTURING);
-    private static final MethodHandle CAPTURE_MODE_EXCHANGE = handle(Entry.CAPTURE_MODE_EXCHANGE);
-    private static final MethodHandle EVENT_RECORD = handle(Entry.EVENT_RECORD);
-    private static final MethodHandle EVENT_QUERY = handle(Entry.EVENT_QUERY);
-    private static final MethodHandle GRAPH_LAUNCH = handle(Entry.GRAPH_LAUNCH);
-    private static final MethodHandle LAUNCH = handle(Entry.LAUNCH);
+            ? handle(DriverFunction.COPY)
+            : MethodHandles.insertArguments(handle(DriverFunction.HIP_COPY), 3, DriverFunction.HIP_COPY_DEFAULT);
+    private static final MethodHandle FILL = handle(DriverFunction.FILL);
+    private static final MethodHandle STREAM_QUERY = handle(DriverFunction.STREAM_QUERY);
+    private static final MethodHandle STREAM_WAIT = handle(DriverFunction.STREAM_WAIT);
+    private static final MethodHandle STREAM_IS_CAPTURING = handle(DriverFunction.STREAM_IS_CAPTURING);
+    private static final MethodHandle CAPTURE_MODE_EXCHANGE = handle(DriverFunction.CAPTURE_MODE_EXCHANGE);
+    private static final MethodHandle EVENT_RECORD = handle(DriverFunction.EVENT_RECORD);
+    private static final MethodHandle EVENT_QUERY = handle(DriverFunction.EVENT_QUERY);
+    private static final MethodHandle GRAPH_LAUNCH = handle(DriverFunction.GRAPH_LAUNCH);
+    private static final MethodHandle LAUNCH = handle(DriverFunction.LAUNCH);
 
     private Driver() {}
 
-    private static MethodHandle handle(Entry entry) {
+    private static MethodHandle handle(DriverFunction entry) {
         return HANDLES.computeIfAbsent(
                 entry, _ -> CHOICE.library().function(requireNonNull(entry.symbol(PLATFORM)), entry.signature));
     }
 
     /** Calls a function, with a device current unless that is null, and returns its status. */
-    static int tryCall(@Nullable Device device, Entry entry, Object... arguments) {
-        // Linked first: that may block, and so move a virtual thread away from the device.
+    static int tryCall(@Nullable Device device, DriverFunction entry, Object... arguments) {
+        // The handle is linked first, because linking may block and so move a virtual thread to a carrier without the
+        // device.
         MethodHandle function = handle(entry);
         if (device != null) {
             device.makeCurrent();
@@ -61,12 +63,12 @@ final class Driver {
         }
     }
 
-    static void call(@Nullable Device device, Entry entry, Object... arguments) {
+    static void call(@Nullable Device device, DriverFunction entry, Object... arguments) {
         check(entry, tryCall(device, entry, arguments));
     }
 
     /** Calls a function whose first parameter receives a handle or an {@code int}, and returns that. */
-    static long create(@Nullable Device device, Entry entry, Object... rest) {
+    static long create(@Nullable Device device, DriverFunction entry, Object... rest) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment result = arena.allocate(JAVA_LONG);
             call(
@@ -77,7 +79,7 @@ final class Driver {
         }
     }
 
-    static void check(Entry entry, int status) {
+    static void check(DriverFunction entry, int status) {
         if (status != 0) {
             throw new GpuException(entry.symbol(PLATFORM) + " failed: " + describe(status));
         }
@@ -87,9 +89,10 @@ final class Driver {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment text = arena.allocate(JAVA_LONG);
             if (IS_CUDA) {
-                tryCall(null, Entry.ERROR_TEXT, status, text);
+                tryCall(null, DriverFunction.ERROR_TEXT, status, text);
             } else {
-                text.set(JAVA_LONG, 0, (long) handle(Entry.HIP_ERROR_TEXT).invokeExact(status));
+                text.set(JAVA_LONG, 0, (long)
+                        handle(DriverFunction.HIP_ERROR_TEXT).invokeExact(status));
             }
             return C.string(text.get(JAVA_LONG, 0)) + " (" + PLATFORM + " error " + status + ")";
         } catch (Throwable e) {
@@ -101,9 +104,9 @@ final class Driver {
     static void makeCurrent(long context) {
         try {
             if (IS_CUDA) {
-                check(Entry.CONTEXT_SET, (int) MAKE_CURRENT.invokeExact(context));
+                check(DriverFunction.CONTEXT_SET, (int) MAKE_CURRENT.invokeExact(context));
             } else {
-                check(Entry.DEVICE_SET, (int) MAKE_CURRENT.invokeExact((int) context));
+                check(DriverFunction.DEVICE_SET, (int) MAKE_CURRENT.invokeExact((int) context));
             }
         } catch (Throwable e) {
             throw C.rethrow(e);
@@ -112,7 +115,8 @@ final class Driver {
 
     static void copy(long to, long from, long bytes, long stream) {
         try {
-            check(IS_CUDA ? Entry.COPY : Entry.HIP_COPY, (int) COPY.invokeExact(to, from, bytes, stream));
+            check(IS_CUDA ? DriverFunction.COPY : DriverFunction.HIP_COPY, (int)
+                    COPY.invokeExact(to, from, bytes, stream));
         } catch (Throwable e) {
             throw C.rethrow(e);
         }
@@ -120,7 +124,7 @@ final class Driver {
 
     static void zero(long address, long bytes, long stream) {
         try {
-            check(Entry.FILL, (int) FILL.invokeExact(address, (byte) 0, bytes, stream));
+            check(DriverFunction.FILL, (int) FILL.invokeExact(address, (byte) 0, bytes, stream));
         } catch (Throwable e) {
             throw C.rethrow(e);
         }
@@ -128,7 +132,7 @@ final class Driver {
 
     static boolean isIdle(long stream) {
         try {
-            return isReady(Entry.STREAM_QUERY, (int) STREAM_QUERY.invokeExact(stream));
+            return isReady(DriverFunction.STREAM_QUERY, (int) STREAM_QUERY.invokeExact(stream));
         } catch (Throwable e) {
             throw C.rethrow(e);
         }
@@ -136,7 +140,7 @@ final class Driver {
 
     static boolean isCapturing(long stream, MemorySegment cell) {
         try {
-            check(Entry.STREAM_IS_CAPTURING, (int) STREAM_IS_CAPTURING.invokeExact(stream, cell));
+            check(DriverFunction.STREAM_IS_CAPTURING, (int) STREAM_IS_CAPTURING.invokeExact(stream, cell));
             return cell.get(JAVA_INT, 0) != 0;
         } catch (Throwable e) {
             throw C.rethrow(e);
@@ -145,7 +149,7 @@ final class Driver {
 
     static void await(long stream, long event) {
         try {
-            check(Entry.STREAM_WAIT, (int) STREAM_WAIT.invokeExact(stream, event, 0));
+            check(DriverFunction.STREAM_WAIT, (int) STREAM_WAIT.invokeExact(stream, event, 0));
         } catch (Throwable e) {
             throw C.rethrow(e);
         }
@@ -153,33 +157,36 @@ final class Driver {
 
     static void record(long event, long stream) {
         try {
-            check(Entry.EVENT_RECORD, (int) EVENT_RECORD.invokeExact(event, stream));
+            check(DriverFunction.EVENT_RECORD, (int) EVENT_RECORD.invokeExact(event, stream));
         } catch (Throwable e) {
             throw C.rethrow(e);
         }
     }
 
-    /** Asks after an event in the relaxed mode, as a plain query would wreck a capture that another thread has begun. */
+    /**
+     * Queries an event in relaxed capture mode, because a plain query would invalidate a capture that another thread
+     * has begun.
+     */
     static boolean hasHappened(long event, MemorySegment cell) {
         try {
-            cell.set(JAVA_INT, 0, Entry.CAPTURE_RELAXED);
-            check(Entry.CAPTURE_MODE_EXCHANGE, (int) CAPTURE_MODE_EXCHANGE.invokeExact(cell));
+            cell.set(JAVA_INT, 0, DriverFunction.CAPTURE_RELAXED);
+            check(DriverFunction.CAPTURE_MODE_EXCHANGE, (int) CAPTURE_MODE_EXCHANGE.invokeExact(cell));
             int status = (int) EVENT_QUERY.invokeExact(event);
-            check(Entry.CAPTURE_MODE_EXCHANGE, (int) CAPTURE_MODE_EXCHANGE.invokeExact(cell));
-            return isReady(Entry.EVENT_QUERY, status);
+            check(DriverFunction.CAPTURE_MODE_EXCHANGE, (int) CAPTURE_MODE_EXCHANGE.invokeExact(cell));
+            return isReady(DriverFunction.EVENT_QUERY, status);
         } catch (Throwable e) {
             throw C.rethrow(e);
         }
     }
 
-    private static boolean isReady(Entry entry, int status) {
-        check(entry, status == Entry.NOT_READY ? 0 : status);
+    private static boolean isReady(DriverFunction entry, int status) {
+        check(entry, status == DriverFunction.NOT_READY ? 0 : status);
         return status == 0;
     }
 
     static void launchGraph(long graph, long stream) {
         try {
-            check(Entry.GRAPH_LAUNCH, (int) GRAPH_LAUNCH.invokeExact(graph, stream));
+            check(DriverFunction.GRAPH_LAUNCH, (int) GRAPH_LAUNCH.invokeExact(graph, stream));
         } catch (Throwable e) {
             throw C.rethrow(e);
         }

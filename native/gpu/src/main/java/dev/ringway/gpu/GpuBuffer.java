@@ -7,8 +7,8 @@ import dev.ringway.spi.DeviceBuffer;
 import java.lang.foreign.MemorySegment;
 
 /**
- * A run of elements in a GPU's memory, which any call of a group takes. Once it is closed, using it or a slice of it is an
- * exception. Memory that is never closed is warned of when it becomes unreachable. Any thread may use one.
+ * A run of elements in a GPU's memory, which any call of a group takes. Once it is closed, using it or a slice of it is
+ * an exception. Memory that is never closed is warned of when it becomes unreachable. Any thread may use one.
  */
 public final class GpuBuffer implements DeviceBuffer {
     final Lifetime lifetime;

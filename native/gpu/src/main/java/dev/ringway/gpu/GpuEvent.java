@@ -9,7 +9,7 @@ import java.time.Duration;
 
 /** A point in a stream's work, for which the host or another stream can wait. Any thread may use one. */
 public final class GpuEvent implements AutoCloseable {
-    final Witnesses witnesses = new Witnesses();
+    final StreamClients clients = new StreamClients();
 
     private final Device device;
     private final long handle;
@@ -18,11 +18,13 @@ public final class GpuEvent implements AutoCloseable {
     private final MemorySegment cell = Arena.ofAuto().allocate(JAVA_INT);
 
     GpuEvent(Device device, boolean timed) {
-        long event = Driver.create(device, Entry.EVENT_CREATE, timed ? 0 : Entry.EVENT_DISABLE_TIMING);
+        long event =
+                Driver.create(device, DriverFunction.EVENT_CREATE, timed ? 0 : DriverFunction.EVENT_DISABLE_TIMING);
         this.device = device;
         this.handle = event;
         this.timed = timed;
-        this.lifetime = Lifetime.owning("an event of " + device, () -> Driver.call(device, Entry.EVENT_DESTROY, event));
+        this.lifetime = Lifetime.owning(
+                "an event of " + device, () -> Driver.call(device, DriverFunction.EVENT_DESTROY, event));
     }
 
     /**
@@ -42,7 +44,7 @@ public final class GpuEvent implements AutoCloseable {
      */
     public void record(GpuStream stream) {
         Driver.record(handle(), stream.enter());
-        witnesses.replaceBy(stream.witnesses);
+        clients.replaceBy(stream.clients);
     }
 
     /** {@return whether the work before it has ended, or it has never been recorded} */
@@ -58,8 +60,8 @@ public final class GpuEvent implements AutoCloseable {
      * @throws GpuException if the work failed, the time is up, or the thread is interrupted
      */
     public void synchronize() {
-        Patience.await(this, GpuEvent::isDone);
-        witnesses.requireHealthy();
+        GpuWait.await(this, GpuEvent::isDone);
+        clients.requireHealthy();
     }
 
     /**
@@ -73,7 +75,8 @@ public final class GpuEvent implements AutoCloseable {
         }
         start.synchronize();
         synchronize();
-        float millis = Float.intBitsToFloat((int) Driver.create(device, Entry.EVENT_ELAPSED, start.handle(), handle()));
+        float millis = Float.intBitsToFloat(
+                (int) Driver.create(device, DriverFunction.EVENT_ELAPSED, start.handle(), handle()));
         return Duration.ofNanos(Math.round(millis * 1e6));
     }
 

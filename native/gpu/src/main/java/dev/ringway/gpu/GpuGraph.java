@@ -11,13 +11,13 @@ import java.util.Set;
 
 /**
  * Work that {@link GpuStream#capture} recorded, and that runs again on the same memory at the cost of one launch. Every
- * rank must launch its graph where the others launch theirs, which is not checked. Close it before the groups whose calls it
- * holds. One thread at a time may use it.
+ * rank must launch its graph where the others launch theirs, which is not checked. Close it before the groups whose
+ * calls it holds. One thread at a time may use it.
  */
 public final class GpuGraph implements AutoCloseable {
-    /** What the recorded work refers to by raw handles. */
-    static final class Needs {
-        final Witnesses groups = new Witnesses();
+    /** The buffers and groups that the recorded work refers to by raw handles. */
+    static final class Dependencies {
+        final StreamClients groups = new StreamClients();
 
         private final List<Buffer> buffers = new ArrayList<>();
         private final Set<Lifetime> seen = new HashSet<>();
@@ -46,20 +46,20 @@ public final class GpuGraph implements AutoCloseable {
     }
 
     private final long executable;
-    private final Needs needs;
+    private final Dependencies dependencies;
     private final Lifetime lifetime;
 
-    GpuGraph(Device device, long graph, Needs needs) {
+    GpuGraph(Device device, long graph, Dependencies dependencies) {
         long instance;
         try {
-            instance = Driver.create(device, Entry.GRAPH_INSTANTIATE, graph, 0L);
+            instance = Driver.create(device, DriverFunction.GRAPH_INSTANTIATE, graph, 0L);
         } finally {
-            Driver.call(device, Entry.GRAPH_DESTROY, graph);
+            Driver.call(device, DriverFunction.GRAPH_DESTROY, graph);
         }
         this.executable = instance;
-        this.needs = needs;
-        this.lifetime =
-                Lifetime.owning("a graph of " + device, () -> Driver.call(device, Entry.GRAPH_EXEC_DESTROY, instance));
+        this.dependencies = dependencies;
+        this.lifetime = Lifetime.owning(
+                "a graph of " + device, () -> Driver.call(device, DriverFunction.GRAPH_EXEC_DESTROY, instance));
     }
 
     /**
@@ -71,9 +71,9 @@ public final class GpuGraph implements AutoCloseable {
      */
     public void launch(GpuStream stream) {
         lifetime.requireOpen();
-        needs.require();
+        dependencies.require();
         Driver.launchGraph(executable, stream.enter());
-        stream.witnesses.addAll(needs.groups);
+        stream.clients.addAll(dependencies.groups);
     }
 
     /** Frees the graph, once its runs have ended. Closing twice is harmless. */

@@ -6,8 +6,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import dev.ringway.Buffer;
 import dev.ringway.CollectiveException;
 import dev.ringway.DataType;
-import dev.ringway.internal.backend.Witness;
-import dev.ringway.internal.backend.Witnessed;
+import dev.ringway.internal.spi.StreamClient;
+import dev.ringway.internal.spi.StreamClientRegistry;
 import dev.ringway.spi.DeviceStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -15,17 +15,17 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue of work on a GPU, which runs in order and beside the host. {@code group.on(stream)} puts collectives on it. One
- * thread at a time may queue work; any may ask after it.
+ * A queue of work on a GPU, which runs in order and beside the host. {@code group.on(stream)} puts collectives on it.
+ * One thread at a time may queue work; any thread may query it.
  */
-public final class GpuStream extends Witnessed implements DeviceStream {
-    final Witnesses witnesses = new Witnesses();
+public final class GpuStream extends StreamClientRegistry implements DeviceStream {
+    final StreamClients clients = new StreamClients();
 
     private final Device device;
     private final long handle;
     private final Lifetime lifetime;
     private final MemorySegment cell = Arena.ofAuto().allocate(JAVA_INT);
-    private GpuGraph.@Nullable Needs capture;
+    private GpuGraph.@Nullable Dependencies capture;
 
     GpuStream(Device device, long handle, Lifetime lifetime) {
         this.device = device;
@@ -53,8 +53,8 @@ public final class GpuStream extends Witnessed implements DeviceStream {
 
     /**
      * Queues a copy, of which at least one end is on a GPU. With {@linkplain Device#allocatePinned pinned} or device
-     * memory it returns at once, and the memory must live until the copy has run. With other host memory it may wait for
-     * the stream, and with an array it does.
+     * memory it returns at once, and the memory must live until the copy has run. With other host memory it may wait
+     * for the stream, and with an array it does.
      */
     @Override
     public void copy(Buffer from, Buffer to) {
@@ -84,13 +84,13 @@ public final class GpuStream extends Witnessed implements DeviceStream {
      * @param count their number
      */
     public GpuBuffer allocate(DataType type, long count) {
-        long address =
-                Driver.create(device, Entry.ALLOCATE_ON_STREAM, Math.max(1, GpuBuffer.bytesOf(type, count)), handle());
+        long address = Driver.create(
+                device, DriverFunction.ALLOCATE_ON_STREAM, Math.max(1, GpuBuffer.bytesOf(type, count)), handle());
         GpuBuffer buffer = GpuBuffer.owning(device, address, type, count, () -> {
             if (lifetime.isOpen()) {
-                Driver.call(device, Entry.FREE_ON_STREAM, address, handle);
+                Driver.call(device, DriverFunction.FREE_ON_STREAM, address, handle);
             } else {
-                Driver.call(device, Entry.FREE, address);
+                Driver.call(device, DriverFunction.FREE, address);
             }
         });
         if (capture != null) {
@@ -119,7 +119,7 @@ public final class GpuStream extends Witnessed implements DeviceStream {
     public void await(GpuEvent event) {
         long recorded = event.handle();
         Driver.await(enter(), recorded);
-        witnesses.addAll(event.witnesses);
+        clients.addAll(event.clients);
     }
 
     /**
@@ -132,24 +132,25 @@ public final class GpuStream extends Witnessed implements DeviceStream {
         if (capture != null) {
             throw new IllegalStateException(this + " is being captured already");
         }
-        // Relaxed, as NCCL launches from a thread of its own, and a virtual thread may end the capture on another.
-        Driver.call(device, Entry.CAPTURE_BEGIN, handle(), Entry.CAPTURE_RELAXED);
-        GpuGraph.Needs needs = new GpuGraph.Needs();
-        capture = needs;
+        // The mode is relaxed, because NCCL launches from a thread of its own, and a virtual thread may end the capture
+        // on another carrier.
+        Driver.call(device, DriverFunction.CAPTURE_BEGIN, handle(), DriverFunction.CAPTURE_RELAXED);
+        GpuGraph.Dependencies dependencies = new GpuGraph.Dependencies();
+        capture = dependencies;
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment graph = arena.allocate(JAVA_LONG);
             try {
                 work.run();
             } catch (RuntimeException | Error e) {
-                if (Driver.tryCall(device, Entry.CAPTURE_END, handle, graph) == 0) {
-                    Driver.call(device, Entry.GRAPH_DESTROY, graph.get(JAVA_LONG, 0));
+                if (Driver.tryCall(device, DriverFunction.CAPTURE_END, handle, graph) == 0) {
+                    Driver.call(device, DriverFunction.GRAPH_DESTROY, graph.get(JAVA_LONG, 0));
                 }
                 throw e;
             } finally {
                 capture = null;
             }
-            Driver.call(device, Entry.CAPTURE_END, handle(), graph);
-            return new GpuGraph(device, graph.get(JAVA_LONG, 0), needs);
+            Driver.call(device, DriverFunction.CAPTURE_END, handle(), graph);
+            return new GpuGraph(device, graph.get(JAVA_LONG, 0), dependencies);
         }
     }
 
@@ -167,12 +168,12 @@ public final class GpuStream extends Witnessed implements DeviceStream {
         return Driver.isIdle(enter());
     }
 
-    /** No part of the API: groups call this. */
+    /** Registers a group with this stream. This method is not part of the API. */
     @Override
-    protected void admit(Witness witness) {
-        witnesses.add(witness);
+    protected void register(StreamClient client) {
+        clients.add(client);
         if (capture != null) {
-            capture.groups.add(witness);
+            capture.groups.add(client);
         }
     }
 
@@ -184,8 +185,8 @@ public final class GpuStream extends Witnessed implements DeviceStream {
      */
     @Override
     public void synchronize() {
-        Patience.await(this, GpuStream::isIdle);
-        witnesses.confirm(this);
+        GpuWait.await(this, GpuStream::isIdle);
+        clients.awaitCalls(this);
     }
 
     /**
@@ -194,9 +195,9 @@ public final class GpuStream extends Witnessed implements DeviceStream {
      * @param limit how long to wait
      */
     public boolean synchronize(Duration limit) {
-        boolean idle = Patience.await(this, GpuStream::isIdle, limit);
+        boolean idle = GpuWait.await(this, GpuStream::isIdle, limit);
         if (idle) {
-            witnesses.confirm(this);
+            clients.awaitCalls(this);
         }
         return idle;
     }

@@ -20,18 +20,18 @@ import org.jspecify.annotations.Nullable;
  * has at most 64 parameters.
  */
 public final class Kernel {
-    private static final int MOST_PARAMETERS = 64;
+    private static final int MAX_PARAMETERS = 64;
 
     private final String name;
     private final long function;
     private final int[] grid = {1, 1, 1};
     private final int[] block = {1, 1, 1};
-    private final @Nullable GpuBuffer[] buffers = new GpuBuffer[MOST_PARAMETERS];
+    private final @Nullable GpuBuffer[] buffers = new GpuBuffer[MAX_PARAMETERS];
 
-    /** The values, and after them a pointer to each. */
-    private final MemorySegment slots = Arena.ofAuto().allocate(JAVA_LONG, 2 * MOST_PARAMETERS);
+    /** This holds the arguments' values, and after them a pointer to each. */
+    private final MemorySegment slots = Arena.ofAuto().allocate(JAVA_LONG, 2 * MAX_PARAMETERS);
 
-    private final MemorySegment pointers = slots.asSlice(MOST_PARAMETERS * Long.BYTES);
+    private final MemorySegment pointers = slots.asSlice(MAX_PARAMETERS * Long.BYTES);
 
     private int used;
     private int sharedBytes;
@@ -39,7 +39,7 @@ public final class Kernel {
     Kernel(String name, long function) {
         this.name = name;
         this.function = function;
-        for (long i = 0; i < MOST_PARAMETERS; i++) {
+        for (long i = 0; i < MAX_PARAMETERS; i++) {
             pointers.setAtIndex(JAVA_LONG, i, slots.address() + i * Long.BYTES);
         }
     }
@@ -105,7 +105,7 @@ public final class Kernel {
      * @param value the argument
      */
     public Kernel set(int index, long value) {
-        Objects.checkIndex(index, MOST_PARAMETERS);
+        Objects.checkIndex(index, MAX_PARAMETERS);
         slots.setAtIndex(JAVA_LONG, index, value);
         buffers[index] = null;
         used = Math.max(used, index + 1);

@@ -3,8 +3,8 @@ package dev.ringway.gpu;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ringway.internal.launch.Variables;
-import dev.ringway.internal.text.Log;
+import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.Variables;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -19,8 +19,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compiled kernels on disk, which ranks share. A file is named by the hash of all that went into it, starts with the hash
- * of its code, and appears by a rename. A cache that is damaged or cannot be written only costs time.
+ * Compiled kernels on disk, which ranks share. A file is named by the hash of all that went into it, starts with the
+ * hash of its code, and appears by a rename. A cache that is damaged or cannot be written only costs time.
  */
 record KernelCache(@Nullable Path folder) {
     private static final int HASH_BYTES = 32;

@@ -1,32 +1,32 @@
 package dev.ringway.gpu;
 
-import dev.ringway.internal.text.Log;
+import dev.ringway.internal.support.Log;
 import java.lang.ref.Cleaner;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether a native resource is still there, shared by all views of it. One that becomes unreachable while open is warned
- * of but not freed, as a library may still hold its raw handle. Any thread may use it.
+ * Tracks whether a native resource is open, for all views of it. A resource that becomes unreachable while open causes
+ * a warning but is not freed, because a library may still hold its raw handle. Any thread may use it.
  */
 final class Lifetime {
     private static final Cleaner CLEANER = Cleaner.create();
 
     private final String what;
-    private final Runnable release;
+    private final Runnable free;
     private final AtomicBoolean closed = new AtomicBoolean();
     private final AtomicInteger holders = new AtomicInteger(1);
     private final Cleaner.@Nullable Cleanable leakWarning;
 
-    private Lifetime(String what, Runnable release, boolean owned) {
+    private Lifetime(String what, Runnable free, boolean owned) {
         this.what = what;
-        this.release = release;
+        this.free = free;
         this.leakWarning = owned ? CLEANER.register(this, warning(what, closed, new Throwable("made here"))) : null;
     }
 
-    static Lifetime owning(String what, Runnable release) {
-        return new Lifetime(what, release, true);
+    static Lifetime owning(String what, Runnable free) {
+        return new Lifetime(what, free, true);
     }
 
     static Lifetime borrowing(String what) {
@@ -51,15 +51,15 @@ final class Lifetime {
         }
     }
 
-    /** Keeps the resource, even past {@link #close}, until {@link #letGo}. */
+    /** Keeps the resource, even past {@link #close}, until {@link #release}. */
     void hold() {
         holders.getAndUpdate(count -> count == 0 ? 0 : count + 1);
         requireOpen();
     }
 
-    void letGo() {
+    void release() {
         if (holders.decrementAndGet() == 0) {
-            release.run();
+            free.run();
         }
     }
 
@@ -68,7 +68,7 @@ final class Lifetime {
             if (leakWarning != null) {
                 leakWarning.clean();
             }
-            letGo();
+            release();
         }
     }
 }

@@ -3,7 +3,7 @@ package dev.ringway.gpu;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.util.Objects.requireNonNull;
 
-import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Library;
 import dev.ringway.natives.MissingLibraryException;

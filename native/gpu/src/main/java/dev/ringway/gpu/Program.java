@@ -3,7 +3,7 @@ package dev.ringway.gpu;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.spi.Accelerator.Platform;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -55,9 +55,9 @@ public final class Program {
             device.makeCurrent();
             return compiler.compile(architecture, source, options);
         });
-        // HIP may read the image after it has returned, so that lives as long as the module.
+        // HIP may read the image after the load has returned, so the image lives as long as the module.
         MemorySegment image = Arena.global().allocateFrom(JAVA_BYTE, code);
-        return new Program(device, Driver.create(device, Entry.MODULE_LOAD, image));
+        return new Program(device, Driver.create(device, DriverFunction.MODULE_LOAD, image));
     }
 
     /**
@@ -69,7 +69,8 @@ public final class Program {
     public Kernel kernel(String name) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment function = arena.allocate(JAVA_LONG);
-            int status = Driver.tryCall(device, Entry.MODULE_FUNCTION, function, module, arena.allocateFrom(name));
+            int status =
+                    Driver.tryCall(device, DriverFunction.MODULE_FUNCTION, function, module, arena.allocateFrom(name));
             if (status != 0) {
                 throw new IllegalArgumentException(
                         "the program has no extern \"C\" kernel " + name + ": " + Driver.describe(status));

@@ -25,18 +25,18 @@ import java.util.stream.IntStream;
 final class CallScenarios {
     private CallScenarios() {}
 
-    static void route(Rig rig, boolean direct) {
+    static void route(TestGroups rig, boolean direct) {
         GpuBuffer data = rig.ints(5, i -> i + rig.rank);
         rig.group.allReduce(data, ReduceOp.SUM);
         rig.expect(data, i -> rig.sum(rank -> i + rank));
         assertThat(Nccl.serves(rig.group)).isEqualTo(direct);
     }
 
-    static void conformance(Rig rig) {
+    static void conformance(TestGroups rig) {
         Conformance.standard().on(List.of(new OnGpu(rig.stream))).check(rig.group);
     }
 
-    static void orderedConformance(Rig rig) {
+    static void orderedConformance(TestGroups rig) {
         Conformance.standard()
                 .on(List.of(new OnGpu(rig.stream)))
                 .only(EnumSet.complementOf(EnumSet.of(Operation.SEND)))
@@ -45,7 +45,7 @@ final class CallScenarios {
     }
 
     /** Calls that staging cuts into several tiles, with blocks that end in different ones. */
-    static void tiles(Rig rig) {
+    static void tiles(TestGroups rig) {
         int count = 3_300_001;
         GpuBuffer data = rig.ints(count, i -> i * (rig.rank + 1));
         rig.group.allReduce(data, data, ReduceOp.SUM, rig.ints(count, i -> i ^ rig.rank));
@@ -63,7 +63,7 @@ final class CallScenarios {
         for (int peer = 0; peer < rig.size; peer++) {
             int to = peer;
             in.slice(sent.offset(to), sent.count(to))
-                    .copyFrom(Buffer.of(Rig.array((int) sent.count(to), i -> 64 * i + 8 * rig.rank + to)));
+                    .copyFrom(Buffer.of(TestGroups.array((int) sent.count(to), i -> 64 * i + 8 * rig.rank + to)));
         }
         rig.group.allToAll(in, sent, out, got);
         for (int peer = 0; peer < rig.size; peer++) {
@@ -78,11 +78,14 @@ final class CallScenarios {
     }
 
     /** The reference is the engine, whose own results are first compared with a formula. */
-    static void bias(Rig rig) {
-        int[] whole = Rig.array(5000, i -> i + rig.rank);
+    static void bias(TestGroups rig) {
+        int[] whole = TestGroups.array(5000, i -> i + rig.rank);
         rig.group.allReduce(
-                Buffer.of(whole), Buffer.of(whole), ReduceOp.MAX, Buffer.of(Rig.array(5000, _ -> 2500 - rig.rank)));
-        assertThat(whole).isEqualTo(Rig.array(5000, i -> Math.max(i + rig.size - 1, 2500 - rig.rank)));
+                Buffer.of(whole),
+                Buffer.of(whole),
+                ReduceOp.MAX,
+                Buffer.of(TestGroups.array(5000, _ -> 2500 - rig.rank)));
+        assertThat(whole).isEqualTo(TestGroups.array(5000, i -> Math.max(i + rig.size - 1, 2500 - rig.rank)));
         short[] half = {Float.floatToFloat16(3)};
         Buffer halves = Buffer.of(half, DataType.FLOAT16);
         rig.group
@@ -131,7 +134,7 @@ final class CallScenarios {
     }
 
     /** Ranks differ in the form of each call, and call from virtual threads. */
-    static void forms(Rig rig) {
+    static void forms(TestGroups rig) {
         int calls = 30;
         List<GpuBuffer> buffers = IntStream.range(0, calls)
                 .mapToObj(call -> rig.ints(100, i -> i * call + rig.rank))
@@ -152,7 +155,7 @@ final class CallScenarios {
         IntStream.range(0, calls).forEach(call -> rig.expect(buffers.get(call), i -> rig.sum(rank -> i * call + rank)));
     }
 
-    static void batch(Rig rig) {
+    static void batch(TestGroups rig) {
         int next = (rig.rank + 1) % rig.size;
         int previous = (rig.rank + rig.size - 1) % rig.size;
         GpuBuffer mine = rig.ints(300_000, i -> i + rig.rank);
@@ -175,7 +178,7 @@ final class CallScenarios {
         rig.expect(bits, i -> rig.sum(rank -> i << 4 * rank));
     }
 
-    static void graph(Rig rig) {
+    static void graph(TestGroups rig) {
         GpuBuffer in = rig.ints(1000 * rig.size, i -> i + rig.rank);
         GpuBuffer out = rig.ints(1000 * rig.size, _ -> -1);
         Kernel step = DeviceScenarios.affine(in, 1, 1);
@@ -202,7 +205,7 @@ final class CallScenarios {
         route(rig, true);
     }
 
-    static void registration(Rig rig) {
+    static void registration(TestGroups rig) {
         try (GpuBuffer plain = Nccl.allocate(rig.device, DataType.INT32, 1 << 19);
                 GpuBuffer symmetric = Nccl.allocate(rig.device, DataType.INT32, 1 << 19);
                 Registration _ = Nccl.register(rig.group, plain);
@@ -215,7 +218,7 @@ final class CallScenarios {
         }
     }
 
-    static void refusals(Rig rig) {
+    static void refusals(TestGroups rig) {
         GpuBuffer data = rig.ints(4, i -> i);
         GpuBuffer closed = rig.ints(4, i -> i);
         closed.close();

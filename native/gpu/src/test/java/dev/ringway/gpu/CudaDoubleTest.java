@@ -14,7 +14,7 @@ import dev.ringway.harness.Child;
 import dev.ringway.harness.GpuDouble;
 import dev.ringway.harness.Ranks;
 import dev.ringway.harness.Tools;
-import dev.ringway.internal.store.StoreServer;
+import dev.ringway.internal.bootstrap.store.StoreServer;
 import dev.ringway.spi.Accelerator.Platform;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -25,7 +25,10 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The contract on doubles of CUDA and NCCL, with three ranks and their three GPUs in one JVM, and what only a double can provoke. */
+/**
+ * The contract on doubles of CUDA and NCCL, with the ranks and their GPUs in one JVM, and what only a double can
+ * provoke.
+ */
 class CudaDoubleTest extends GpuContract {
     @TempDir
     Path scratch;
@@ -37,13 +40,13 @@ class CudaDoubleTest extends GpuContract {
 
     @Override
     String onRanks(Map<String, String> more, String... scenarios) {
-        return onThreads(3, more, scenarios);
+        return onThreads(Tools.FULL || List.of(scenarios).contains("mismatch") ? 3 : 2, more, scenarios);
     }
 
     @Override
     @Test
     void aKilledRankIsLost() {
-        kill(3, "loss");
+        kill(Tools.FULL ? 3 : 2, "loss");
     }
 
     @Test
@@ -115,7 +118,7 @@ class CudaDoubleTest extends GpuContract {
     static final class Guest {
         public static void main(String[] arguments) {
             try (Group world = PyTorch.join(GroupConfig.fromEnvironment().with("RINGWAY_TIMEOUT", "4s"));
-                    Rig rig = new Rig(world)) {
+                    TestGroups rig = new TestGroups(world)) {
                 CallScenarios.route(rig, true);
                 GpuBuffer got = rig.ints(9, _ -> 0);
                 rig.ordered().sendReceive(rig.ints(9, i -> i + rig.rank), 1 - rig.rank, 0, got, 1 - rig.rank, 0);

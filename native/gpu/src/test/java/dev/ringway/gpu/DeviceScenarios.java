@@ -49,7 +49,7 @@ final class DeviceScenarios {
                 .set(3, (float) shift);
     }
 
-    static void memory(Rig rig) {
+    static void memory(TestGroups rig) {
         Device device = rig.device;
         assertThat(device)
                 .isSameAs(Device.of(rig.group.localRank() % Device.all().size()));
@@ -84,7 +84,7 @@ final class DeviceScenarios {
                 .isThrownBy(() -> Device.of(Device.all().size()));
     }
 
-    static void streams(Rig rig) {
+    static void streams(TestGroups rig) {
         Device device = rig.device;
         GpuBuffer data = rig.ints(640, _ -> -1);
         Buffer pinned;
@@ -93,7 +93,7 @@ final class DeviceScenarios {
                 GpuEvent start = device.newTimedEvent();
                 GpuEvent end = device.newTimedEvent()) {
             pinned = Buffer.of(device.allocatePinned(640 * Integer.BYTES, arena), DataType.INT32);
-            pinned.segment().copyFrom(MemorySegment.ofArray(Rig.array(640, i -> i)));
+            pinned.segment().copyFrom(MemorySegment.ofArray(TestGroups.array(640, i -> i)));
             Kernel scale = affine(data, 3, 2);
             start.record(other);
             other.copy(pinned, data);
@@ -129,7 +129,7 @@ final class DeviceScenarios {
         assertThatIllegalStateException().isThrownBy(closed::synchronize);
     }
 
-    static void dlpack(Rig rig) {
+    static void dlpack(TestGroups rig) {
         for (Dlpack.Form form : Dlpack.Form.values()) {
             GpuBuffer source = rig.ints(24, i -> i * i);
             AtomicInteger freed = new AtomicInteger();
@@ -154,7 +154,7 @@ final class DeviceScenarios {
         }
     }
 
-    static void leak(Rig rig) {
+    static void leak(TestGroups rig) {
         BlockingQueue<String> warnings = new LinkedBlockingQueue<>();
         java.util.logging.Logger logger = java.util.logging.Logger.getLogger("dev.ringway");
         logger.setFilter(record -> !warnings.add(record.getMessage()));
@@ -167,7 +167,7 @@ final class DeviceScenarios {
         assertThat(warnings).singleElement().asString().contains("INT8 x 77", "never closed");
     }
 
-    static void allocation(Rig rig) {
+    static void allocation(TestGroups rig) {
         GpuBuffer in = rig.ints(2, i -> i + 1);
         GpuBuffer out = rig.ints(2, _ -> 0);
         Kernel kernel = affine(out, 2, 0);

@@ -21,17 +21,17 @@ class DriverHeadersTest {
     @Test
     void cuda() throws IOException {
         declared(Platform.CUDA, Prototypes.nvidiaOptions(), "cuda.h")
-                .value("CUDA_ERROR_OUT_OF_MEMORY", Entry.OUT_OF_MEMORY)
-                .value("CUDA_ERROR_NOT_READY", Entry.NOT_READY)
-                .value("CU_STREAM_NON_BLOCKING", Entry.STREAM_NON_BLOCKING)
-                .value("CU_EVENT_DISABLE_TIMING", Entry.EVENT_DISABLE_TIMING)
-                .value("CU_MEMHOSTALLOC_PORTABLE", Entry.HOST_PORTABLE)
-                .value("CU_STREAM_CAPTURE_MODE_RELAXED", Entry.CAPTURE_RELAXED)
+                .value("CUDA_ERROR_OUT_OF_MEMORY", DriverFunction.OUT_OF_MEMORY)
+                .value("CUDA_ERROR_NOT_READY", DriverFunction.NOT_READY)
+                .value("CU_STREAM_NON_BLOCKING", DriverFunction.STREAM_NON_BLOCKING)
+                .value("CU_EVENT_DISABLE_TIMING", DriverFunction.EVENT_DISABLE_TIMING)
+                .value("CU_MEMHOSTALLOC_PORTABLE", DriverFunction.HOST_PORTABLE)
+                .value("CU_STREAM_CAPTURE_MODE_RELAXED", DriverFunction.CAPTURE_RELAXED)
                 .value("CU_STREAM_CAPTURE_STATUS_NONE", 0)
-                .value("CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL", Entry.POINTER_DEVICE_ORDINAL)
-                .value("CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT", Entry.Attribute.MULTIPROCESSORS.cuda)
-                .value("CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR", Entry.Attribute.MAJOR.cuda)
-                .value("CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR", Entry.Attribute.MINOR.cuda)
+                .value("CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL", DriverFunction.POINTER_DEVICE_ORDINAL)
+                .value("CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT", DriverFunction.Attribute.MULTIPROCESSORS.cuda)
+                .value("CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR", DriverFunction.Attribute.MAJOR.cuda)
+                .value("CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR", DriverFunction.Attribute.MINOR.cuda)
                 .check(folder);
     }
 
@@ -39,24 +39,24 @@ class DriverHeadersTest {
     void hip() throws IOException {
         Tools.require(Files.exists(Path.of("/usr/include/hip/hip_runtime_api.h")), "libamdhip64-dev is not installed");
         declared(Platform.HIP, List.of("-D__HIP_PLATFORM_AMD__"), "hip/hip_runtime_api.h")
-                .value("hipErrorOutOfMemory", Entry.OUT_OF_MEMORY)
-                .value("hipErrorNotReady", Entry.NOT_READY)
-                .value("hipStreamNonBlocking", Entry.STREAM_NON_BLOCKING)
-                .value("hipEventDisableTiming", Entry.EVENT_DISABLE_TIMING)
-                .value("hipHostMallocPortable", Entry.HOST_PORTABLE)
-                .value("hipStreamCaptureModeRelaxed", Entry.CAPTURE_RELAXED)
+                .value("hipErrorOutOfMemory", DriverFunction.OUT_OF_MEMORY)
+                .value("hipErrorNotReady", DriverFunction.NOT_READY)
+                .value("hipStreamNonBlocking", DriverFunction.STREAM_NON_BLOCKING)
+                .value("hipEventDisableTiming", DriverFunction.EVENT_DISABLE_TIMING)
+                .value("hipHostMallocPortable", DriverFunction.HOST_PORTABLE)
+                .value("hipStreamCaptureModeRelaxed", DriverFunction.CAPTURE_RELAXED)
                 .value("hipStreamCaptureStatusNone", 0)
-                .value("hipMemcpyDefault", Entry.HIP_COPY_DEFAULT)
-                .value("HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL", Entry.POINTER_DEVICE_ORDINAL)
-                .value("hipDeviceAttributeMultiprocessorCount", Entry.Attribute.MULTIPROCESSORS.hip)
-                .value("hipDeviceAttributeComputeCapabilityMajor", Entry.Attribute.MAJOR.hip)
-                .value("hipDeviceAttributeComputeCapabilityMinor", Entry.Attribute.MINOR.hip)
+                .value("hipMemcpyDefault", DriverFunction.HIP_COPY_DEFAULT)
+                .value("HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL", DriverFunction.POINTER_DEVICE_ORDINAL)
+                .value("hipDeviceAttributeMultiprocessorCount", DriverFunction.Attribute.MULTIPROCESSORS.hip)
+                .value("hipDeviceAttributeComputeCapabilityMajor", DriverFunction.Attribute.MAJOR.hip)
+                .value("hipDeviceAttributeComputeCapabilityMinor", DriverFunction.Attribute.MINOR.hip)
                 .check(folder);
     }
 
     private Probe declared(Platform platform, List<String> options, String header) throws IOException {
         Prototypes prototypes = new Prototypes(folder, options, header);
-        Stream.of(Entry.values())
+        Stream.of(DriverFunction.values())
                 .filter(entry -> entry.symbol(platform) != null)
                 .forEach(entry -> prototypes.expect(entry.symbol(platform), entry.signature));
         return prototypes.probe;

@@ -20,9 +20,9 @@ import java.util.stream.LongStream;
 final class FailureScenarios {
     private FailureScenarios() {}
 
-    private static void fails(Rig rig, Reason reason, String words, Consumer<Rig> calls) {
+    private static void fails(TestGroups rig, Reason reason, String words, Consumer<TestGroups> calls) {
         try (Group twin = rig.group.duplicate();
-                Rig own = new Rig(twin)) {
+                TestGroups own = new TestGroups(twin)) {
             own.group.allReduce(own.ints(1, i -> i), ReduceOp.SUM);
             long start = System.nanoTime();
             CollectiveException failure = catchThrowableOfType(CollectiveException.class, () -> {
@@ -36,7 +36,7 @@ final class FailureScenarios {
         }
     }
 
-    static void mismatch(Rig rig) {
+    static void mismatch(TestGroups rig) {
         boolean first = rig.rank == 0;
         fails(
                 rig,
@@ -73,7 +73,7 @@ final class FailureScenarios {
     }
 
     /** Needs a short {@code RINGWAY_TIMEOUT}. */
-    static void timeout(Rig rig) {
+    static void timeout(TestGroups rig) {
         fails(rig, Reason.TIMEOUT, "allReduce(INT32 x 8 on a GPU, SUM)", own -> {
             if (own.rank == 0) {
                 own.ordered().allReduce(own.ints(8, i -> i), ReduceOp.SUM);
@@ -87,7 +87,7 @@ final class FailureScenarios {
     }
 
     /** The test kills the last rank, for which the others wait on their streams; then they carry on without it. */
-    static void loss(Rig rig) {
+    static void loss(TestGroups rig) {
         GpuBuffer data = rig.ints(8, i -> i);
         rig.group.allReduce(data, ReduceOp.MAX);
         survive(rig, () -> rig.ordered().allReduce(data, ReduceOp.SUM));
@@ -99,7 +99,7 @@ final class FailureScenarios {
         }
     }
 
-    static void lossInGraph(Rig rig) {
+    static void lossInGraph(TestGroups rig) {
         GpuBuffer data = rig.ints(8, i -> i);
         rig.group.allReduce(data, ReduceOp.MAX);
         try (GpuGraph graph = rig.stream.capture(() -> rig.ordered().allReduce(data, ReduceOp.SUM))) {
@@ -110,7 +110,7 @@ final class FailureScenarios {
     }
 
     /** Keeps the library at work until the test ends a rank. */
-    static void busy(Rig rig) {
+    static void busy(TestGroups rig) {
         GpuBuffer data = rig.ints(100_000, i -> i);
         rig.group.allReduce(data, ReduceOp.MAX);
         System.out.println("waiting");
@@ -125,7 +125,7 @@ final class FailureScenarios {
                 .reason());
     }
 
-    private static void survive(Rig rig, Runnable call) {
+    private static void survive(TestGroups rig, Runnable call) {
         if (rig.rank == rig.size - 1) {
             System.out.println("waiting");
             while (true) {
@@ -142,7 +142,7 @@ final class FailureScenarios {
     }
 
     /** Needs the double to fail rank 1. */
-    static void libraryError(Rig rig) {
+    static void libraryError(TestGroups rig) {
         CollectiveException failure = catchThrowableOfType(
                 CollectiveException.class, () -> rig.group.allReduce(rig.ints(8, i -> i), ReduceOp.SUM));
         assertThat(failure)

@@ -6,11 +6,11 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * Runs scenarios by name as the ranks of a job, on whatever GPU the process sees. The first argument is a number of ranks to
- * run as threads, or 0 to be one rank of the launcher's job.
+ * Runs scenarios by name as the ranks of a job, on whatever GPU the process sees. The first argument is a number of
+ * ranks to run as threads, or 0 to be one rank of the launcher's job.
  */
 final class Scenarios {
-    private static final Map<String, Consumer<Rig>> ALL = Map.ofEntries(
+    private static final Map<String, Consumer<TestGroups>> ALL = Map.ofEntries(
             Map.entry("memory", DeviceScenarios::memory),
             Map.entry("streams", DeviceScenarios::streams),
             Map.entry("dlpack", DeviceScenarios::dlpack),
@@ -52,7 +52,7 @@ final class Scenarios {
     private static void run(Group group, List<String> names) {
         for (String name : names) {
             long start = System.nanoTime();
-            try (Rig rig = new Rig(group)) {
+            try (TestGroups rig = new TestGroups(group)) {
                 ALL.get(name).accept(rig);
             }
             System.out.printf("rank %d passed %s in %.1f s%n", group.rank(), name, (System.nanoTime() - start) / 1e9);

@@ -11,7 +11,7 @@ import java.lang.invoke.MethodHandles;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** C's functions, strings and pointers, as Java sees them on 64-bit Linux. */
+/** Describes C's functions, strings and pointers to Java, on 64-bit Linux. */
 @SuppressWarnings("restricted")
 public final class C {
     /** The whole address space, so that a pointer held as a {@code long} can be followed without allocation. */
@@ -23,8 +23,8 @@ public final class C {
 
     /**
      * Reads a signature such as {@code i(pl l)}: the result, then the parameters, among which spaces mean nothing. The
-     * letters are {@code v}oid, {@code b}yte, {@code s}hort, {@code i}nt, {@code l}ong, {@code f}loat, {@code d}ouble, and
-     * {@code p} for a pointer passed as a {@link MemorySegment}. A pointer passed as {@code l} costs no allocation.
+     * letters are {@code v}oid, {@code b}yte, {@code s}hort, {@code i}nt, {@code l}ong, {@code f}loat, {@code d}ouble,
+     * and {@code p} for a pointer passed as a {@link MemorySegment}. A pointer passed as {@code l} costs no allocation.
      */
     public static FunctionDescriptor signature(String text) {
         Matcher parts = SIGNATURE.matcher(text);
@@ -61,8 +61,8 @@ public final class C {
     }
 
     /**
-     * Returns a pointer through which C calls a static method, for as long as an arena lives. The method must not throw,
-     * as that ends the process.
+     * Returns a pointer through which C calls a static method, for as long as an arena lives. The method must not
+     * throw, as that ends the process.
      */
     public static MemorySegment callback(MethodHandles.Lookup lookup, String method, String signature, Arena arena) {
         FunctionDescriptor descriptor = signature(signature);

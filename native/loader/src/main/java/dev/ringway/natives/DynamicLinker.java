@@ -7,7 +7,10 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 
-/** {@code dlopen} and its kin, which unlike {@link SymbolLookup} say why a load failed and which file was taken. */
+/**
+ * Calls {@code dlopen} and related functions. Unlike {@link SymbolLookup}, they tell why a load failed and which file
+ * was loaded.
+ */
 final class DynamicLinker {
     static final int LAZY = 0x1;
     static final int NO_LOAD = 0x4;

@@ -78,7 +78,7 @@ public final class Libc {
         }
     }
 
-    // Apart, so that IS_SUPPORTED can be read where they cannot be linked.
+    // The handles are in a class of their own, so that IS_SUPPORTED can be read where they cannot be linked.
     private static final class Functions {
         static final MethodHandle GETENV = function("getenv", "l(p)");
         static final MethodHandle SETENV = function("setenv", "i(ppi)");

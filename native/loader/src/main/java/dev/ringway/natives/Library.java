@@ -1,6 +1,6 @@
 package dev.ringway.natives;
 
-import dev.ringway.internal.text.Log;
+import dev.ringway.internal.support.Log;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * A native library that Ringway can use, and how to find it. A binding describes its library once, in a constant, and
  * calls {@link #load} before it touches the class that holds its method handles, which takes them from {@link #loaded}.
  *
- * <p>The first copy that loads and has the probed symbols wins. A copy already in the process comes first, as two copies
- * of one library rarely get along; {@link SearchPath} gives the order of the rest. Nothing is ever unloaded.
+ * <p>The first copy that loads and has the probed symbols wins. A copy already in the process comes first, as two
+ * copies of one library often conflict; {@link SearchPath} gives the order of the rest. Nothing is ever unloaded.
  */
 public final class Library {
     private final String title;
@@ -110,7 +110,8 @@ public final class Library {
             List<String> absent =
                     probes.stream().filter(probe -> !library.has(probe)).toList();
             if (absent.isEmpty()) {
-                // Only now: a copy that is turned down must not lend its symbols to the process.
+                // The symbols become global only now, because those of a rejected copy must not be visible to the
+                // process.
                 if (global) {
                     DynamicLinker.open(candidate, DynamicLinker.NO_LOAD | DynamicLinker.GLOBAL);
                 }
@@ -142,13 +143,15 @@ public final class Library {
             this.files = files;
         }
 
-        /** Names symbols without which a copy is passed over. */
+        /** Names symbols without which a copy is rejected. */
         public Builder probing(String... symbols) {
             probes = List.of(symbols);
             return this;
         }
 
-        /** Names the folders under {@code site-packages} where pip puts the library, such as {@code nvidia/nccl/lib}. */
+        /**
+         * Names the folders under {@code site-packages} where pip puts the library, such as {@code nvidia/nccl/lib}.
+         */
         public Builder inWheels(String... folders) {
             wheels = List.of(folders);
             return this;

@@ -44,8 +44,9 @@ public final class NativeLibrary {
     }
 
     /**
-     * Returns a handle on a function, whose signature is in the notation of {@link C#signature}. If the library lacks the
-     * function, calling the handle throws {@link MissingLibraryException}; so a class of constants always initialises.
+     * Returns a handle on a function, whose signature is in the notation of {@link C#signature}. If the library lacks
+     * the function, calling the handle throws {@link MissingLibraryException}; so a class of constants always
+     * initialises.
      */
     public MethodHandle function(String name, String signature, Linker.Option... options) {
         return function(name, C.signature(signature), options);

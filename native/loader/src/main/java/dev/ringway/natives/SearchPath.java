@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * environment, the active conda environment, and the product's own homes.
  */
 record SearchPath(List<String> wheels, List<String> homes) {
-    /** Some folders, and the words for them in a list of what was tried. */
+    /** Some folders, and how an error message describes them. */
     record Place(String description, List<Path> folders) {}
 
     List<Place> places(Function<String, @Nullable String> variables) {

@@ -40,7 +40,9 @@ public final class Signals {
 
     private Signals() {}
 
-    /** Makes a native call that may install handlers, such as {@code MPI_Init} or {@code fi_endpoint}, and undoes that. */
+    /**
+     * Makes a native call that may install handlers, such as {@code MPI_Init} or {@code fi_endpoint}, and undoes that.
+     */
     public static <T> T keep(Supplier<T> call) {
         enter();
         try {

@@ -19,7 +19,7 @@ enum Abi {
     STANDARD("the standard ABI", 1, 0, 1024, "libmpi_abi.so.1");
 
     /** The most that {@code MPI_MAX_LIBRARY_VERSION_STRING} and {@code MPI_MAX_ERROR_STRING} are in any of them. */
-    static final int MOST_TEXT_BYTES = 8192;
+    static final int MAX_TEXT_BYTES = 8192;
 
     final String title;
     final long inPlace;
@@ -27,7 +27,7 @@ enum Abi {
     final int threadSerialized;
     final int threadMultiple;
 
-    // List.of makes it immutable.
+    // List.of returns an immutable list.
     @SuppressWarnings("ImmutableEnumChecker")
     final List<String> files;
 
@@ -44,7 +44,7 @@ enum Abi {
         return this == MPICH ? Integer.BYTES : Long.BYTES;
     }
 
-    /** Tells the ABI of a library by its symbols and its own word, as files get renamed. */
+    /** Identifies the ABI of a library by its symbols and its version query, because files get renamed. */
     static Abi of(NativeLibrary library) {
         if (library.has("MPI_Abi_get_version") && standardVersion(library) > 0) {
             return STANDARD;

@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import dev.ringway.Blocks;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
-import dev.ringway.natives.backend.Posting;
+import dev.ringway.natives.backend.NativeArguments;
 import dev.ringway.spi.Operation;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -35,7 +35,7 @@ final class Calls {
     private static final MethodHandle ISEND = Mpi.function("MPI_Isend", "lih ii h l");
     private static final MethodHandle IRECV = Mpi.function("MPI_Irecv", "lih ii h l");
 
-    /** Stands for the place of the request in a call that is to block. */
+    /** Is passed in place of the request's address to make a call block. */
     static final long BLOCK = 0;
 
     private final long comm;
@@ -53,7 +53,10 @@ final class Calls {
         outOffsets = outCounts + table;
     }
 
-    /** Joins the two forms of a collective in one function, whose last argument is the request's place or {@link #BLOCK}. */
+    /**
+     * Joins the two forms of a collective in one function, whose last argument is the request's address or {@link
+     * #BLOCK}.
+     */
     private static MethodHandle either(String name, String parameters) {
         MethodHandle blocking =
                 Mpi.function("MPI_" + Character.toUpperCase(name.charAt(0)) + name.substring(1), parameters);
@@ -76,56 +79,57 @@ final class Calls {
     }
 
     /** Makes a call, and returns its error code. A message never blocks. */
-    int make(Posting posting, long request) throws Throwable {
-        long type = Mpi.handle(Handle.of(posting.type));
-        int count = Math.toIntExact(posting.count);
-        boolean scatters = posting.operation == Operation.SCATTER;
-        long in = posting.inPlace && !scatters ? Mpi.ABI.inPlace : posting.in;
-        long out = posting.inPlace && scatters ? Mpi.ABI.inPlace : posting.out;
-        if (posting.uneven) {
-            tabulate(posting.inBlocks, inCounts, inOffsets);
-            tabulate(posting.outBlocks, outCounts, outOffsets);
+    int make(NativeArguments posted, long request) throws Throwable {
+        long type = Mpi.handle(Handle.of(posted.type));
+        int count = Math.toIntExact(posted.count);
+        boolean scatters = posted.operation == Operation.SCATTER;
+        long in = posted.inPlace && !scatters ? Mpi.ABI.inPlace : posted.in;
+        long out = posted.inPlace && scatters ? Mpi.ABI.inPlace : posted.out;
+        if (posted.uneven) {
+            tabulate(posted.inBlocks, inCounts, inOffsets);
+            tabulate(posted.outBlocks, outCounts, outOffsets);
         }
-        if (posting.operation.reduces()) {
-            return reduce(posting, in, out, count, type, request);
+        if (posted.operation.reduces()) {
+            return reduce(posted, in, out, count, type, request);
         }
-        return posting.uneven
-                ? moveUneven(posting, in, out, count, type, request)
-                : move(posting, in, out, count, type, request);
+        return posted.uneven
+                ? moveUneven(posted, in, out, count, type, request)
+                : move(posted, in, out, count, type, request);
     }
 
-    private int reduce(Posting posting, long in, long out, int count, long type, long request) throws Throwable {
-        long op = Mpi.handle(Handle.of(posting.kind, posting.type));
-        return switch (posting.operation) {
+    private int reduce(NativeArguments posted, long in, long out, int count, long type, long request) throws Throwable {
+        long op = Mpi.handle(Handle.of(posted.kind, posted.type));
+        return switch (posted.operation) {
             case ALL_REDUCE -> (int) ALLREDUCE.invokeExact(in, out, count, type, op, comm, request);
-            case REDUCE -> (int) REDUCE.invokeExact(in, out, count, type, op, posting.peer, comm, request);
+            case REDUCE -> (int) REDUCE.invokeExact(in, out, count, type, op, posted.peer, comm, request);
             case SCAN -> (int) SCAN.invokeExact(in, out, count, type, op, comm, request);
             case EXCLUSIVE_SCAN -> (int) EXSCAN.invokeExact(in, out, count, type, op, comm, request);
             case REDUCE_SCATTER ->
-                posting.uneven
+                posted.uneven
                         ? (int) REDUCE_SCATTER.invokeExact(in, out, inCounts, type, op, comm, request)
                         : (int) REDUCE_SCATTER_BLOCK.invokeExact(in, out, count, type, op, comm, request);
-            default -> throw new IllegalArgumentException(posting.operation + " is no reduction");
+            default -> throw new IllegalArgumentException(posted.operation + " is no reduction");
         };
     }
 
-    private int move(Posting posting, long in, long out, int count, long type, long request) throws Throwable {
-        int peer = posting.peer;
-        return switch (posting.operation) {
+    private int move(NativeArguments posted, long in, long out, int count, long type, long request) throws Throwable {
+        int peer = posted.peer;
+        return switch (posted.operation) {
             case BROADCAST -> (int) BCAST.invokeExact(out, count, type, peer, comm, request);
             case ALL_GATHER -> (int) ALLGATHER.invokeExact(in, count, type, out, count, type, comm, request);
             case GATHER -> (int) GATHER.invokeExact(in, count, type, out, count, type, peer, comm, request);
             case SCATTER -> (int) SCATTER.invokeExact(in, count, type, out, count, type, peer, comm, request);
             case ALL_TO_ALL -> (int) ALLTOALL.invokeExact(in, count, type, out, count, type, comm, request);
-            case SEND -> (int) ISEND.invokeExact(in, count, type, peer, posting.tag, comm, request);
-            case RECEIVE -> (int) IRECV.invokeExact(out, count, type, peer, posting.tag, comm, request);
-            default -> throw new IllegalArgumentException(posting.operation + " moves no elements");
+            case SEND -> (int) ISEND.invokeExact(in, count, type, peer, posted.tag, comm, request);
+            case RECEIVE -> (int) IRECV.invokeExact(out, count, type, peer, posted.tag, comm, request);
+            default -> throw new IllegalArgumentException(posted.operation + " moves no elements");
         };
     }
 
-    private int moveUneven(Posting posting, long in, long out, int count, long type, long request) throws Throwable {
-        int root = posting.peer;
-        return switch (posting.operation) {
+    private int moveUneven(NativeArguments posted, long in, long out, int count, long type, long request)
+            throws Throwable {
+        int root = posted.peer;
+        return switch (posted.operation) {
             case ALL_GATHER ->
                 (int) ALLGATHERV.invokeExact(in, count, type, out, outCounts, outOffsets, type, comm, request);
             case GATHER ->
@@ -135,7 +139,7 @@ final class Calls {
             case ALL_TO_ALL ->
                 (int) ALLTOALLV.invokeExact(
                         in, inCounts, inOffsets, type, out, outCounts, outOffsets, type, comm, request);
-            default -> throw new IllegalArgumentException(posting.operation + " has no uneven form");
+            default -> throw new IllegalArgumentException(posted.operation + " has no uneven form");
         };
     }
 

@@ -52,7 +52,10 @@ enum Handle {
         };
     }
 
-    /** Returns a type's twin, or for one that MPI lacks, a type of its size to move it as. */
+    /**
+     * Returns MPI's equivalent of a type. For one that MPI lacks, it returns a type of the same size, in which the data
+     * can be moved.
+     */
     static Handle of(DataType type) {
         return switch (type) {
             case INT8 -> INT8_T;

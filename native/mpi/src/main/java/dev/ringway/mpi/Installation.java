@@ -2,7 +2,7 @@ package dev.ringway.mpi;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.Library;
 import dev.ringway.natives.NativeLibrary;
 import java.nio.file.Path;
@@ -37,7 +37,7 @@ final class Installation {
                     .installedBy(
                             "load your cluster's MPI module, or `apt install openmpi-bin`, or `conda install -c conda-forge openmpi`")
                     .load(variables::get);
-            // Refused here, before a class that depends on the ABI is initialised.
+            // An unknown ABI is refused here, before a class that depends on the ABI is initialised.
             var _ = Abi.of(library);
             loaded = library;
         }

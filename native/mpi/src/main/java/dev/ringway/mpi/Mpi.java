@@ -13,8 +13,8 @@ import java.lang.invoke.MethodHandles;
 import java.util.stream.Stream;
 
 /**
- * The MPI library of this process, which has to have been loaded. Whatever the ABI, a handle is a {@code long} here; in a
- * signature it is the letter {@code h}.
+ * The MPI library of this process, which has to have been loaded. Whatever the ABI, a handle is a {@code long} here; in
+ * a signature it is the letter {@code h}.
  */
 final class Mpi {
     static final NativeLibrary LIBRARY = Installation.loaded();
@@ -50,7 +50,7 @@ final class Mpi {
         }
     }
 
-    /** Calls a function that is not worth a constant of its own. */
+    /** Calls a function that is too rarely used to need a constant handle. */
     static void call(String name, String parameters, Object... arguments) {
         try {
             check((int) function(name, parameters).invokeWithArguments(arguments), name);
@@ -105,7 +105,7 @@ final class Mpi {
 
     private static String text(String name, String parameters, Object... arguments) {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment text = arena.allocate(Abi.MOST_TEXT_BYTES + 1L);
+            MemorySegment text = arena.allocate(Abi.MAX_TEXT_BYTES + 1L);
             Object[] all = Stream.concat(Stream.of(arguments), Stream.of(text, arena.allocate(JAVA_INT)))
                     .toArray();
             return (int) function(name, parameters + "pp").invokeWithArguments(all) == 0
@@ -117,7 +117,7 @@ final class Mpi {
     }
 
     /** Returns whether a function without parameters, which not every library has, returns true. */
-    static boolean affirms(String name) {
+    static boolean returnsTrue(String name) {
         try {
             return LIBRARY.has(name) && (int) function(name, "").invokeExact() != 0;
         } catch (Throwable e) {

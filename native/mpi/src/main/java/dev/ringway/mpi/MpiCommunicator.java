@@ -2,13 +2,13 @@ package dev.ringway.mpi;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
-import dev.ringway.internal.text.Log;
+import dev.ringway.internal.support.Log;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
 import dev.ringway.natives.Signals;
 import dev.ringway.natives.backend.Communicator;
 import dev.ringway.natives.backend.LibraryException;
-import dev.ringway.natives.backend.Posting;
+import dev.ringway.natives.backend.NativeArguments;
 import dev.ringway.spi.BackendContext;
 import java.lang.foreign.Arena;
 import java.lang.invoke.MethodHandle;
@@ -17,21 +17,21 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** A group as an MPI communicator of its own, whose errors are returned. Owned by whoever drives the group. */
+/** A group as an MPI communicator of its own, whose errors are returned. Owned by the driving thread. */
 final class MpiCommunicator implements Communicator {
     private static final MethodHandle TEST = Mpi.function("MPI_Test", "lll");
     private static final MethodHandle IPROBE = Mpi.function("MPI_Iprobe", "iih ll");
     private static final Duration CLOSING = Duration.ofSeconds(5);
 
-    private final Session session;
+    private final MpiRuntime runtime;
     private final long comm;
     private final boolean blocking;
     private final Calls calls;
     private final long slot = Libc.calloc(2 * Long.BYTES);
     private final long flag = slot + Long.BYTES;
 
-    private MpiCommunicator(Session session, long comm, int size, boolean blocking) {
-        this.session = session;
+    private MpiCommunicator(MpiRuntime runtime, long comm, int size, boolean blocking) {
+        this.runtime = runtime;
         this.comm = comm;
         this.blocking = blocking;
         this.calls = new Calls(comm, size);
@@ -42,9 +42,9 @@ final class MpiCommunicator implements Communicator {
      *
      * @param blocking whether collectives use MPI's blocking calls
      */
-    static MpiCommunicator create(Session session, BackendContext context, boolean blocking) {
+    static MpiCommunicator create(MpiRuntime runtime, BackendContext context, boolean blocking) {
         long world = Mpi.handle(Handle.COMM_WORLD);
-        byte[] own = session.run(
+        byte[] own = runtime.run(
                 "MPI_Comm_rank",
                 context.timeout(),
                 () -> ByteBuffer.allocate(2 * Integer.BYTES)
@@ -63,9 +63,9 @@ final class MpiCommunicator implements Communicator {
                             + Mpi.LIBRARY.path() + "; RINGWAY_BACKEND=ucc works under any launcher");
         }
         long comm =
-                session.run("MPI_Comm_create_group", context.timeout(), () -> Signals.keep(() -> subset(world, ranks)));
-        session.opened();
-        return new MpiCommunicator(session, comm, ranks.length, blocking);
+                runtime.run("MPI_Comm_create_group", context.timeout(), () -> Signals.keep(() -> subset(world, ranks)));
+        runtime.opened();
+        return new MpiCommunicator(runtime, comm, ranks.length, blocking);
     }
 
     /** Only the members take part, so a group can shrink, and need not span the job. */
@@ -74,7 +74,7 @@ final class MpiCommunicator implements Communicator {
             long all = Mpi.queryHandle("MPI_Comm_group", "h", world);
             long some =
                     Mpi.queryHandle("MPI_Group_incl", "hip", all, ranks.length, arena.allocateFrom(JAVA_INT, ranks));
-            long comm = Mpi.queryHandle("MPI_Comm_create_group", "hhi", world, some, Posting.TAGS);
+            long comm = Mpi.queryHandle("MPI_Comm_create_group", "hhi", world, some, NativeArguments.TAGS);
             Mpi.free("MPI_Group_free", some);
             Mpi.free("MPI_Group_free", all);
             Mpi.call("MPI_Comm_set_errhandler", "hh", comm, Mpi.handle(Handle.ERRORS_RETURN));
@@ -83,25 +83,25 @@ final class MpiCommunicator implements Communicator {
     }
 
     @Override
-    public long post(Posting posting) {
-        boolean blocks = blocking && posting.operation.isCollective();
-        session.enter();
+    public long post(NativeArguments posted) {
+        boolean blocks = blocking && posted.operation.isCollective();
+        runtime.enter();
         try {
-            int code = calls.make(posting, blocks ? Calls.BLOCK : slot);
+            int code = calls.make(posted, blocks ? Calls.BLOCK : slot);
             if (code != 0) {
-                Mpi.check(code, "MPI's " + posting.operation.methodName());
+                Mpi.check(code, "MPI's " + posted.operation.methodName());
             }
             return blocks ? ENDED : Mpi.readHandle(slot);
         } catch (Throwable e) {
             throw C.rethrow(e);
         } finally {
-            session.leave();
+            runtime.leave();
         }
     }
 
     @Override
     public boolean test(long request) {
-        session.enter();
+        runtime.enter();
         try {
             Mpi.writeHandle(slot, request);
             Mpi.check((int) TEST.invokeExact(slot, flag, Mpi.ABI.statusIgnore), "MPI_Test");
@@ -109,25 +109,30 @@ final class MpiCommunicator implements Communicator {
         } catch (Throwable e) {
             throw C.rethrow(e);
         } finally {
-            session.leave();
+            runtime.leave();
         }
     }
 
-    /** Probes for a tag that no message has. */
+    /** Lets MPI make progress, by probing for a tag that no message has. */
     @Override
-    public void nudge() {
-        if (session.tryEnter()) {
+    public void progress() {
+        if (runtime.tryEnter()) {
             try {
-                Mpi.check((int) IPROBE.invokeExact(0, Posting.TAGS, comm, flag, Mpi.ABI.statusIgnore), "MPI_Iprobe");
+                Mpi.check(
+                        (int) IPROBE.invokeExact(0, NativeArguments.TAGS, comm, flag, Mpi.ABI.statusIgnore),
+                        "MPI_Iprobe");
             } catch (Throwable e) {
                 throw C.rethrow(e);
             } finally {
-                session.leave();
+                runtime.leave();
             }
         }
     }
 
-    /** A request that is left on a caller's memory puts MPI out of use, and copying is cheap only for short calls. */
+    /**
+     * An unchecked call works on copies, because a request that is left on a caller's memory makes MPI unusable.
+     * Copying is cheap only for short calls.
+     */
     @Override
     public long uncheckedBytes() {
         return blocking ? 256 << 10 : 1 << 10;
@@ -140,20 +145,20 @@ final class MpiCommunicator implements Communicator {
 
     @Override
     public void failed(Ending ending) {
-        session.note(ending);
+        runtime.note(ending);
     }
 
     @Override
     public void close(Ending ending) {
-        session.note(ending);
-        session.closed();
+        runtime.note(ending);
+        runtime.closed();
         Libc.free(slot);
-        if (ending.leavesRequests() || !session.isUsable()) {
+        if (ending.leavesRequests() || !runtime.isUsable()) {
             return;
         }
         calls.free();
         try {
-            session.run("MPI_Comm_free", CLOSING, this::free);
+            runtime.run("MPI_Comm_free", CLOSING, this::free);
         } catch (LibraryException e) {
             Log.warn(String.valueOf(e.getMessage()));
         }

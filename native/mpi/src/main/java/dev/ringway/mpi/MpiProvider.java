@@ -1,8 +1,8 @@
 package dev.ringway.mpi;
 
-import dev.ringway.internal.backend.Bystander;
-import dev.ringway.internal.launch.Variables;
-import dev.ringway.internal.text.Log;
+import dev.ringway.internal.spi.UnavailableBackend;
+import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.NativeLibrary;
 import dev.ringway.natives.backend.NativeBackend;
 import dev.ringway.natives.backend.NativeProvider;
@@ -32,22 +32,22 @@ public final class MpiProvider extends NativeProvider {
     protected Backend connect(BackendContext context, Variables variables) {
         boolean blocking = variables.parse("RINGWAY_MPI_BLOCKING", "false", Variables::flag);
         boolean multiple = variables.parse("RINGWAY_MPI_THREAD_MULTIPLE", "false", Variables::flag);
-        Session session = Session.get(multiple, context.timeout());
-        if (!NativeBackend.holdsEverywhere(context, session.isUsable())) {
+        MpiRuntime runtime = MpiRuntime.get(multiple, context.timeout());
+        if (!NativeBackend.holdsEverywhere(context, runtime.isUsable())) {
             Log.warn("rank " + context.rank()
                     + " runs a new group on the engine: an earlier one failed in the middle of a call,"
                     + " which MPI cannot give up");
-            return new Bystander();
+            return new UnavailableBackend();
         }
         boolean gpuAware = variables.has("RINGWAY_MPI_GPU_AWARE")
                 ? variables.parse("RINGWAY_MPI_GPU_AWARE", "", Variables::flag)
-                : session.run("asking MPI about GPUs", context.timeout(), MpiProvider::isGpuAware);
+                : runtime.run("asking MPI about GPUs", context.timeout(), MpiProvider::isGpuAware);
         // MPI does not match a blocking collective with one that is not.
         MpiCommunicator communicator =
-                MpiCommunicator.create(session, context, NativeBackend.holdsEverywhere(context, blocking));
+                MpiCommunicator.create(runtime, context, NativeBackend.holdsEverywhere(context, blocking));
         return NativeBackend.open(
                 communicator,
-                new MpiRepertoire(Mpi.ABI == Abi.OPEN_MPI || Mpi.version().startsWith("Open MPI")),
+                new MpiCapabilities(Mpi.ABI == Abi.OPEN_MPI || Mpi.version().startsWith("Open MPI")),
                 context,
                 gpuAware,
                 Set.of());
@@ -55,6 +55,6 @@ public final class MpiProvider extends NativeProvider {
 
     private static boolean isGpuAware() {
         return Stream.of("MPIX_Query_cuda_support", "MPIX_Query_rocm_support", "MPIX_Query_hip_support")
-                .anyMatch(Mpi::affirms);
+                .anyMatch(Mpi::returnsTrue);
     }
 }

@@ -35,8 +35,8 @@ class AbiTest {
                 .value("MPI_STATUS_IGNORE", abi.statusIgnore)
                 .value("MPI_THREAD_SERIALIZED", abi.threadSerialized)
                 .value("MPI_THREAD_MULTIPLE", abi.threadMultiple)
-                .value("MPI_MAX_LIBRARY_VERSION_STRING <= " + Abi.MOST_TEXT_BYTES, 1)
-                .value("MPI_MAX_ERROR_STRING <= " + Abi.MOST_TEXT_BYTES, 1)
+                .value("MPI_MAX_LIBRARY_VERSION_STRING <= " + Abi.MAX_TEXT_BYTES, 1)
+                .value("MPI_MAX_ERROR_STRING <= " + Abi.MAX_TEXT_BYTES, 1)
                 .check(folder);
     }
 }

@@ -6,11 +6,11 @@ import dev.ringway.Group;
 import dev.ringway.ReduceOp;
 import dev.ringway.harness.Child;
 import dev.ringway.harness.Tools;
-import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.Signals;
 import dev.ringway.natives.contract.BackendContract;
+import dev.ringway.natives.contract.ContractRanks;
 import dev.ringway.natives.contract.Job;
-import dev.ringway.natives.contract.Trials;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -59,10 +59,11 @@ abstract class MpiContract extends BackendContract {
                     new MpiProvider().describe(new Variables(System.getenv())).get("mpi");
             Signals.keepDuring(() -> Mpi.call("MPI_Init", "ll", 0L, 0L));
             int rank = Mpi.queryInt("MPI_Comm_rank", "h", Mpi.handle(Handle.COMM_WORLD));
-            Trials.report(rank, "library", row);
-            Trials.report(rank, "guest", sum() + " and " + sum() + ", finalised " + Mpi.queryInt("MPI_Finalized", ""));
+            ContractRanks.report(rank, "library", row);
+            ContractRanks.report(
+                    rank, "guest", sum() + " and " + sum() + ", finalised " + Mpi.queryInt("MPI_Finalized", ""));
             Mpi.call("MPI_Finalize", "");
-            Trials.report(rank, "afterwards", Trials.failureOf(Host::sum));
+            ContractRanks.report(rank, "afterwards", ContractRanks.failureOf(Host::sum));
         }
 
         private static long sum() {

@@ -10,8 +10,8 @@ import dev.ringway.gpu.GpuBuffer;
 import dev.ringway.harness.Child;
 import dev.ringway.harness.Probe;
 import dev.ringway.harness.Ranks;
+import dev.ringway.natives.contract.ContractRanks;
 import dev.ringway.natives.contract.Job;
-import dev.ringway.natives.contract.Trials;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -85,10 +85,11 @@ class MpichTest extends MpiContract {
                     world.receive(host, Group.ANY_SOURCE, Group.ANY_TAG);
                 }
                 world.allToAll(in, out);
-                Trials.report(
+                ContractRanks.report(
                         rank, "host", "0x" + Long.toHexString(host.segment().address()));
-                Trials.report(rank, "device", "0x" + Long.toHexString(out.address()));
-                Trials.report(rank, "error", Trials.failureOf(() -> world.broadcast(Buffer.of(new int[13]), 0)));
+                ContractRanks.report(rank, "device", "0x" + Long.toHexString(out.address()));
+                ContractRanks.report(
+                        rank, "error", ContractRanks.failureOf(() -> world.broadcast(Buffer.of(new int[13]), 0)));
             }
         }
     }
@@ -97,7 +98,7 @@ class MpichTest extends MpiContract {
     void deviceBuffersConformOnAnMpiThatTakesThem(@TempDir Path scratch) {
         Map<String, String> variables =
                 Job.merge(withGpuDouble(prefix.resolve("lib"), scratch), Map.of("RINGWAY_MPI_GPU_AWARE", "true"));
-        try (Job job = trials(2, variables, "devices")) {
+        try (Job job = scenarios(2, variables, "devices")) {
             job.finish();
             assertThat(job.reports("devices")).allMatch(report -> report.matches("[0-9]{3,} cases"));
         }
@@ -110,7 +111,7 @@ class MpichTest extends MpiContract {
                 "mpi",
                 "RINGWAY_LIBRARY_PATH",
                 prefix.resolve("lib").toString());
-        try (Ranks ranks = Ranks.start(2, Job.merge(Job.LOCAL, variables), Trials.class)) {
+        try (Ranks ranks = Ranks.start(2, Job.merge(Job.LOCAL, variables), ContractRanks.class)) {
             assertThat(ranks.get(0).awaitExit()).isEqualTo(1);
             assertThat(ranks.get(0).output())
                     .contains(
@@ -123,7 +124,7 @@ class MpichTest extends MpiContract {
     void refusesALibraryOfAnUnknownAbi(@TempDir Path folder) {
         Probe.library("int MPI_Iallreduce, MPI_Comm_create_group;", folder.resolve("libmpi.so.12"));
         try (Ranks ranks = Ranks.start(
-                1, Map.of("RINGWAY_BACKEND", "mpi", "RINGWAY_LIBRARY_PATH", folder.toString()), Trials.class)) {
+                1, Map.of("RINGWAY_BACKEND", "mpi", "RINGWAY_LIBRARY_PATH", folder.toString()), ContractRanks.class)) {
             assertThat(ranks.get(0).awaitExit()).isEqualTo(1);
             assertThat(ranks.get(0).output()).contains("cannot use RINGWAY_BACKEND=mpi", "has neither Open MPI's ABI");
         }

@@ -12,8 +12,21 @@ class OpenMpiTest extends MpiContract {
     }
 
     @Test
-    void timesOutAndCountsPastTheRangeOfInt() {
-        checkTimeOutsAndLongCounts();
+    void aLateRankIsATimeOut() {
+        try (Job job = scenarios(2, Map.of(), "late")) {
+            job.finish();
+            expect(job, "late", "TIMEOUT [1]", "allReduce(INT32 x 8, SUM)");
+        }
+    }
+
+    /** One library is enough, because the code that cuts a call into pieces is the same for all. */
+    @Test
+    @Tag("long")
+    void countsMayPassTheRangeOfInt() {
+        try (Job job = scenarios(2, Map.of(), "many")) {
+            job.finish();
+            assertThat(job.reports("many")).containsExactly("112233445566 0a0b", "112233445566 3366");
+        }
     }
 
     @Test
@@ -22,6 +35,7 @@ class OpenMpiTest extends MpiContract {
     }
 
     @Test
+    @Tag("long")
     void blockingCallsConformOverUcxWithThreads() {
         Map<String, String> variables = Map.of(
                 "RINGWAY_MPI_BLOCKING", "true",
@@ -29,7 +43,7 @@ class OpenMpiTest extends MpiContract {
                 "OMPI_MCA_pml", "ucx",
                 "OMPI_MCA_opal_common_ucx_tls", "any",
                 "OMPI_MCA_opal_common_ucx_devices", "any");
-        try (Job job = trials(2, variables, "conformance", "long", "signals")) {
+        try (Job job = scenarios(2, variables, "conformance", "long", "signals")) {
             job.finish();
             assertThat(job.reports("conformance")).allMatch(report -> report.endsWith("cases on mpi"));
         }

@@ -4,14 +4,14 @@ import dev.ringway.DataType;
 import dev.ringway.Group;
 import dev.ringway.GroupConfig;
 import dev.ringway.ReduceOp;
-import dev.ringway.internal.backend.InnerCall;
-import dev.ringway.internal.backend.StreamBackend;
 import dev.ringway.internal.group.LiveGroup;
-import dev.ringway.natives.backend.Repertoire;
-import dev.ringway.natives.backend.Selection;
+import dev.ringway.internal.spi.InternalCall;
+import dev.ringway.internal.spi.StreamBackend;
+import dev.ringway.natives.backend.CallSelector;
+import dev.ringway.natives.backend.Capabilities;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.Operation;
-import dev.ringway.ucc.UccRepertoire;
+import dev.ringway.ucc.UccCapabilities;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
@@ -28,9 +28,9 @@ import java.util.stream.Stream;
 /** Writes the tables of {@code docs/support.md} to a file, by asking each back end about each kind of call. */
 final class SupportTable {
     private record Column(String name, Predicate<Call> onHost, Predicate<Call> onDevice, Predicate<Call> onStream) {
-        static Column of(String name, Repertoire repertoire, Set<Operation> ordered) {
-            Selection selection = new Selection(repertoire, 2, false, true, ordered);
-            return new Column(name, selection::supports, selection::supportsOnDevice, selection::enqueues);
+        static Column of(String name, Capabilities capabilities, Set<Operation> ordered) {
+            CallSelector selector = new CallSelector(capabilities, 2, false, true, ordered);
+            return new Column(name, selector::supports, selector::supportsOnDevice, selector::enqueues);
         }
     }
 
@@ -53,9 +53,9 @@ final class SupportTable {
         columns = List.of(
                 new Column("engine", _ -> false, _ -> false, _ -> false),
                 new Column("nccl", nccl::supports, nccl::supportsOnDevice, nccl::enqueues),
-                Column.of("ucc", new UccRepertoire(), EnumSet.allOf(Operation.class)),
-                Column.of("mpi (Open MPI)", new MpiRepertoire(true), Set.of()),
-                Column.of("mpi (others)", new MpiRepertoire(false), Set.of()));
+                Column.of("ucc", new UccCapabilities(), EnumSet.allOf(Operation.class)),
+                Column.of("mpi (Open MPI)", new MpiCapabilities(true), Set.of()),
+                Column.of("mpi (others)", new MpiCapabilities(false), Set.of()));
     }
 
     public static void main(String[] arguments) throws IOException {
@@ -149,6 +149,6 @@ final class SupportTable {
                 throw new AssertionError(
                         "a back end has chosen by " + method.getName() + ", which may differ between ranks");
         };
-        return (Call) Proxy.newProxyInstance(Call.class.getClassLoader(), new Class<?>[] {InnerCall.class}, facts);
+        return (Call) Proxy.newProxyInstance(Call.class.getClassLoader(), new Class<?>[] {InternalCall.class}, facts);
     }
 }

@@ -1,12 +1,12 @@
 package dev.ringway.ncclnet;
 
-import dev.ringway.internal.net.Deadline;
-import dev.ringway.internal.text.Words;
+import dev.ringway.internal.support.Deadline;
+import dev.ringway.internal.support.TextFormat;
 import dev.ringway.ofi.binding.FabricException;
 import dev.ringway.ofi.binding.FabricException.Origin;
 import dev.ringway.ofi.connection.Inbound;
-import dev.ringway.ofi.connection.Invitation;
 import dev.ringway.ofi.connection.Listener;
+import dev.ringway.ofi.connection.ListenerAddress;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -19,7 +19,7 @@ final class Acceptor {
     private final Queue<Inbound> arrivals = new ConcurrentLinkedQueue<>();
     private final Listener listener;
 
-    /** Runs from the first poll, as NCCL may listen long before its peer has a reason to connect. */
+    /** The deadline starts at the first poll, because NCCL may listen long before its peer has a reason to connect. */
     private @Nullable Deadline deadline;
 
     Acceptor(long handle, Endpoints.Lease lease) {
@@ -36,8 +36,8 @@ final class Acceptor {
         return lease;
     }
 
-    Invitation invitation() {
-        return listener.invitation();
+    ListenerAddress listenerAddress() {
+        return listener.listenerAddress();
     }
 
     /** Returns a connection, or null if none has come yet. */
@@ -56,7 +56,7 @@ final class Acceptor {
         } else if (deadline.hasPassed()) {
             throw new FabricException(
                     Origin.PEER,
-                    "nobody has connected to " + lease.endpoint() + " in " + Words.duration(timeout.toNanos())
+                    "nobody has connected to " + lease.endpoint() + " in " + TextFormat.duration(timeout.toNanos())
                             + " (RINGWAY_TIMEOUT); the sender's log may say why");
         }
         return connection;

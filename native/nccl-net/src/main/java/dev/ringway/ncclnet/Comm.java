@@ -14,7 +14,7 @@ final class Comm {
     private final Connection connection;
     private final Handles<Registered> regions = new Handles<>();
 
-    /** Stands for a null memory handle, which will do for an empty message. */
+    /** Replaces a null memory handle, which NCCL may pass for an empty message. */
     private final Region nothing;
 
     Comm(long handle, Endpoints.Lease lease, Connection connection) {
@@ -49,7 +49,7 @@ final class Comm {
     void deregister(long memory) {
         if (memory != 0) {
             Region region = Plugin.known(regions.remove(memory), "memory handle").region;
-            connection.vacate(region);
+            connection.stopUsing(region);
             region.close();
         }
     }

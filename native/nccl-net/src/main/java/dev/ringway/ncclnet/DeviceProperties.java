@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes {@code ncclNetProperties}, whose layout differs with the version of the table. */
 final class DeviceProperties {
-    private static final int MOST_COMMS = 65_536;
+    private static final int MAX_COMMS = 65_536;
     private static final short UNDEFINED = -1;
 
     /** NCCL keeps the pointers for as long as it likes. */
@@ -35,14 +35,14 @@ final class DeviceProperties {
         out.putInt(device.megabits())
                 .putInt(0) // port
                 .putFloat(0) // latency
-                .putInt(MOST_COMMS)
+                .putInt(MAX_COMMS)
                 .putInt(1) // maxRecvs
                 .putInt(0) // netDeviceType: the host drives it
                 .putInt(0); // netDeviceVersion
         if (version >= 9) {
-            long mostBytes = Endpoint.mostBytes(device.cards());
+            long maxBytes = Endpoint.maxBytes(device.cards());
             out.putInt(1).putInt(device.index()); // vProps: it stands for itself alone
-            out.position(version >= 12 ? 104 : 88).putLong(mostBytes).putLong(mostBytes);
+            out.position(version >= 12 ? 104 : 88).putLong(maxBytes).putLong(maxBytes);
         }
         if (version >= 11) {
             out.putInt(1); // maxMultiRequestSize

@@ -1,7 +1,7 @@
 package dev.ringway.ncclnet;
 
 import dev.ringway.ofi.connection.Endpoint;
-import dev.ringway.ofi.connection.Patience;
+import dev.ringway.ofi.connection.Timeouts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -10,17 +10,18 @@ import java.util.function.Function;
 
 /**
  * The devices, and the endpoints that are open on them. There is one for each thread that listens or connects, which in
- * NCCL means one for each communicator: so communicators neither share a lock nor fail together. Any thread may use this.
+ * NCCL means one for each communicator: so communicators neither share a lock nor fail together. Any thread may use
+ * this.
  */
 final class Endpoints {
     private final List<Device> devices;
-    private final Patience patience;
+    private final Timeouts timeouts;
     private final NcclLog log;
     private final List<Lease> open = new ArrayList<>();
 
-    Endpoints(List<Device> devices, Patience patience, NcclLog log) {
+    Endpoints(List<Device> devices, Timeouts timeouts, NcclLog log) {
         this.devices = devices;
-        this.patience = patience;
+        this.timeouts = timeouts;
         this.log = log;
     }
 
@@ -35,11 +36,13 @@ final class Endpoints {
         return devices.get(index);
     }
 
-    Patience patience() {
-        return patience;
+    Timeouts timeouts() {
+        return timeouts;
     }
 
-    /** Makes something that holds a share of this thread's endpoint, and releases it in the end. */
+    /**
+     * Creates an object that holds a lease on this thread's endpoint. The object must release the lease when it closes.
+     */
     <T> T lease(int index, Function<Lease, T> holder) {
         Lease lease = find(device(index));
         try {
@@ -57,7 +60,7 @@ final class Endpoints {
                 return lease.share();
             }
         }
-        open.add(new Lease(thread, device, Endpoint.open(device.cards(), device.reach(), patience)));
+        open.add(new Lease(thread, device, Endpoint.open(device.cards(), device.reach(), timeouts)));
         return open.getLast();
     }
 
@@ -66,13 +69,13 @@ final class Endpoints {
         synchronized (this) {
             all = List.copyOf(open);
         }
-        // Each may wait a moment for a peer that has gone.
+        // The endpoints close in parallel, because each may wait a moment for a peer that has gone.
         try (ExecutorService threads = Executors.newCachedThreadPool()) {
             all.forEach(lease -> threads.execute(lease.endpoint::close));
         }
     }
 
-    /** An endpoint, and the count of those who share it. */
+    /** An endpoint with a reference count. */
     final class Lease {
         private final long thread;
         private final Device device;

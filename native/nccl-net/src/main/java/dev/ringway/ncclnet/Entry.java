@@ -3,7 +3,7 @@ package dev.ringway.ncclnet;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
 import dev.ringway.natives.MissingLibraryException;
@@ -23,14 +23,18 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Hands the C library a pointer to each method of a {@link Plugin}, behind a guard that turns exceptions into results. */
+/**
+ * Hands the C library a pointer to each method of a {@link Plugin}, behind a guard that turns exceptions into results.
+ */
 final class Entry {
     private static final int SYSTEM_ERROR = 2;
     private static final int INTERNAL_ERROR = 3;
     private static final int INVALID_USAGE = 5;
     private static final int REMOTE_ERROR = 6;
 
-    /** The members of {@code struct calls} in {@code jvm.h}, in order. Pointers come as longs, which allocates nothing. */
+    /**
+     * The members of {@code struct calls} in {@code jvm.h}, in order. Pointers come as longs, which allocates nothing.
+     */
     private static final List<String> CALLS = List.of(
             "init v(ll)",
             "devices v(l)",

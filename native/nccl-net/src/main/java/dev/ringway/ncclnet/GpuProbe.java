@@ -3,9 +3,9 @@ package dev.ringway.ncclnet;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
-import dev.ringway.internal.launch.Variables;
-import dev.ringway.internal.net.Deadline;
-import dev.ringway.internal.text.Words;
+import dev.ringway.internal.support.Deadline;
+import dev.ringway.internal.support.TextFormat;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
 import dev.ringway.natives.MissingLibraryException;
@@ -17,8 +17,8 @@ import dev.ringway.ofi.binding.Memory;
 import dev.ringway.ofi.connection.Endpoint;
 import dev.ringway.ofi.connection.Inbound;
 import dev.ringway.ofi.connection.Outbound;
-import dev.ringway.ofi.connection.Patience;
 import dev.ringway.ofi.connection.Region;
+import dev.ringway.ofi.connection.Timeouts;
 import dev.ringway.ofi.connection.Transfer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -31,10 +31,10 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tries GPU memory before it is promised, as NCCL cannot go back on it afterwards. A message goes through the cards into
- * the GPU, is flushed, and has to come back the same.
+ * Tests access to GPU memory before the plugin reports it, because NCCL cannot fall back afterwards. A message goes
+ * through the cards into the GPU, is flushed, and has to come back the same.
  */
-record GpuProbe(Vendor vendor, Variables variables, Patience patience, Consumer<String> notes) {
+record GpuProbe(Vendor vendor, Variables variables, Timeouts timeouts, Consumer<String> notes) {
     private static final long BYTES = 2 << 20;
     private static final MethodHandle CLOSE = Libc.function("close", "v(i)");
 
@@ -60,7 +60,7 @@ record GpuProbe(Vendor vendor, Variables variables, Patience patience, Consumer<
         String what = vendor.kind + (asDmabuf ? " memory as a dmabuf" : " memory");
         int dmabuf = -1;
         try (Arena arena = Arena.ofConfined();
-                Endpoint endpoint = Endpoint.open(cards, vendor.kind, patience)) {
+                Endpoint endpoint = Endpoint.open(cards, vendor.kind, timeouts)) {
             dmabuf = asDmabuf ? vendor.exportDmabuf(address, BYTES) : -1;
             Memory memory = new Memory(address, BYTES, vendor.kind, vendor.deviceOf(address), dmabuf, 0);
             roundTrip(endpoint, memory, arena);
@@ -81,7 +81,7 @@ record GpuProbe(Vendor vendor, Variables variables, Patience patience, Consumer<
         Region onHost = endpoint.register(Memory.host(host.address(), host.byteSize()));
         Region onGpu = endpoint.register(gpu);
         AtomicReference<@Nullable Inbound> taken = new AtomicReference<>();
-        Outbound out = endpoint.connect(endpoint.listen(taken::set).invitation());
+        Outbound out = endpoint.connect(endpoint.listen(taken::set).listenerAddress());
         await(out::isConnected);
         Inbound in = requireNonNull(taken.get());
         await(out.send(host.address(), BYTES, onHost), in.receive(gpu.address(), BYTES, onGpu));
@@ -99,12 +99,12 @@ record GpuProbe(Vendor vendor, Variables variables, Patience patience, Consumer<
     }
 
     private void await(BooleanSupplier done) {
-        for (Deadline deadline = Deadline.after(patience.liveness()); !done.getAsBoolean(); ) {
+        for (Deadline deadline = Deadline.after(timeouts.liveness()); !done.getAsBoolean(); ) {
             if (deadline.hasPassed()) {
                 throw new FabricException(
                         Origin.HOST,
                         "a transfer did not end in "
-                                + Words.duration(patience.liveness().toNanos()));
+                                + TextFormat.duration(timeouts.liveness().toNanos()));
             }
         }
     }

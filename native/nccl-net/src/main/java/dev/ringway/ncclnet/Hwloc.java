@@ -2,7 +2,7 @@ package dev.ringway.ncclnet;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Library;
 import dev.ringway.natives.MissingLibraryException;

@@ -6,7 +6,9 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
-/** NCCL's logger, so that {@code NCCL_DEBUG} and {@code NCCL_DEBUG_FILE} govern the plugin too. Any thread may use it. */
+/**
+ * NCCL's logger, so that {@code NCCL_DEBUG} and {@code NCCL_DEBUG_FILE} govern the plugin too. Any thread may use it.
+ */
 final class NcclLog {
     private static final int WARN = 2;
     private static final int INFO = 3;

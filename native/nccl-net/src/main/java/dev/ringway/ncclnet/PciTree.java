@@ -51,7 +51,7 @@ record PciTree(List<Node> nodes) {
                 .orElse(null);
     }
 
-    /** Returns the GPUs that no other is nearer than. */
+    /** Returns the GPUs that are nearest to a card. */
     List<Node> nearestGpus(Node card) {
         List<Node> gpus = nodes.stream().filter(Node::isGpu).toList();
         long most = gpus.stream().mapToLong(card::sharedAncestors).max().orElse(0);
@@ -62,7 +62,7 @@ record PciTree(List<Node> nodes) {
      * Groups the cards of equal speed that share a PCI switch with a GPU. Where GPUs are equally near, they take turns.
      * Any other card stays alone.
      */
-    <T> List<List<T>> group(List<T> cards, Function<T, @Nullable Node> place, ToIntFunction<T> speed, int mostRails) {
+    <T> List<List<T>> group(List<T> cards, Function<T, @Nullable Node> place, ToIntFunction<T> speed, int maxRails) {
         record Key(Node gpu, int speed) {}
         List<List<T>> groups = new ArrayList<>();
         Map<Key, List<T>> filling = new HashMap<>();
@@ -80,7 +80,7 @@ record PciTree(List<Node> nodes) {
                 load.merge(gpu.get(), 1, Integer::sum);
                 group = filling.compute(
                         new Key(gpu.get(), speed.applyAsInt(card)),
-                        (_, old) -> old == null || old.size() == mostRails ? fresh : old);
+                        (_, old) -> old == null || old.size() == maxRails ? fresh : old);
             }
             if (group.isEmpty()) {
                 groups.add(group);

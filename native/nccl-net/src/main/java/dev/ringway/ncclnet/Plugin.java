@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
 import dev.ringway.ofi.binding.FabricException;
@@ -13,10 +13,10 @@ import dev.ringway.ofi.binding.Memory;
 import dev.ringway.ofi.connection.Connection;
 import dev.ringway.ofi.connection.Handles;
 import dev.ringway.ofi.connection.Inbound;
-import dev.ringway.ofi.connection.Invitation;
+import dev.ringway.ofi.connection.ListenerAddress;
 import dev.ringway.ofi.connection.Outbound;
-import dev.ringway.ofi.connection.Patience;
 import dev.ringway.ofi.connection.Region;
+import dev.ringway.ofi.connection.Timeouts;
 import dev.ringway.ofi.connection.Transfer;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * The functions of NCCL's table, named as there and the same for every version. Pointers are longs, a result other than
  * success is an exception, and NCCL's threads call at the same time.
  *
- * <p>What NCCL takes for pointers to comms, memory handles and requests are {@link Handles}, so a stale one is an error and
- * not a crash. A request is its comm's handle plus the slot of its transfer.
+ * <p>What NCCL takes for pointers to comms, memory handles and requests are {@link Handles}, so a stale one is an error
+ * and not a crash. A request is its comm's handle plus the slot of its transfer.
  */
 final class Plugin {
     private final Vendor vendor;
@@ -39,7 +39,7 @@ final class Plugin {
     private final Handles<Comm> comms = new Handles<>();
 
     /** Connections that have yet to be answered. NCCL knows an attempt only by the handle that it was given. */
-    private final Map<Invitation, Comm> dialling = new ConcurrentHashMap<>();
+    private final Map<ListenerAddress, Comm> connecting = new ConcurrentHashMap<>();
 
     private volatile @Nullable Endpoints endpoints;
 
@@ -49,12 +49,13 @@ final class Plugin {
         this.log = log;
     }
 
-    /** Tables before v11 have no context, and never finalize: theirs stays open. */
+    /** Tables before v11 have no context, and never finalize, so their context stays open. */
     synchronized void init(long logger, long contextOut) {
         log.use(logger);
         if (endpoints == null) {
-            Patience patience = Patience.of(variables);
-            endpoints = new Endpoints(new Survey(vendor, variables, patience, log::info).devices(), patience, log);
+            Timeouts timeouts = Timeouts.of(variables);
+            endpoints =
+                    new Endpoints(new DeviceDiscovery(vendor, variables, timeouts, log::info).devices(), timeouts, log);
             if (!variables.has("NCCL_PROTO")) {
                 // LL128 has the GPU watch a flag in each 128 bytes, and no provider promises that they land whole.
                 Libc.setenv("NCCL_PROTO", "^LL128");
@@ -71,7 +72,7 @@ final class Plugin {
     synchronized void finalizeContext(long context) {
         if (contexts.remove(context) != null && contexts.values().isEmpty()) {
             // An aborted communicator leaves behind what it was still connecting.
-            dialling.clear();
+            connecting.clear();
             acceptors.values().forEach(acceptor -> closeListen(acceptor.handle()));
             comms.values().forEach(comm -> closeComm(comm.handle()));
         }
@@ -101,24 +102,25 @@ final class Plugin {
     void listen(int device, long handleOut, long listenerOut) {
         put(listenerOut, 0);
         Acceptor acceptor = endpoints().lease(device, lease -> acceptors.add(handle -> new Acceptor(handle, lease)));
-        C.at(handleOut, Invitation.BYTES)
-                .copyFrom(MemorySegment.ofArray(acceptor.invitation().toBytes()));
+        C.at(handleOut, ListenerAddress.BYTES)
+                .copyFrom(MemorySegment.ofArray(acceptor.listenerAddress().toBytes()));
         put(listenerOut, acceptor.handle());
     }
 
     void connect(int device, long handle, long commOut) {
         put(commOut, 0);
-        Invitation invitation = Invitation.of(C.at(handle, Invitation.BYTES).toArray(JAVA_BYTE));
-        Comm comm = dialling.remove(invitation);
+        ListenerAddress listenerAddress =
+                ListenerAddress.of(C.at(handle, ListenerAddress.BYTES).toArray(JAVA_BYTE));
+        Comm comm = connecting.remove(listenerAddress);
         if (comm == null) {
             comm = endpoints()
-                    .lease(device, lease -> open(lease, lease.endpoint().connect(invitation)));
+                    .lease(device, lease -> open(lease, lease.endpoint().connect(listenerAddress)));
         }
         try {
             if (((Outbound) comm.connection()).isConnected()) {
                 put(commOut, comm.handle());
             } else {
-                dialling.put(invitation, comm);
+                connecting.put(listenerAddress, comm);
             }
         } catch (FabricException e) {
             closeComm(comm.handle());
@@ -129,7 +131,7 @@ final class Plugin {
     void accept(long listener, long commOut) {
         put(commOut, 0);
         Acceptor acceptor = known(acceptors.get(listener), "listener");
-        Inbound connection = acceptor.poll(endpoints().patience().timeout());
+        Inbound connection = acceptor.poll(endpoints().timeouts().timeout());
         if (connection != null) {
             put(commOut, open(acceptor.lease().share(), connection).handle());
         }

@@ -2,7 +2,7 @@ package dev.ringway.ncclnet;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Library;
 import dev.ringway.ofi.binding.FabricException;
@@ -12,7 +12,10 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The little that the plugin asks of a GPU's driver, which NCCL or RCCL has loaded and set up on the calling thread. */
+/**
+ * The few functions that the plugin needs from a GPU's driver, which NCCL or RCCL has loaded and set up on the calling
+ * thread.
+ */
 enum Vendor {
     NVIDIA(Memory.Kind.CUDA, "cuMemAlloc_v2", "cuMemFree_v2", "cuPointerGetAttribute", "cuMemGetHandleForAddressRange"),
     AMD(Memory.Kind.ROCR, "hipMalloc", "hipFree", "hipPointerGetAttribute", "hipMemGetHandleForAddressRange");
@@ -45,7 +48,7 @@ enum Vendor {
         return this == NVIDIA ? CUDA : HIP;
     }
 
-    /** Has to come before the rest. */
+    /** Loads the driver. This must be called before the other methods. */
     void load(Variables variables) {
         driver().load(variables::get);
     }
@@ -67,7 +70,7 @@ enum Vendor {
         return (int) query(export, "i(pllil)", address, bytes, DMABUF_HANDLE, 0L);
     }
 
-    /** Calls a function whose first parameter takes its answer. */
+    /** Calls a function whose first parameter receives its result. */
     private long query(String function, String signature, Object... rest) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment answer = arena.allocate(JAVA_LONG);

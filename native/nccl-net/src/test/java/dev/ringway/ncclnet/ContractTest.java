@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Execution(ExecutionMode.CONCURRENT)
 class ContractTest {
     private static final Path SOURCES = Installed.MODULE.resolve("src/test/c");
-    private static final String EVERY_VERSION =
+    private static final String ALL_SCENARIOS =
             "properties handshakes foreign_handles sizes stripes in_flight oversize close_in_flight many killed_peer reload";
 
     @TempDir
@@ -117,7 +117,7 @@ class ContractTest {
         assertThat(run(
                         flavour,
                         version,
-                        EVERY_VERSION,
+                        Tools.FULL || version == 8 || version == 12 ? ALL_SCENARIOS : "properties sizes stripes",
                         "RINGWAY_LIBRARY_PATH",
                         libraryPath(release),
                         "RINGWAY_OFI_PROVIDER",

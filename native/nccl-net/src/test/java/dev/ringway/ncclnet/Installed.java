@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringway.Group;
 import dev.ringway.harness.Tools;
-import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.C;
 import dev.ringway.natives.MissingLibraryException;
 import dev.ringway.ofi.binding.Libfabric;

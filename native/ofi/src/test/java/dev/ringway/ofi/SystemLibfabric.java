@@ -1,7 +1,7 @@
 package dev.ringway.ofi;
 
 import dev.ringway.harness.Tools;
-import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.MissingLibraryException;
 import dev.ringway.ofi.binding.Libfabric;
 import java.util.Map;

@@ -125,7 +125,10 @@ final class Api {
 
     private Api() {}
 
-    /** Returns the collective that does an operation. UCC has no messages but a broadcast between two ranks. */
+    /**
+     * Returns the collective that does an operation. UCC has no point-to-point calls, so a message is a broadcast
+     * between two ranks.
+     */
     static int collective(Operation operation, boolean uneven) {
         return switch (operation) {
             case ALL_REDUCE -> COLL_TYPE_ALLREDUCE;
@@ -147,7 +150,10 @@ final class Api {
                 : device.platform() == Accelerator.Platform.CUDA ? MEMORY_TYPE_CUDA : MEMORY_TYPE_ROCM;
     }
 
-    /** Returns a type's twin, or for one that UCC lacks, a type of its size to move it as. */
+    /**
+     * Returns UCC's equivalent of a type. For one that UCC lacks, it returns a type of the same size, in which the data
+     * can be moved.
+     */
     static long datatype(DataType type) {
         return switch (type) {
             case INT8 -> DT_INT8;

@@ -9,7 +9,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ringway.Blocks;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
-import dev.ringway.natives.backend.Posting;
+import dev.ringway.natives.backend.NativeArguments;
 import dev.ringway.spi.Operation;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +38,6 @@ final class CollectiveArguments {
     private final long inTables;
     private final long outTables;
 
-    private @Nullable Posting described;
     private long datatype;
     private int memory;
 
@@ -54,60 +53,55 @@ final class CollectiveArguments {
     }
 
     /** Describes an operation, and returns the structure's address. */
-    long describe(Posting posting) {
-        if (!posting.unchanged || !posting.equals(described)) {
-            write(posting);
-            described = posting;
+    long describe(NativeArguments posted) {
+
+        Operation operation = posted.operation;
+        boolean tabulated = posted.uneven || operation == Operation.SCATTER;
+        datatype = Api.datatype(posted.type);
+        memory = Api.memoryType(posted.device);
+        C.MEMORY.set(JAVA_LONG, address + MASK, Api.COLL_ARGS_FIELD_FLAGS);
+        C.MEMORY.set(JAVA_INT, address + COLL_TYPE, Api.collective(operation, posted.uneven));
+        C.MEMORY.set(JAVA_INT, address + OP, Api.op(posted.kind, posted.type));
+        C.MEMORY.set(JAVA_LONG, address + ROOT, operation == Operation.SEND ? rank : posted.peer);
+        C.MEMORY.set(
+                JAVA_LONG,
+                address + FLAGS,
+                (posted.inPlace ? Api.COLL_ARGS_FLAG_IN_PLACE : 0)
+                        // The group enforces the time-out, but only UCC can release a stream, so a triggered call also
+                        // gets UCC's own.
+                        | (posted.stream != null ? Api.COLL_ARGS_FLAG_TIMEOUT : 0)
+                        | (tabulated ? Api.COLL_ARGS_FLAG_COUNT_64BIT | Api.COLL_ARGS_FLAG_DISPLACEMENTS_64BIT : 0));
+        if (tabulated) {
+            describeUneven(posted);
+        } else {
+            // A broadcast's one buffer is its source on every rank, and a count covers all of a buffer's blocks.
+            long source = operation == Operation.BROADCAST || operation == Operation.RECEIVE ? posted.out : posted.in;
+            plain(SRC, source, operation.cutsInput() ? size * posted.count : posted.count);
+            plain(DST, posted.out, operation.cutsOutput() ? size * posted.count : posted.count);
+        }
+        if (!operation.isCollective()) {
+            pairWith(posted.peer, posted.tag);
         }
         return address;
     }
 
-    private void write(Posting posting) {
-        Operation operation = posting.operation;
-        boolean tabulated = posting.uneven || operation == Operation.SCATTER;
-        datatype = Api.datatype(posting.type);
-        memory = Api.memoryType(posting.device);
-        C.MEMORY.set(JAVA_LONG, address + MASK, Api.COLL_ARGS_FIELD_FLAGS);
-        C.MEMORY.set(JAVA_INT, address + COLL_TYPE, Api.collective(operation, posting.uneven));
-        C.MEMORY.set(JAVA_INT, address + OP, Api.op(posting.kind, posting.type));
-        C.MEMORY.set(JAVA_LONG, address + ROOT, operation == Operation.SEND ? rank : posting.peer);
-        C.MEMORY.set(
-                JAVA_LONG,
-                address + FLAGS,
-                (posting.inPlace ? Api.COLL_ARGS_FLAG_IN_PLACE : 0)
-                        // The group keeps the time, but only UCC can let go of a stream.
-                        | (posting.stream != null ? Api.COLL_ARGS_FLAG_TIMEOUT : 0)
-                        | (tabulated ? Api.COLL_ARGS_FLAG_COUNT_64BIT | Api.COLL_ARGS_FLAG_DISPLACEMENTS_64BIT : 0));
-        if (tabulated) {
-            describeUneven(posting);
-        } else {
-            // A broadcast's one buffer is its source on every rank, and a count covers all of a buffer's blocks.
-            long source = operation == Operation.BROADCAST || operation == Operation.RECEIVE ? posting.out : posting.in;
-            plain(SRC, source, operation.cutsInput() ? size * posting.count : posting.count);
-            plain(DST, posting.out, operation.cutsOutput() ? size * posting.count : posting.count);
-        }
-        if (!operation.isCollective()) {
-            pairWith(posting.peer, posting.tag);
-        }
-    }
-
-    private void describeUneven(Posting posting) {
-        if (posting.operation == Operation.REDUCE_SCATTER) {
-            // The counts of its input's blocks go with its output.
-            Blocks blocks = requireNonNull(posting.inBlocks);
-            plain(SRC, posting.in, blocks.extent());
-            cut(DST, posting.out, blocks, 0, outTables);
+    private void describeUneven(NativeArguments posted) {
+        if (posted.operation == Operation.REDUCE_SCATTER) {
+            // A reduce-scatter passes the counts of its input's blocks with its output.
+            Blocks blocks = requireNonNull(posted.inBlocks);
+            plain(SRC, posted.in, blocks.extent());
+            cut(DST, posted.out, blocks, 0, outTables);
             return;
         }
-        if (posting.operation.cutsInput()) {
-            cut(SRC, posting.in, posting.inBlocks, posting.count, inTables);
+        if (posted.operation.cutsInput()) {
+            cut(SRC, posted.in, posted.inBlocks, posted.count, inTables);
         } else {
-            plain(SRC, posting.in, posting.count);
+            plain(SRC, posted.in, posted.count);
         }
-        if (posting.operation.cutsOutput()) {
-            cut(DST, posting.out, posting.outBlocks, posting.count, outTables);
+        if (posted.operation.cutsOutput()) {
+            cut(DST, posted.out, posted.outBlocks, posted.count, outTables);
         } else {
-            plain(DST, posting.out, posting.count);
+            plain(DST, posted.out, posted.count);
         }
     }
 

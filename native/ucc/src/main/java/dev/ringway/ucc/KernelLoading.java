@@ -2,7 +2,7 @@ package dev.ringway.ucc;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
-import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
 import dev.ringway.natives.Library;
@@ -12,8 +12,9 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /**
- * When the GPU's driver loads kernels. By default it loads each at its first launch, and waits for the running ones to do
- * so. A triggered collective holds its stream with a kernel that waits for the host, so the two would wait for each other.
+ * Controls when the GPU's driver loads kernels. By default it loads each at its first launch, and waits for the running
+ * ones to do so. A triggered collective holds its stream with a kernel that waits for the host, so the two would wait
+ * for each other.
  */
 final class KernelLoading {
     private static final Library CUDA =

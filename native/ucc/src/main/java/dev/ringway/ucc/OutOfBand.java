@@ -37,7 +37,9 @@ final class OutOfBand {
         this.context = context;
     }
 
-    /** Runs steps that may exchange. If an exchange fails, that is thrown, and not what UCC makes of it. */
+    /**
+     * Runs steps in which UCC may call the allgather. If that fails, its exception is thrown in place of UCC's error.
+     */
     static void during(BackendContext context, Consumer<OutOfBand> steps) {
         OutOfBand exchange = new OutOfBand(context);
         OPENING.put(exchange.number, exchange);
@@ -84,7 +86,7 @@ final class OutOfBand {
             }
             return Api.OK;
         } catch (Throwable e) {
-            // Anything that escaped into C would end the process.
+            // An exception that escaped into C would end the process.
             failure = requireNonNullElse(failure, e);
             return Api.ERR_NO_MESSAGE;
         }

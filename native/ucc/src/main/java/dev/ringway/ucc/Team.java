@@ -3,11 +3,12 @@ package dev.ringway.ucc;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.ringway.internal.text.Log;
+import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.Threads;
 import dev.ringway.natives.Signals;
 import dev.ringway.natives.Struct;
-import dev.ringway.natives.backend.Errands;
 import dev.ringway.natives.backend.LibraryException;
+import dev.ringway.natives.backend.TimedSteps;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.BackendContext;
 import java.lang.foreign.Arena;
@@ -16,7 +17,7 @@ import java.time.Duration;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** UCC's library handle, context and team for one rank of one group. Owned by whoever drives the group. */
+/** UCC's library handle, context and team for one rank of one group. Owned by the driving thread. */
 final class Team {
     /** The oldest API whose structures are a prefix of those in {@link Api}. */
     static final int API_MAJOR = 1;
@@ -34,8 +35,8 @@ final class Team {
     private @Nullable Accelerator device;
 
     /**
-     * A library handle that is never used. The first handle decides whether the components' memory pools have locks, which
-     * groups on different threads need. The group's own handle can then do without locks in UCX.
+     * A library handle that is never used. The first handle decides whether the components' memory pools have locks,
+     * which groups on different threads need. The group's own handle can then do without locks in UCX.
      */
     private long anchor;
 
@@ -64,7 +65,7 @@ final class Team {
                     }));
             return team;
         } catch (RuntimeException e) {
-            // UCC cannot take back a team that it has begun.
+            // UCC cannot cancel the creation of a team.
             if (team.handle == 0) {
                 team.close();
             }
@@ -151,19 +152,22 @@ final class Team {
         parameters.set(JAVA_INT, Api.TEAM_PARAMS.offset("ep_range"), Api.COLLECTIVE_EP_RANGE_CONTIG);
         exchange.describe(parameters.asSlice(Api.TEAM_PARAMS.offset("oob")));
         handle = Ucc.create("ucc_team_create_post", "pip", arena.allocateFrom(JAVA_LONG, context), 1, parameters);
-        Errands.poll("making a UCC team", group, () -> {
+        TimedSteps.poll("making a UCC team", group, () -> {
             Ucc.contextProgress(context);
             return Ucc.step("ucc_team_create_test", handle) == Api.OK;
         });
     }
 
-    /** Frees everything, on a thread that is left to finish alone if UCX waits for a rank that is busy, as over TCP. */
+    /**
+     * Frees everything on another thread. That thread is left running if UCX waits for a busy rank, as it does over
+     * TCP.
+     */
     void close() {
         try {
-            Errands.run(
+            TimedSteps.run(
                     "closing UCC",
                     CLOSING,
-                    task -> Errands.threads("ringway-ucc-close").newThread(task).start(),
+                    task -> Threads.daemon("ringway-ucc-close").start(task),
                     this::destroy);
         } catch (LibraryException e) {
             Log.debug("a UCC context outlasts its group", e);
@@ -173,7 +177,7 @@ final class Team {
     private Team destroy() {
         makeCurrent();
         if (handle != 0) {
-            Errands.poll("ending a UCC team", CLOSING, () -> {
+            TimedSteps.poll("ending a UCC team", CLOSING, () -> {
                 Ucc.contextProgress(context);
                 return Ucc.step("ucc_team_destroy", handle) == Api.OK;
             });

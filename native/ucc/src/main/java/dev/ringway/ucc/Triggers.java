@@ -3,7 +3,7 @@ package dev.ringway.ucc;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.ringway.natives.backend.Errands;
+import dev.ringway.natives.backend.TimedSteps;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.DeviceStream;
 import java.lang.foreign.Arena;
@@ -12,9 +12,11 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Puts a team's collectives on GPU streams, through an execution engine for each. Owned by its {@link UccCommunicator}. */
+/**
+ * Puts a team's collectives on GPU streams, through an execution engine for each. Owned by its {@link UccCommunicator}.
+ */
 final class Triggers {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     /** {@code cudaStreamLegacy} and {@code hipStreamLegacy}. */
     private static final long LEGACY_STREAM = 1;
@@ -37,7 +39,7 @@ final class Triggers {
                     (int) Ucc.invoke("ucc_collective_triggered_post", "i(lp)", engine, event),
                     "ucc_collective_triggered_post");
             MemorySegment answer = arena.allocate(JAVA_LONG);
-            Errands.poll("putting a UCC collective on a stream", PATIENCE, () -> isAnswered(engine, answer));
+            TimedSteps.poll("putting a UCC collective on a stream", TIMEOUT, () -> isAnswered(engine, answer));
             Ucc.invoke("ucc_ee_ack_event", "i(ll)", engine, answer.get(JAVA_LONG, 0));
         }
     }
@@ -52,7 +54,7 @@ final class Triggers {
 
     private long create(DeviceStream stream) {
         boolean cuda = stream.device().platform() == Accelerator.Platform.CUDA;
-        // UCC takes a null stream for none at all, so the default stream goes by its other name.
+        // UCC treats a null stream as no stream, so the default stream is passed by its explicit handle.
         long handle = stream.handle() == 0 ? LEGACY_STREAM : stream.handle();
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment parameters = Api.EE_PARAMS.allocate(arena);

@@ -58,7 +58,7 @@ final class Ucc {
         }
     }
 
-    /** Calls a function that is not worth a constant of its own, and returns what it does. */
+    /** Calls a function that is too rarely used to need a constant handle, and returns its result. */
     static Object invoke(String name, String signature, Object... arguments) {
         try {
             return OTHERS.computeIfAbsent(name, _ -> LIBRARY.function(name, signature))

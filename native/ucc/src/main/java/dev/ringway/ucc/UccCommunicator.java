@@ -2,18 +2,19 @@ package dev.ringway.ucc;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.ringway.internal.text.Log;
+import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.Threads;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
 import dev.ringway.natives.backend.Communicator;
-import dev.ringway.natives.backend.Errands;
 import dev.ringway.natives.backend.LibraryException;
-import dev.ringway.natives.backend.Posting;
+import dev.ringway.natives.backend.NativeArguments;
+import dev.ringway.natives.backend.TimedSteps;
 import dev.ringway.spi.BackendContext;
 import dev.ringway.spi.Operation;
 import java.time.Duration;
 
-/** Posts a group's operations to its UCC team. Owned by whoever drives the group. */
+/** Posts a group's operations to its UCC team. Owned by the driving thread. */
 final class UccCommunicator implements Communicator {
     private final Team team;
     private final Duration timeout;
@@ -38,7 +39,7 @@ final class UccCommunicator implements Communicator {
 
     /** Returns whether a transport takes the memory of the team's GPU, which UCX's does only if it was built to. */
     boolean reachesDevice() {
-        Posting broadcast = new Posting();
+        NativeArguments broadcast = new NativeArguments();
         broadcast.operation = Operation.BROADCAST;
         broadcast.count = 1;
         broadcast.device = team.device();
@@ -52,19 +53,19 @@ final class UccCommunicator implements Communicator {
     }
 
     @Override
-    public long post(Posting posting) {
-        int status = Ucc.collectiveInit(arguments.describe(posting), slot, team.handle());
+    public long post(NativeArguments posted) {
+        int status = Ucc.collectiveInit(arguments.describe(posted), slot, team.handle());
         if (status < 0) {
             Ucc.check(
                     status,
-                    "UCC's " + posting.operation.methodName() + " of " + posting.type
-                            + (posting.device == null ? "" : " on a GPU"));
+                    "UCC's " + posted.operation.methodName() + " of " + posted.type
+                            + (posted.device == null ? "" : " on a GPU"));
         }
         long request = C.MEMORY.get(JAVA_LONG, slot);
-        if (posting.stream == null) {
+        if (posted.stream == null) {
             start(request);
         } else {
-            triggers.post(request, posting.stream);
+            triggers.post(request, posted.stream);
             triggered = request;
         }
         outstanding++;
@@ -100,32 +101,30 @@ final class UccCommunicator implements Communicator {
     }
 
     @Override
-    public void nudge() {
+    public void progress() {
         team.makeCurrent();
         Ucc.contextProgress(team.context());
     }
 
-    /** Past this the check is under 1% of a call, and spares a failed group the loss of its context. */
+    /** Past this size the signature check is under 1% of a call, and lets a failed group free its context. */
     @Override
     public long uncheckedBytes() {
         return 256 << 10;
     }
 
-    /** UCC lets go of a stream only at its own time-out, and only if it is polled until then. */
+    /** UCC releases a stream only at its own time-out, and only if it is polled until then. */
     @Override
     public void failed(Ending ending) {
         long request = triggered;
         if (request != ENDED && outstanding == 1) {
-            Errands.threads("ringway-ucc-release")
-                    .newThread(() -> release(request))
-                    .start();
+            Threads.daemon("ringway-ucc-release").start(() -> release(request));
         }
     }
 
     private void release(long request) {
         team.makeCurrent();
         try {
-            Errands.poll("a UCC collective on a stream", timeout.multipliedBy(2), () -> {
+            TimedSteps.poll("a UCC collective on a stream", timeout.multipliedBy(2), () -> {
                 Ucc.contextProgress(team.context());
                 return Ucc.collectiveTest(request) <= Api.OK;
             });

@@ -1,7 +1,7 @@
 package dev.ringway.ucc;
 
-import dev.ringway.internal.launch.Variables;
-import dev.ringway.internal.text.Log;
+import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.Libc;
 import dev.ringway.natives.Library;
 import dev.ringway.natives.NativeLibrary;
@@ -54,7 +54,7 @@ public final class UccProvider extends NativeProvider {
         Team team = Team.create(context, variables.parse("RINGWAY_UCC_GPU_AWARE", "true", Variables::flag));
         UccCommunicator communicator = new UccCommunicator(team, context);
         Accelerator device = team.device();
-        // Trying a collective out takes a place in the team's sequence, so all ranks do it or none.
+        // A trial collective takes a place in the team's sequence, so either all ranks make it or none does.
         boolean direct = NativeBackend.holdsEverywhere(context, device != null) && communicator.reachesDevice();
         boolean lazy = device != null && !ordered.isEmpty() && KernelLoading.isLazy(device, variables);
         if (!NativeBackend.holdsEverywhere(context, !lazy)) {
@@ -65,7 +65,7 @@ public final class UccProvider extends NativeProvider {
                     + " waits for each UCC collective in spite of RINGWAY_UCC_BLOCKING_WAIT, as CUDA"
                     + " loads kernels lazily here, which would hang; set CUDA_MODULE_LOADING=EAGER");
         }
-        return NativeBackend.open(communicator, new UccRepertoire(), context, direct, ordered);
+        return NativeBackend.open(communicator, new UccCapabilities(), context, direct, ordered);
     }
 
     /** Reads {@code none}, {@code all}, or collectives as Ringway or PyTorch spells them. */

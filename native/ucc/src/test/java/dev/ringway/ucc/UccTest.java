@@ -11,9 +11,9 @@ import dev.ringway.harness.Child;
 import dev.ringway.harness.Tools;
 import dev.ringway.natives.Libc;
 import dev.ringway.natives.contract.BackendContract;
+import dev.ringway.natives.contract.ContractRanks;
 import dev.ringway.natives.contract.Job;
-import dev.ringway.natives.contract.Provocation;
-import dev.ringway.natives.contract.Trials;
+import dev.ringway.natives.contract.SignalStress;
 import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -49,7 +49,7 @@ class UccTest extends BackendContract {
 
     @Test
     void worksAndTimesOutOverTcpOnLoopback() {
-        try (Job job = trials(2, Map.of("UCX_TLS", "tcp,self", "UCX_NET_DEVICES", "lo"), "threads", "late")) {
+        try (Job job = scenarios(2, Map.of("UCX_TLS", "tcp,self", "UCX_NET_DEVICES", "lo"), "threads", "late")) {
             job.finish();
             expect(job, "late", "TIMEOUT [1]", "allReduce(INT32 x 8, SUM)");
             assertThat(job.reports("threads")).containsOnly("done");
@@ -58,7 +58,7 @@ class UccTest extends BackendContract {
 
     @Test
     void stagesDeviceBuffersWhenUccKnowsNoGpu(@TempDir Path scratch) {
-        try (Job job = trials(2, withGpuDouble(libraries, scratch), "stream")) {
+        try (Job job = scenarios(2, withGpuDouble(libraries, scratch), "stream")) {
             job.finish();
             assertThat(job.reports("stream")).allMatch(report -> report.matches("[0-9]{3,} cases"));
         }
@@ -88,7 +88,7 @@ class UccTest extends BackendContract {
             for (Thread thread : Thread.getAllStackTraces().keySet()) {
                 left += thread.getName().startsWith("ringway") && !thread.join(Duration.ofSeconds(5)) ? 1 : 0;
             }
-            Trials.report(0, "threads left", left);
+            ContractRanks.report(0, "threads left", left);
         }
     }
 
@@ -101,7 +101,7 @@ class UccTest extends BackendContract {
     }
 
     private String refusal(Map<String, String> variables) {
-        try (Job job = trials(2, variables)) {
+        try (Job job = scenarios(2, variables)) {
             assertThat(job.children().getFirst().awaitExit()).isEqualTo(1);
             return job.children().getFirst().output();
         }
@@ -127,7 +127,7 @@ class UccTest extends BackendContract {
             // RLIMIT_CORE, so that the death leaves no file.
             Libc.function("setrlimit", "i(ip)").invoke(4, Arena.global().allocate(2 * Long.BYTES, Long.BYTES));
             System.load(arguments[0]);
-            System.out.println(Provocation.run());
+            System.out.println(SignalStress.run());
         }
     }
 }

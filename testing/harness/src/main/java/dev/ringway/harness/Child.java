@@ -2,8 +2,8 @@ package dev.ringway.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ringway.internal.net.Deadline;
-import dev.ringway.internal.net.Waits;
+import dev.ringway.internal.support.Deadline;
+import dev.ringway.internal.support.Uninterruptibles;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** A process that a test has started, with its two outputs merged. Closing it ends it and its descendants. */
 public final class Child implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(4);
+    private static final Duration TIMEOUT = Duration.ofMinutes(4);
 
     private final Process process;
     private final Thread reader;
@@ -50,8 +50,8 @@ public final class Child implements AutoCloseable {
     }
 
     /**
-     * Returns the command that runs a class with this JVM's class path and the flags of {@code ringway run}. A JVM that has
-     * only the quick compiler goes without the Vector API, whose loops would crawl in it.
+     * Returns the command that runs a class with this JVM's class path and the flags of {@code ringway run}. A JVM that
+     * has only the quick compiler goes without the Vector API, whose loops would crawl in it.
      */
     public static List<String> java(List<String> jvmOptions, Class<?> main, String... arguments) {
         return Stream.of(
@@ -100,7 +100,7 @@ public final class Child implements AutoCloseable {
 
     /** Waits for a line that contains a text, and returns it. */
     public synchronized String awaitLine(String text) {
-        Deadline deadline = Deadline.after(PATIENCE);
+        Deadline deadline = Deadline.after(TIMEOUT);
         for (int next = 0; ; next++) {
             while (next == lines.size()) {
                 if (ended || deadline.hasPassed()) {
@@ -130,10 +130,10 @@ public final class Child implements AutoCloseable {
 
     /** Waits for the end, and returns the exit status. */
     public int awaitExit() {
-        if (!Waits.uninterruptibly(PATIENCE, process::waitFor)) {
+        if (!Uninterruptibles.await(TIMEOUT, process::waitFor)) {
             throw new AssertionError("process " + process.pid() + " does not end:\n" + output());
         }
-        Waits.uninterruptibly(Duration.ofSeconds(10), reader::join);
+        Uninterruptibles.await(Duration.ofSeconds(10), reader::join);
         return process.exitValue();
     }
 
@@ -150,6 +150,6 @@ public final class Child implements AutoCloseable {
         List<ProcessHandle> descendants = process.descendants().toList();
         process.destroyForcibly();
         descendants.forEach(ProcessHandle::destroyForcibly);
-        Waits.uninterruptibly(Duration.ofSeconds(10), process::waitFor);
+        Uninterruptibles.await(Duration.ofSeconds(10), process::waitFor);
     }
 }

@@ -13,9 +13,9 @@ import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands in for the GPUs that a test machine lacks. It builds the doubles in {@code native/gpu/src/test/cpp}, of the driver, the
- * run-time compiler and NCCL or RCCL, which work on host memory. A process that is started with {@link #variables} sees four
- * GPUs; streams are asynchronous, kernels run, and ranks may be threads or processes.
+ * Simulates the GPUs that a test machine lacks. It builds the doubles in {@code native/gpu/src/test/cpp}, of the
+ * driver, the run-time compiler and NCCL or RCCL, which work on host memory. A process that is started with {@link
+ * #variables} sees four GPUs; streams are asynchronous, kernels run, and ranks may be threads or processes.
  */
 public final class GpuDouble {
     private static final Path SOURCES = Tools.root().resolve("native/gpu/src/test/cpp");

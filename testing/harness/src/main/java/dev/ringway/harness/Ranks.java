@@ -1,7 +1,7 @@
 package dev.ringway.harness;
 
-import dev.ringway.internal.net.Credentials;
-import dev.ringway.internal.store.StoreServer;
+import dev.ringway.internal.bootstrap.store.StoreServer;
+import dev.ringway.internal.support.net.Credentials;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

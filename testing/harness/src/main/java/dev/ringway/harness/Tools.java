@@ -9,6 +9,9 @@ import java.util.Map;
 
 /** Finds what {@code scripts/test} installs. What is missing fails a test in CI, and elsewhere skips it. */
 public final class Tools {
+    /** Whether to run the long forms of the tests, as {@code scripts/test-long} does. */
+    public static final boolean FULL = Boolean.getBoolean("ringway.full");
+
     private Tools() {}
 
     /** Returns the root of the checkout. */

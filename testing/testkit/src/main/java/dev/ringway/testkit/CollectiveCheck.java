@@ -46,8 +46,8 @@ final class CollectiveCheck {
         boolean inPlace =
                 operation == Operation.BROADCAST || (gives && gets && call.isSymmetric() && choices.nextBoolean());
         boolean scattered = call.uneven() && choices.nextBoolean();
-        Image in = image(operation.cutsInput(), to -> call.count(rank, to), scattered);
-        Image out = image(operation.cutsOutput(), from -> call.count(from, rank), scattered);
+        ExpectedBuffer in = image(operation.cutsInput(), to -> call.count(rank, to), scattered);
+        ExpectedBuffer out = image(operation.cutsOutput(), from -> call.count(from, rank), scattered);
         if (inPlace) {
             in = operation.cutsInput() ? in : out;
             out = in;
@@ -87,7 +87,7 @@ final class CollectiveCheck {
         }
     }
 
-    private void verify(Image image, Memory.Held held, String complaint) {
+    private void verify(ExpectedBuffer image, Memory.Held held, String complaint) {
         // A native library may divide each term rather than the sum.
         String difference = image.difference(
                 held,
@@ -98,8 +98,8 @@ final class CollectiveCheck {
         }
     }
 
-    private Image image(boolean cut, IntToLongFunction countWith, boolean scattered) {
-        return new Image(
+    private ExpectedBuffer image(boolean cut, IntToLongFunction countWith, boolean scattered) {
+        return new ExpectedBuffer(
                 call.type(),
                 cut
                         ? IntStream.range(0, size).mapToLong(countWith).toArray()

@@ -75,7 +75,8 @@ public final class Conformance {
     }
 
     /**
-     * {@return a part of this suite} Messages are checked with {@code SEND}, and splits and shorthands with {@code BARRIER}.
+     * {@return a part of this suite} Messages are checked with {@code SEND}, and splits and shorthands with {@code
+     * BARRIER}.
      *
      * @param some the operations to check
      */

@@ -69,8 +69,8 @@ final class MessageChecks {
 
     private void exchange(int count, int spare, int tag, BiFunction<Buffer, Buffer, Status> calls) {
         round++;
-        Image in = new Image(TYPE, new long[] {count}, false);
-        Image out = new Image(TYPE, new long[] {count + spare}, false);
+        ExpectedBuffer in = new ExpectedBuffer(TYPE, new long[] {count}, false);
+        ExpectedBuffer out = new ExpectedBuffer(TYPE, new long[] {count + spare}, false);
         in.give(0, Oracle.data(TYPE, null, round, group.rank(), group.size(), count));
         out.expect(0, Oracle.data(TYPE, null, round, previous, group.size(), count));
         Memory memory = memories.get((round / 3 + group.rank()) % memories.size());

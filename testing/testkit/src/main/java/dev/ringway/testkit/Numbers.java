@@ -4,7 +4,9 @@ import dev.ringway.DataType;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** Reads and writes the numbers in the bytes of a buffer. It shares no code with the library. A complex element is two. */
+/**
+ * Reads and writes the numbers in the bytes of a buffer. It shares no code with the library. A complex element is two.
+ */
 final class Numbers {
     final DataType type;
     final byte[] bytes;

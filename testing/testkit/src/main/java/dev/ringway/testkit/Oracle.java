@@ -9,8 +9,8 @@ import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes test data, and reduces it one number at a time. Integers cover their whole range. Floats are small whole numbers
- * whose partial results are exact in every type, so that the order of a reduction does not matter.
+ * Makes test data, and reduces it one number at a time. Integers cover their whole range. Floats are small whole
+ * numbers whose partial results are exact in every type, so that the order of a reduction does not matter.
  */
 final class Oracle {
     /** A user-defined operator, on each byte, that is neither commutative nor associative. */
@@ -21,8 +21,8 @@ final class Oracle {
     });
 
     /**
-     * Long data repeats after this many elements, as making it one number at a time would be most of the suite's work. It
-     * is prime, so a block that lands a tile or a frame away still shows.
+     * Long data repeats after this many elements, as making it one number at a time would be most of the suite's work.
+     * It is prime, so a block that lands a tile or a frame away still shows.
      */
     private static final int PERIOD = 8209;
 
@@ -67,7 +67,9 @@ final class Oracle {
         return numbers.repeatedTo(count);
     }
 
-    /** Returns the reduction of the {@link #data} of ranks 0, 1 and so on. With no terms it is the operator's identity. */
+    /**
+     * Returns the reduction of the {@link #data} of ranks 0, 1 and so on. With no terms it is the operator's identity.
+     */
     static Numbers fold(DataType type, ReduceOp.Kind kind, List<Numbers> terms, long count) {
         Numbers result = new Numbers(type, Math.min(count, PERIOD));
         if (kind == ReduceOp.Kind.USER_DEFINED) {

@@ -16,11 +16,11 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
- * Checks that a call which is made again and again on the same buffers sees their new contents. Its results must be those
- * of calls on new buffers, which {@link CollectiveCheck} compares with the oracle.
+ * Checks that a call which is made again and again on the same buffers sees their new contents. Its results must be
+ * those of calls on new buffers, which {@link CollectiveCheck} compares with the oracle.
  */
 final class RepeatChecks {
-    /** Enough for a group to take the call for a habit. */
+    /** Enough for a group to predict the call, and so to skip its check before a native library. */
     private static final int REPEATS = 8;
 
     private static final int BLOCK = 5;

@@ -10,7 +10,7 @@ import dev.ringway.Group;
 import dev.ringway.ReceiveRequest;
 import dev.ringway.ReduceOp;
 import dev.ringway.Request;
-import dev.ringway.internal.net.Waits;
+import dev.ringway.internal.support.Uninterruptibles;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -105,7 +105,7 @@ class AsyncTest {
                     Arena arena = Arena.ofShared();
                     Buffer data = Buffer.of(arena.allocate(1 << 20), DataType.INT32);
                     if (group.rank() == 1) {
-                        Waits.uninterruptibly(Duration.ofMinutes(1), closed);
+                        Uninterruptibles.await(Duration.ofMinutes(1), closed);
                     }
                     Request request = group.async().allReduce(data, ReduceOp.SUM);
                     if (group.rank() == 0) {

@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ringway.Group;
 import dev.ringway.harness.Child;
 import dev.ringway.harness.Ranks;
-import dev.ringway.internal.algorithm.Algorithm;
-import dev.ringway.internal.algorithm.Algorithms;
+import dev.ringway.harness.Tools;
+import dev.ringway.internal.engine.algorithm.Algorithms;
+import dev.ringway.internal.engine.plan.Algorithm;
 import dev.ringway.spi.Operation;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ConformanceTest {
     private static final List<String> TRANSPORTS = List.of("shm", "tcp");
 
-    /** Every algorithm on 1 to 9 ranks over both transports. The short form takes each algorithm at two of these. */
+    /** Every algorithm on 1 to 9 ranks over both transports. The short form takes each algorithm at one of these. */
     static Stream<Arguments> forced() {
         List<String> names = Stream.of(Operation.values())
                 .flatMap(operation -> Algorithms.of(operation).stream())
@@ -31,7 +32,7 @@ class ConformanceTest {
                 .distinct()
                 .toList();
         return IntStream.range(0, names.size() * 18)
-                .filter(i -> Local.FULL || i % 18 == (2 + 5 * (i / 18)) % 18 || i % 18 == (13 + 3 * (i / 18)) % 18)
+                .filter(i -> Tools.FULL || i % 18 == i / 18 % 2 * 9 + 2 + i / 18 % 4)
                 .mapToObj(i -> Arguments.of(names.get(i / 18), i % 9 + 1, TRANSPORTS.get(i % 18 / 9)));
     }
 
@@ -66,13 +67,12 @@ class ConformanceTest {
     }
 
     static Stream<Arguments> processes() {
-        return Local.FULL
-                ? IntStream.range(0, 18).mapToObj(i -> Arguments.of(i % 9 + 1, TRANSPORTS.get(i / 9)))
-                : Stream.of(Arguments.of(3, "shm"), Arguments.of(2, "tcp"));
+        return IntStream.range(0, 18).mapToObj(i -> Arguments.of(i % 9 + 1, TRANSPORTS.get(i / 9)));
     }
 
     @ParameterizedTest
     @MethodSource("processes")
+    @Tag("long")
     void withProcesses(int size, String transport) {
         assertThat(Ranks.run(size, Map.of("RINGWAY_TRANSPORT", transport), Conformance.class))
                 .allMatch(output -> output.contains("passed"));

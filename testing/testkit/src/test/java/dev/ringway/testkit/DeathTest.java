@@ -6,6 +6,7 @@ import dev.ringway.Buffer;
 import dev.ringway.Group;
 import dev.ringway.harness.Child;
 import dev.ringway.harness.Ranks;
+import dev.ringway.harness.Tools;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,12 +14,17 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DeathTest {
+    private static final Pattern FAILURE = Pattern.compile("failed (\\w+) \\[([\\d, ]*)] at (\\d+):");
+
     @ParameterizedTest
     @ValueSource(strings = {"shm", "tcp"})
     void everySurvivorNamesTheDeadRank(String transport) {
@@ -38,7 +44,8 @@ class DeathTest {
             Local.sleep(1500);
             ranks.get(1).signal("CONT");
             Local.sleep(500);
-            assertThat(ranks.get(0).output()).doesNotContain("failed");
+            IntStream.range(0, 3)
+                    .forEach(rank -> assertThat(ranks.get(rank).output()).doesNotContain("failed"));
             ranks.get(1).signal("STOP");
             assertThat(ranks.get(0).awaitLine("failed")).contains("PEER_LOST [1]", "silent for 5 s");
             ranks.get(0).awaitLine("working with 2");
@@ -49,28 +56,18 @@ class DeathTest {
         }
     }
 
-    /** Kills one rank at a random moment from its start on, and often another during the recovery. */
+    /** Kills one rank at a random moment of its work, and often another during the recovery. */
     @Test
-    void survivorsOfRandomKillsFinishOrSayWhy() {
+    void survivorsOfRandomKillsNameAVictimAndFinish() throws IOException {
         SplittableRandom random = new SplittableRandom(Long.getLong("ringway.firstSeed", 1));
         LongSummaryStatistics delays = new LongSummaryStatistics();
-        for (int kills = 0; kills < Integer.getInteger("ringway.kills", 4); ) {
-            List<Integer> alive = new ArrayList<>(List.of(0, 1, 2, 3));
-            boolean whileJoining = random.nextInt(5) == 0;
-            try (Ranks ranks = Ranks.start(
-                    4,
-                    Map.of(
-                            "RINGWAY_TRANSPORT",
-                            random.nextBoolean() ? "shm" : "tcp",
-                            "RINGWAY_TIMEOUT",
-                            whileJoining ? "8s" : "2m"),
-                    Worker.class,
-                    "shrink")) {
-                if (!whileJoining) {
-                    ranks.awaitLine("working");
-                }
-                Local.sleep(random.nextInt(whileJoining ? 1500 : 200));
+        for (int kills = 0; kills < (Tools.FULL ? 100 : 2); ) {
+            Map<String, String> variables = Map.of("RINGWAY_TRANSPORT", random.nextBoolean() ? "shm" : "tcp");
+            try (Ranks ranks = Ranks.start(4, variables, Worker.class, "shrink")) {
+                ranks.awaitLine("working");
+                Local.sleep(random.nextInt(200));
                 long killedAt = System.currentTimeMillis();
+                List<Integer> alive = new ArrayList<>(List.of(0, 1, 2, 3));
                 for (int victims = 1 + random.nextInt(2); victims > 0; victims--, kills++) {
                     ranks.get(alive.remove(random.nextInt(alive.size())))
                             .handle()
@@ -78,29 +75,44 @@ class DeathTest {
                     Local.sleep(random.nextInt(30));
                 }
                 for (int rank : alive) {
-                    String failure = ranks.get(rank).awaitLine("failed");
-                    if (!whileJoining) {
-                        assertThat(failure).startsWith("failed PEER_LOST");
-                        delays.accept(Long.parseLong(failure.replaceAll(".*? at (\\d+):.*", "$1")) - killedAt);
-                        ranks.get(rank).awaitLine("working with " + alive.size());
-                    }
+                    MatchResult failure = firstFailureOf(ranks.get(rank));
+                    assertThat(failure.group(1)).isEqualTo("PEER_LOST");
+                    assertThat(Integer.valueOf(failure.group(2))).isNotIn(alive);
+                    delays.accept(Long.parseLong(failure.group(3)) - killedAt);
+                    ranks.get(rank).awaitLine("working with " + alive.size());
                 }
-                alive.forEach(rank -> tellToStop(ranks.get(rank)));
-                alive.forEach(rank -> assertThat(ranks.get(rank).finish())
-                        .contains(whileJoining ? "failed" : "finished with " + alive.size()));
+                ranks.get(alive.getFirst()).tell("stop");
+                alive.forEach(rank -> assertThat(ranks.get(rank).finish()).endsWith("finished with " + alive.size()));
             }
         }
         System.out.println("milliseconds from a kill to PEER_LOST: " + delays);
-        assertThat(Path.of("/dev/shm"))
-                .isDirectoryNotContaining(path -> path.getFileName().toString().startsWith("ringway-"));
     }
 
-    private static void tellToStop(Child rank) {
-        try {
-            rank.tell("stop");
-        } catch (IOException failedToJoin) {
-            assertThat(rank.finish()).contains("failed");
+    /** Depending on the moment, the join fails or the group does. Either way the victim alone is named. */
+    @Test
+    void aRankKilledWhileTheJobStartsIsNamedAndLeavesNoFile(@TempDir Path shm) {
+        SplittableRandom random = new SplittableRandom(Long.getLong("ringway.firstSeed", 1));
+        for (int round = 0; round < (Tools.FULL ? 20 : 1); round++) {
+            int victim = random.nextInt(3);
+            Map<String, String> variables = Map.of("RINGWAY_TIMEOUT", "6s", "RINGWAY_SHM_DIR", shm.toString());
+            try (Ranks ranks = Ranks.start(3, variables, Worker.class, "fail")) {
+                Local.sleep(random.nextInt(1500));
+                ranks.get(victim).handle().destroyForcibly();
+                for (int survivor : new int[] {(victim + 1) % 3, (victim + 2) % 3}) {
+                    MatchResult failure = firstFailureOf(ranks.get(survivor));
+                    assertThat(failure.group(1)).isIn("PEER_LOST", "TIMEOUT");
+                    assertThat(failure.group(2))
+                            .as(ranks.get(survivor).output())
+                            .isEqualTo(Integer.toString(victim));
+                    assertThat(ranks.get(survivor).awaitExit()).isZero();
+                }
+            }
         }
+        assertThat(shm).isEmptyDirectory();
+    }
+
+    private static MatchResult firstFailureOf(Child rank) {
+        return FAILURE.matcher(rank.awaitLine("failed")).results().findFirst().orElseThrow();
     }
 
     /** Ends without closing, or closes from a shutdown hook. */

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import dev.ringway.CollectiveException;
 import dev.ringway.Group;
 import dev.ringway.GroupConfig;
-import dev.ringway.internal.net.Waits;
+import dev.ringway.internal.support.Uninterruptibles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -23,9 +23,6 @@ import java.util.logging.Logger;
 /** Runs ranks as threads, for tests. */
 final class Local {
     static final GroupConfig CONFIG = GroupConfig.fromEnvironment().withTimeout(Duration.ofMinutes(2));
-
-    /** Whether to run the long forms of the tests: {@code -Dringway.full=true}. */
-    static final boolean FULL = Boolean.getBoolean("ringway.full");
 
     private Local() {}
 
@@ -46,7 +43,7 @@ final class Local {
     }
 
     static void sleep(long millis) {
-        Waits.uninterruptibly(Duration.ofMillis(millis), new CountDownLatch(1));
+        Uninterruptibles.await(Duration.ofMillis(millis), new CountDownLatch(1));
     }
 
     static int freePort() {

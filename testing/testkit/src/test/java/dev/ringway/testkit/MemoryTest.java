@@ -11,7 +11,7 @@ import dev.ringway.ReduceOp;
 import dev.ringway.harness.Child;
 import dev.ringway.harness.Ranks;
 import dev.ringway.harness.Tools;
-import dev.ringway.internal.net.Deadline;
+import dev.ringway.internal.support.Deadline;
 import dev.ringway.spi.Operation;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -28,10 +28,15 @@ import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MemoryTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+    static List<String> transports() {
+        return Tools.FULL ? List.of("shm", "tcp") : List.of("shm");
+    }
 
     /** Runs in processes of its own, with the optimising compiler, which the Vector API needs to allocate nothing. */
     static final class Steady {
@@ -60,7 +65,7 @@ class MemoryTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"shm", "tcp"})
+    @MethodSource("transports")
     void aBlockingCallAllocatesNothingInSteadyState(String transport) {
         try (Ranks ranks =
                 new Ranks(2, _ -> Child.java(List.of(), Steady.class), _ -> Map.of("RINGWAY_TRANSPORT", transport))) {
@@ -101,6 +106,7 @@ class MemoryTest {
     }
 
     @Test
+    @Tag("long")
     void movesMoreThanTwoToThe31ElementsInBoundedScratchMemory() {
         // Ordered sums are those that need scratch memory.
         try (Ranks ranks = new Ranks(
@@ -111,10 +117,11 @@ class MemoryTest {
         }
     }
 
-    @Test
-    void aGroupLetsGoOfTheBuffersOfALongCall() {
+    @ParameterizedTest
+    @ValueSource(ints = {2, 1 << 20})
+    void aGroupKeepsNoBufferOfAFinishedCall(int count) {
         Local.run(2, group -> {
-            WeakReference<float[]> array = sumOfNewArray(group);
+            WeakReference<float[]> array = useNewArray(group, count);
             for (Deadline deadline = Deadline.after(Duration.ofSeconds(20));
                     !array.refersTo(null) && !deadline.hasPassed(); ) {
                 System.gc();
@@ -123,9 +130,12 @@ class MemoryTest {
         });
     }
 
-    private static WeakReference<float[]> sumOfNewArray(Group group) {
-        float[] array = new float[1 << 20];
-        group.allReduce(Buffer.of(array), ReduceOp.SUM);
+    private static WeakReference<float[]> useNewArray(Group group, int count) {
+        float[] array = new float[count];
+        Buffer data = Buffer.of(array);
+        group.async().allReduce(data, ReduceOp.SUM).await();
+        group.sendReceive(data.slice(0, 1), 1 - group.rank(), 0, data.slice(1, 1), 1 - group.rank(), 0);
+        group.allReduce(data, ReduceOp.SUM);
         return new WeakReference<>(array);
     }
 

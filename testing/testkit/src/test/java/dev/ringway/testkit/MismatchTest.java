@@ -9,7 +9,7 @@ import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.Group;
 import dev.ringway.ReduceOp;
-import dev.ringway.internal.net.Waits;
+import dev.ringway.internal.support.Uninterruptibles;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -144,7 +144,7 @@ class MismatchTest {
                             group -> {
                                 group.allReduce(1, ReduceOp.MAX);
                                 if (group.rank() == 1) {
-                                    Waits.uninterruptibly(Duration.ofMinutes(1), failed);
+                                    Uninterruptibles.await(Duration.ofMinutes(1), failed);
                                 }
                                 try {
                                     group.barrier();

@@ -7,8 +7,8 @@ import dev.ringway.GroupConfig;
 import dev.ringway.harness.Child;
 import dev.ringway.harness.Ranks;
 import dev.ringway.harness.Tools;
-import dev.ringway.internal.algorithm.Algorithm;
-import dev.ringway.internal.algorithm.Algorithms;
+import dev.ringway.internal.engine.algorithm.Algorithms;
+import dev.ringway.internal.engine.plan.Algorithm;
 import dev.ringway.spi.Operation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -65,6 +65,7 @@ class NamespaceTest {
                                 Child.java(
                                         List.of(
                                                 "-XX:TieredStopAtLevel=1",
+                                                "-Dringway.full=" + Tools.FULL,
                                                 "-Djdk.net.hosts.file="
                                                         + hostsFile(
                                                                 HOST_OF_RANK[rank] == 0 ? "127.0.1.1" : "10.77.0.1")),
@@ -91,11 +92,12 @@ class NamespaceTest {
     static final class Everything {
         public static void main(String[] arguments) {
             try (Group group = Group.join()) {
-                Conformance.standard().check(group);
+                Conformance suite = Conformance.standard();
+                (Tools.FULL ? suite : suite.only(Set.of(Operation.ALL_REDUCE))).check(group);
                 System.out.println(group.localRank() + " of " + group.localSize());
             }
             for (Algorithm algorithm : Algorithms.of(Operation.ALL_REDUCE)) {
-                if (algorithm.name().startsWith("hierarchical")) {
+                if (Tools.FULL && algorithm.name().startsWith("hierarchical")) {
                     try (Group group = Group.join(GroupConfig.fromEnvironment().withAlgorithm(algorithm.name()))) {
                         Conformance.standard()
                                 .only(Set.of(Operation.ALL_REDUCE))

@@ -6,6 +6,7 @@ import dev.ringway.Buffer;
 import dev.ringway.DataType;
 import dev.ringway.Group;
 import dev.ringway.ReduceOp;
+import dev.ringway.harness.Tools;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -81,7 +82,7 @@ class NumericsTest {
     @Test
     void booleansAreNotCountedInBytes() {
         // A sum of 256 trues in a byte would be false. That many ranks take half a minute on two cores.
-        Local.run(Local.FULL ? 256 : 40, group -> {
+        Local.run(Tools.FULL ? 256 : 40, group -> {
             boolean[] flags = {true, group.rank() != 33};
             boolean[] out = new boolean[2];
             group.allReduce(Buffer.of(flags), Buffer.of(out), ReduceOp.OR);

@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The private memory of another process, from which the kernel copies with {@code process_vm_readv}. That needs native
- * access, and the right to trace the process, so every read may fail. Owned by the lane's user.
+ * access, and the right to trace the process, so every read may fail. Owned by the driving thread.
  */
 final class PeerMemory implements AutoCloseable {
-    /** Null unless this JVM may call C without a warning. */
+    /** The function, or null if this JVM would warn of a native call. */
     private static final @Nullable MethodHandle READ =
             PeerMemory.class.getModule().isNativeAccessEnabled() ? link() : null;
 
@@ -29,7 +29,7 @@ final class PeerMemory implements AutoCloseable {
     /** Two {@code struct iovec}s, the local one first. */
     private final MemorySegment vectors = arena.allocate(JAVA_LONG, 4);
 
-    /** Takes what cannot be fetched to where it belongs. */
+    /** Receives the bytes that cannot be copied straight to their target. */
     final MemorySegment bounce = arena.allocate(BOUNCE_BYTES, 64);
 
     PeerMemory(long pid) {

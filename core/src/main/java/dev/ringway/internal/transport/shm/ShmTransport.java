@@ -2,9 +2,9 @@ package dev.ringway.internal.transport.shm;
 
 import dev.ringway.internal.memory.SharedFile;
 import dev.ringway.internal.memory.SharedFolder;
-import dev.ringway.internal.text.Log;
-import dev.ringway.internal.transport.Lane;
-import dev.ringway.internal.transport.Transport;
+import dev.ringway.internal.spi.Lane;
+import dev.ringway.internal.spi.Transport;
+import dev.ringway.internal.support.Log;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Offers each pair of ranks on a host a {@link SharedFile} of its own, as large as the free space allows. */
 public final class ShmTransport implements Transport {
-    private static final long MOST_BULK_BYTES = 256 << 10;
-    private static final long LEAST_BULK_BYTES = 8 << 10;
+    private static final long MAX_BULK_BYTES = 256 << 10;
+    private static final long MIN_BULK_BYTES = 8 << 10;
 
     private final SharedFolder folder;
     private final boolean singleCopy;
@@ -33,31 +33,31 @@ public final class ShmTransport implements Transport {
     }
 
     @Override
-    public @Nullable Proposal offer(Peer peer) {
+    public @Nullable PendingLane offer(Peer peer) {
         if (!peer.sameHost()) {
             return null;
         }
         // Leave room for the other pairs, of which the usual algorithms connect about n log n.
         long pairs = (long) peer.localRanks() * (Integer.SIZE - Integer.numberOfLeadingZeros(peer.localRanks()));
         long share = folder.freeBytes() / pairs;
-        long bulk = Math.clamp(Long.highestOneBit(share / 2), LEAST_BULK_BYTES, MOST_BULK_BYTES);
+        long bulk = Math.clamp(Long.highestOneBit(share / 2), MIN_BULK_BYTES, MAX_BULK_BYTES);
         SharedFile file = folder.create(fileBytes(bulk), "some ranks on this host cannot use shm");
-        if (file != null && bulk < MOST_BULK_BYTES) {
-            folder.complain(pairs * fileBytes(MOST_BULK_BYTES), "too little room", "ranks use smaller rings");
+        if (file != null && bulk < MAX_BULK_BYTES) {
+            folder.complain(pairs * fileBytes(MAX_BULK_BYTES), "too little room", "ranks use smaller rings");
         }
         return file == null ? null : new End(file, true, peer.rank(), singleCopy);
     }
 
     private static long fileBytes(long bulk) {
-        return 2 * (RingLayout.BULK_AT + bulk);
+        return 2 * (RingBuffer.BULK_AT + bulk);
     }
 
     @Override
-    public @Nullable Proposal accept(Peer peer, byte[] terms) {
+    public @Nullable PendingLane accept(Peer peer, byte[] parameters) {
         try {
-            SharedFile.Handle handle = decode(terms);
-            long bulk = handle.bodyBytes() / 2 - RingLayout.BULK_AT;
-            if (Long.bitCount(bulk) != 1 || bulk < LEAST_BULK_BYTES) {
+            SharedFile.Handle handle = decode(parameters);
+            long bulk = handle.bodyBytes() / 2 - RingBuffer.BULK_AT;
+            if (Long.bitCount(bulk) != 1 || bulk < MIN_BULK_BYTES) {
                 throw new ProtocolException("a ring of " + bulk + " bytes");
             }
             return new End(SharedFile.open(handle), false, peer.rank(), singleCopy);
@@ -67,14 +67,14 @@ public final class ShmTransport implements Transport {
         }
     }
 
-    private static SharedFile.Handle decode(byte[] terms) throws IOException {
-        DataInputStream in = new DataInputStream(new ByteArrayInputStream(terms));
+    private static SharedFile.Handle decode(byte[] parameters) throws IOException {
+        DataInputStream in = new DataInputStream(new ByteArrayInputStream(parameters));
         return new SharedFile.Handle(in.readLong(), in.readInt(), in.readLong(), in.readLong());
     }
 
-    private record End(SharedFile file, boolean lower, int peer, boolean singleCopy) implements Proposal {
+    private record End(SharedFile file, boolean lower, int peer, boolean singleCopy) implements PendingLane {
         @Override
-        public byte[] terms() {
+        public byte[] parameters() {
             return ByteBuffer.allocate(28)
                     .putLong(ProcessHandle.current().pid())
                     .putInt(file.handle().descriptor())
@@ -84,13 +84,13 @@ public final class ShmTransport implements Transport {
         }
 
         @Override
-        public Lane settle(byte[] otherTerms, Supplier<SocketChannel> socket) throws IOException {
+        public Lane complete(byte[] otherParameters, Supplier<SocketChannel> socket) throws IOException {
             file.seal();
-            return new ShmLane(file, lower, peer, decode(otherTerms).pid(), singleCopy);
+            return new ShmLane(file, lower, peer, decode(otherParameters).pid(), singleCopy);
         }
 
         @Override
-        public void withdraw() {
+        public void cancel() {
             file.close();
         }
     }

@@ -3,8 +3,8 @@ package dev.ringway.internal.transport.tcp;
 import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.internal.memory.HostBuffer;
-import dev.ringway.internal.text.Log;
-import dev.ringway.internal.transport.Lane;
+import dev.ringway.internal.spi.Lane;
+import dev.ringway.internal.support.Log;
 import java.io.EOFException;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -29,11 +29,11 @@ final class TcpLane implements Lane {
     private final MemorySegment outgoing = arena.allocate(HEADER_BYTES + FRAME_BYTES, 64);
     private final MemorySegment incoming = arena.allocate(HEADER_BYTES + FRAME_BYTES, 64);
 
-    /** From position to limit: what the socket has yet to take. */
+    /** The bytes between its position and its limit have not yet been written to the socket. */
     private final ByteBuffer unsent =
             outgoing.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN).limit(0);
 
-    /** From {@link #position} to its own position: what has arrived and is unread. */
+    /** The bytes between {@link #position} and its own position have arrived and are unread. */
     private final ByteBuffer arrived = incoming.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
 
     private int position;
@@ -48,7 +48,7 @@ final class TcpLane implements Lane {
     }
 
     @Override
-    public long send(long frameStamp, HostBuffer from, long at, long bytes, Leave leave) {
+    public long send(long frameStamp, HostBuffer from, long at, long bytes, CopyMode mode) {
         if (!flush()) {
             return FULL;
         }
@@ -114,7 +114,7 @@ final class TcpLane implements Lane {
     }
 
     @Override
-    public MemorySegment window() {
+    public MemorySegment memory() {
         return incoming;
     }
 

@@ -1,11 +1,11 @@
 package dev.ringway.internal.transport.tcp;
 
-import dev.ringway.internal.transport.Lane;
-import dev.ringway.internal.transport.Transport;
+import dev.ringway.internal.spi.Lane;
+import dev.ringway.internal.spi.Transport;
 import java.nio.channels.SocketChannel;
 import java.util.function.Supplier;
 
-/** Makes a lane of the very connection on which the two ranks agreed to have one. */
+/** Makes a lane from the connection on which the two ranks negotiated it. */
 public final class TcpTransport implements Transport {
     @Override
     public String name() {
@@ -13,23 +13,23 @@ public final class TcpTransport implements Transport {
     }
 
     @Override
-    public Proposal offer(Peer peer) {
+    public PendingLane offer(Peer peer) {
         return new End(peer.rank());
     }
 
     @Override
-    public Proposal accept(Peer peer, byte[] terms) {
+    public PendingLane accept(Peer peer, byte[] parameters) {
         return new End(peer.rank());
     }
 
-    private record End(int peer) implements Proposal {
+    private record End(int peer) implements PendingLane {
         @Override
-        public byte[] terms() {
+        public byte[] parameters() {
             return new byte[0];
         }
 
         @Override
-        public Lane settle(byte[] otherTerms, Supplier<SocketChannel> socket) {
+        public Lane complete(byte[] otherParameters, Supplier<SocketChannel> socket) {
             return new TcpLane(socket.get(), peer);
         }
     }

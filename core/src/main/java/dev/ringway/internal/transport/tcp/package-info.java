@@ -1,4 +1,4 @@
-/** Lanes over TCP. */
+/** Lanes over TCP, between ranks on any hosts. */
 @NullMarked
 package dev.ringway.internal.transport.tcp;
 

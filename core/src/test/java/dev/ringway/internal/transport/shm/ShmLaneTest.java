@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ringway.Buffer;
 import dev.ringway.internal.memory.HostBuffer;
 import dev.ringway.internal.memory.SharedFile;
-import dev.ringway.internal.transport.Lane;
+import dev.ringway.internal.spi.Lane;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.concurrent.ExecutorService;
@@ -21,7 +21,7 @@ class ShmLaneTest {
     @Test
     void aMillionMessagesComeWholeThroughTheSmallestRing(@TempDir Path folder) throws Exception {
         int messages = 1_000_000;
-        SharedFile file = SharedFile.create(folder, 2 * (RingLayout.BULK_AT + 8192));
+        SharedFile file = SharedFile.create(folder, 2 * (RingBuffer.BULK_AT + 8192));
         long pid = ProcessHandle.current().pid();
         try (Lane receiver = new ShmLane(SharedFile.open(file.handle()), false, 0, pid, true);
                 Lane sender = new ShmLane(file, true, 1, pid, true);
@@ -37,7 +37,7 @@ class ShmLaneTest {
                     }
                     for (long at = 0; at < receiver.available(); at += Long.BYTES) {
                         wrong += receiver.stamp() == message
-                                        && receiver.window().get(JAVA_LONG, receiver.position() + at)
+                                        && receiver.memory().get(JAVA_LONG, receiver.position() + at)
                                                 == message * 31 + word
                                 ? 0
                                 : 1;
@@ -62,7 +62,7 @@ class ShmLaneTest {
             long first = message * 31;
             Arrays.setAll(words, word -> first + word);
             for (long done = 0, bytes = 8L * words(message); done < bytes; ) {
-                long taken = lane.send(message, buffer, done, bytes - done, Lane.Leave.NONE);
+                long taken = lane.send(message, buffer, done, bytes - done, Lane.CopyMode.COPY);
                 done += Math.max(taken, 0);
                 if (taken == Lane.FULL) {
                     LockSupport.parkNanos(1);

@@ -19,8 +19,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Calls the library that has been loaded. Each method returns an {@code ncclResult_t}. Those of the data path have constant
- * handles and allocate nothing; the rest go through {@link #call}.
+ * Calls the library that has been loaded. Each method returns an {@code ncclResult_t}. Those of the data path have
+ * constant handles and allocate nothing; the rest go through {@link #call}.
  */
 final class Api {
     static final int SUCCESS = 0;
@@ -40,7 +40,8 @@ final class Api {
             .filter(symbol -> symbol.names.stream().anyMatch(LIBRARY::has))
             .collect(Collectors.toCollection(() -> EnumSet.noneOf(Symbol.class)));
 
-    // All are linked now: linking may block, and a virtual thread must stay on its carrier inside an NCCL group.
+    // All handles are linked here, because linking may block, and a virtual thread must stay on its carrier inside an
+    // NCCL group.
     private static final List<MethodHandle> HANDLES = Stream.of(Symbol.values())
             .map(symbol -> LIBRARY.function(
                     symbol.names.stream().filter(LIBRARY::has).findFirst().orElse(symbol.names.getFirst()),
@@ -89,7 +90,7 @@ final class Api {
         }
     }
 
-    /** Returns the library's words for a result, with the last warning that it has logged in this process. */
+    /** Returns the library's description of a result, with the last warning that it has logged in this process. */
     static String describe(int result) {
         try {
             String detail =

@@ -6,15 +6,18 @@ import dev.ringway.DataType;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuStream;
 import dev.ringway.gpu.Kernel;
-import dev.ringway.internal.backend.InnerCall;
+import dev.ringway.internal.spi.InternalCall;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.DeviceBuffer;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** Combines a result with a bias on the GPU, as RCCL's own call does. Owned by whoever drives the group. */
+/** Combines a result with a bias on the GPU, as RCCL's own call does. Owned by the driving thread. */
 final class BiasKernel {
-    /** It needs no header. Integers are added and multiplied as unsigned, so that they wrap. Options reach the compiler's own header too, hence their prefix. */
+    /**
+     * The source includes no header. Integers are added and multiplied as unsigned, so that they wrap. The macros have
+     * a prefix because the compiler's own header sees them too.
+     */
     static final String SOURCE = """
             typedef BIAS_ELEMENT T;
             typedef BIAS_WIDE Wide;
@@ -55,12 +58,12 @@ final class BiasKernel {
     private static final int BLOCKS_PER_MULTIPROCESSOR = 8;
 
     private final Device device;
-    private final int mostBlocks;
+    private final int maxBlocks;
     private final Map<DataType, Kernel> kernels = new EnumMap<>(DataType.class);
 
     BiasKernel(Device device) {
         this.device = device;
-        this.mostBlocks = BLOCKS_PER_MULTIPROCESSOR * device.multiprocessors();
+        this.maxBlocks = BLOCKS_PER_MULTIPROCESSOR * device.multiprocessors();
     }
 
     static boolean covers(DataType type) {
@@ -100,10 +103,10 @@ final class BiasKernel {
     void launch(Call call, GpuStream stream) {
         long count = Reductions.countOf(call.type(), call.count());
         prepare(call.type())
-                .grid(Math.clamp(Math.ceilDiv(count, THREADS), 1, mostBlocks), 1, 1)
+                .grid(Math.clamp(Math.ceilDiv(count, THREADS), 1, maxBlocks), 1, 1)
                 .block(THREADS, 1, 1)
                 .set(0, ((DeviceBuffer) requireNonNull(call.out())).address())
-                .set(1, ((DeviceBuffer) requireNonNull(InnerCall.of(call).bias())).address())
+                .set(1, ((DeviceBuffer) requireNonNull(InternalCall.of(call).bias())).address())
                 .set(2, count)
                 .set(3, Reductions.opOf(call.type(), requireNonNull(call.op())))
                 .launch(stream);

@@ -8,11 +8,13 @@ import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuException;
-import dev.ringway.internal.backend.InnerContext;
-import dev.ringway.internal.net.Deadline;
-import dev.ringway.internal.net.Waits;
-import dev.ringway.internal.text.Log;
-import dev.ringway.internal.text.Words;
+import dev.ringway.internal.spi.InternalContext;
+import dev.ringway.internal.support.Backoff;
+import dev.ringway.internal.support.Deadline;
+import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.TextFormat;
+import dev.ringway.internal.support.Threads;
+import dev.ringway.internal.support.Uninterruptibles;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
 import dev.ringway.spi.BackendContext;
@@ -30,11 +32,14 @@ import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An {@code ncclComm_t} that is safe to share. The handle is used only under the lock and never after it is freed, and a
- * watcher aborts it when the group fails, even if no call is being driven, as while a graph replays.
+ * An {@code ncclComm_t} that is safe to share. The handle is used only under the lock and never after it is freed, and
+ * a watchdog thread aborts it when the group fails, even if no call is being driven, for example while a graph replays.
  */
 final class Communicator {
-    /** How long an error of the library waits for the group to learn the cause, such as a lost rank or a mismatch. */
+    /**
+     * How long an error of the library is held back, so that the group can report its cause, such as a lost rank or a
+     * mismatch.
+     */
     private static final long GRACE_NANOS = 500_000_000;
 
     private static final long WATCH_NANOS = 20_000_000;
@@ -46,7 +51,8 @@ final class Communicator {
 
     static {
         try {
-            Runtime.getRuntime().addShutdownHook(daemon("ringway-nccl-exit", Communicator::abortAll));
+            Runtime.getRuntime()
+                    .addShutdownHook(Threads.daemon("ringway-nccl-exit").unstarted(Communicator::abortAll));
         } catch (IllegalStateException e) {
             Log.debug("the JVM is exiting already, so communicators are left to their groups", e);
         }
@@ -57,24 +63,16 @@ final class Communicator {
 
     private final ReentrantLock lock = new ReentrantLock();
     private final MemorySegment cell = Arena.ofAuto().allocate(JAVA_INT);
-    private final Thread watcher;
+    private final Thread watchdog;
     private final long handle;
     private volatile @Nullable Thread disposal;
-    private volatile @Nullable CollectiveException trouble;
+    private volatile @Nullable CollectiveException error;
 
     private Communicator(Device device, BackendContext context, long handle) {
         this.device = device;
         this.context = context;
         this.handle = handle;
-        this.watcher = daemon("ringway-nccl-watch", this::watch);
-    }
-
-    private static Thread daemon(String name, Runnable body) {
-        return Thread.ofPlatform()
-                .name(name)
-                .daemon()
-                .inheritInheritableThreadLocals(false)
-                .unstarted(body);
+        this.watchdog = Threads.daemon("ringway-nccl-watch").unstarted(this::watch);
     }
 
     /** The C library's exit unloads the GPU's runtime, which crashes any thread of NCCL's that is still at work. */
@@ -83,7 +81,7 @@ final class Communicator {
         Deadline deadline = Deadline.after(DISPOSAL_AT_EXIT);
         List<Thread> disposals =
                 LIVE.stream().map(live -> live.beginDisposal(Symbol.ABORT)).toList();
-        disposals.forEach(thread -> Waits.uninterruptibly(deadline.left(), thread::join));
+        disposals.forEach(thread -> Uninterruptibles.await(deadline.left(), thread::join));
     }
 
     static byte[] newId(BackendContext context) {
@@ -115,17 +113,21 @@ final class Communicator {
             MemorySegment struct = config.toStruct(arena, Api.VERSION);
             perform(
                     "ncclCommSplit",
-                    comm -> Api.call(Symbol.SPLIT, comm, InnerContext.of(child).color(), child.rank(), result, struct));
+                    comm -> Api.call(
+                            Symbol.SPLIT, comm, InternalContext.of(child).color(), child.rank(), result, struct));
         }
         await("ncclCommSplit", () -> C.MEMORY.get(JAVA_LONG, result) != 0);
         return start(device, child, result);
     }
 
-    /** Takes the handle from a cell, which is freed only here, as after a failure the library may yet write to it. */
+    /**
+     * Waits for a new communicator, and reads its handle from a cell. The cell is freed only on success, because the
+     * library may still write to it after a failure.
+     */
     private static Communicator start(Device device, BackendContext context, long result) {
         Communicator communicator = new Communicator(device, context, C.MEMORY.get(JAVA_LONG, result));
         LIVE.add(communicator);
-        communicator.watcher.start();
+        communicator.watchdog.start();
         try {
             communicator.await("its set-up", () -> true);
         } catch (RuntimeException e) {
@@ -185,21 +187,23 @@ final class Communicator {
         }
     }
 
-    /** Notes the result of a call. An error is for the watcher to report, and meanwhile nothing is ready. */
+    /**
+     * Records the result of a call. The watchdog thread reports an error, and until then the communicator is not ready.
+     */
     void note(int result, Object what) {
-        if (result != Api.SUCCESS && result != Api.IN_PROGRESS && trouble == null) {
-            trouble = failure(result, context, what);
+        if (result != Api.SUCCESS && result != Api.IN_PROGRESS && error == null) {
+            error = failure(result, context, what);
         }
     }
 
-    boolean hasTrouble() {
-        return trouble != null;
+    boolean hasError() {
+        return error != null;
     }
 
     /** Returns whether the library knows of no error. */
-    boolean isSound() {
+    boolean isHealthy() {
         isReady();
-        return trouble == null;
+        return error == null;
     }
 
     /** Returns whether the library has finished with the last call, so that its kernels are on their stream. */
@@ -209,7 +213,7 @@ final class Communicator {
             requireAlive();
             int state = Api.stateOf(handle, cell);
             note(state, "the background");
-            return state == Api.SUCCESS && trouble == null;
+            return state == Api.SUCCESS && error == null;
         } finally {
             lock.unlock();
         }
@@ -227,10 +231,10 @@ final class Communicator {
     }
 
     private void await(String what, BooleanSupplier condition) {
-        Deadline deadline = Deadline.after(context.timeout());
-        while (!(isReady() && condition.getAsBoolean())) {
+        for (long start = System.nanoTime(); !(isReady() && condition.getAsBoolean()); ) {
+            long waitedNanos = System.nanoTime() - start;
             boolean interrupted = Thread.currentThread().isInterrupted();
-            if (interrupted || deadline.hasPassed()) {
+            if (interrupted || waitedNanos >= context.timeout().toNanos()) {
                 throw new CollectiveException(
                         interrupted ? Reason.ABORTED : Reason.TIMEOUT,
                         List.of(context.rank()),
@@ -238,12 +242,12 @@ final class Communicator {
                                 + (interrupted
                                         ? " was interrupted while waiting"
                                         : " has waited "
-                                                + Words.duration(
+                                                + TextFormat.duration(
                                                         context.timeout().toNanos()))
                                 + " for " + Api.TITLE + " in " + what + "; NCCL_DEBUG=INFO shows how far it came",
                         null);
             }
-            LockSupport.parkNanos(200_000);
+            Backoff.pause(waitedNanos);
         }
     }
 
@@ -257,11 +261,11 @@ final class Communicator {
                     lock.unlock();
                 }
             }
-            CollectiveException noted = trouble;
+            CollectiveException noted = error;
             if (noted != null) {
                 grace = grace == null ? Deadline.after(Duration.ofNanos(GRACE_NANOS)) : grace;
                 if (grace.hasPassed()) {
-                    InnerContext.of(context).fail(noted);
+                    InternalContext.of(context).fail(noted);
                 }
             }
             if (context.hasFailed()) {
@@ -278,18 +282,18 @@ final class Communicator {
      */
     void dispose(Symbol how) {
         Thread thread = beginDisposal(how);
-        LockSupport.unpark(watcher);
-        if (!Waits.uninterruptibly(DISPOSAL, thread::join)) {
+        LockSupport.unpark(watchdog);
+        if (!Uninterruptibles.await(DISPOSAL, thread::join)) {
             Log.warn(Api.TITLE + " has not let go of the communicator of rank " + context.rank()
                     + ", and may later; close each GpuGraph before its group");
         }
-        Waits.uninterruptibly(DISPOSAL, watcher::join);
+        Uninterruptibles.await(DISPOSAL, watchdog::join);
     }
 
     private synchronized Thread beginDisposal(Symbol how) {
         Thread thread = disposal;
         if (thread == null) {
-            thread = daemon("ringway-nccl-close", () -> free(how));
+            thread = Threads.daemon("ringway-nccl-close").unstarted(() -> free(how));
             disposal = thread;
             thread.start();
         }
@@ -297,8 +301,9 @@ final class Communicator {
     }
 
     private void free(Symbol how) {
-        // Whoever is inside leaves at once, unless blocking=1 keeps it there; and then only the abort gets it out.
-        if (Waits.uninterruptibly(
+        // A thread that holds the lock releases it at once, unless blocking=1 keeps it inside the library. Then only
+        // the abort frees it.
+        if (Uninterruptibles.await(
                 Duration.ofSeconds(1), limit -> lock.tryLock(limit.toNanos(), TimeUnit.NANOSECONDS))) {
             lock.unlock();
         }

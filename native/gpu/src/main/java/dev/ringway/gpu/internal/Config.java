@@ -3,7 +3,7 @@ package dev.ringway.gpu.internal;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.Libc;
 import dev.ringway.natives.Struct;
 import java.lang.foreign.Arena;
@@ -42,7 +42,7 @@ record Config(Map<String, String> values) {
                     SINCE.keySet().stream().map(field -> (isText(field) ? "p " : "i ") + field))
             .toArray(String[]::new));
 
-    /** NCCL keeps the pointer to a name, so each lives for good. */
+    /** NCCL keeps the pointer to a name, so these strings are never freed. */
     private static final Map<String, Long> TEXTS = new ConcurrentHashMap<>();
 
     private static void since(int version, String... fields) {
@@ -53,7 +53,7 @@ record Config(Map<String, String> values) {
         return field.endsWith("Name");
     }
 
-    /** Reads the variable for a library of a version, which would drop a newer field without a word. */
+    /** Reads the variable, and refuses a field that this version of the library would silently ignore. */
     static Config of(Map<String, String> settings, int version) {
         return new Variables(settings).parse(VARIABLE, "", text -> parse(text, version));
     }
@@ -84,7 +84,7 @@ record Config(Map<String, String> values) {
 
     MemorySegment toStruct(Arena arena, int version) {
         MemorySegment struct = LAYOUT.allocate(arena);
-        // The padding too, as a later release may put a field there.
+        // The padding is filled too, because a later release may put a field there.
         for (long at = 0; at < LAYOUT.size(); at += Integer.BYTES) {
             struct.set(JAVA_INT, at, UNSET);
         }

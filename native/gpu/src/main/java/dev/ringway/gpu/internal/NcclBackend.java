@@ -8,10 +8,10 @@ import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuBuffer;
 import dev.ringway.gpu.GpuException;
 import dev.ringway.gpu.GpuStream;
-import dev.ringway.internal.backend.InnerCall;
-import dev.ringway.internal.backend.StreamBackend;
-import dev.ringway.internal.backend.StreamWork;
-import dev.ringway.internal.text.Log;
+import dev.ringway.internal.spi.InternalCall;
+import dev.ringway.internal.spi.StreamBackend;
+import dev.ringway.internal.spi.StreamWork;
+import dev.ringway.internal.support.Log;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
 import dev.ringway.spi.Call;
@@ -24,10 +24,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One rank's end of a group in NCCL or RCCL. It takes device buffers only. Owned by whoever drives the group. */
+/** One rank's end of a group in NCCL or RCCL. It takes device buffers only. Owned by the driving thread. */
 public final class NcclBackend implements StreamBackend {
     final Communicator communicator;
-    final Translator translator;
+    final CallTranslator translator;
     final BiasKernel bias;
     final Reductions reductions;
     final boolean canCompile;
@@ -36,8 +36,8 @@ public final class NcclBackend implements StreamBackend {
     private final int size;
     private final GpuStream ownStream;
     private final GpuBuffer token;
-    private final List<Flight> flights = new ArrayList<>();
-    private final ArrayDeque<Flight> idle = new ArrayDeque<>();
+    private final List<NcclBatch> batches = new ArrayList<>();
+    private final ArrayDeque<NcclBatch> idle = new ArrayDeque<>();
 
     NcclBackend(Communicator communicator, Reductions reductions, boolean canCompile) {
         this.communicator = communicator;
@@ -47,7 +47,7 @@ public final class NcclBackend implements StreamBackend {
         this.size = communicator.context.size();
         this.ownStream = communicator.device.newStream();
         this.token = communicator.device.allocate(DataType.FLOAT32, 1);
-        this.translator = new Translator(rank, size, token);
+        this.translator = new CallTranslator(rank, size, token);
         this.bias = new BiasKernel(communicator.device);
     }
 
@@ -66,8 +66,8 @@ public final class NcclBackend implements StreamBackend {
             default ->
                 op == null
                         || (reductions.covers(call.type(), op)
-                                && (InnerCall.of(call).bias() == null
-                                        || Translator.hasNativeBias(call, size)
+                                && (InternalCall.of(call).bias() == null
+                                        || CallTranslator.hasNativeBias(call, size)
                                         || (canCompile && BiasKernel.covers(call.type()))));
         };
     }
@@ -84,26 +84,26 @@ public final class NcclBackend implements StreamBackend {
 
     @Override
     public Work start(Call call) {
-        return flight().begin(List.of(call), ownStream, true);
+        return takeBatch().begin(List.of(call), ownStream, true);
     }
 
     @Override
     public StreamWork enqueue(List<Call> calls, DeviceStream stream) {
-        // One rank waits for nobody, so nothing can hang, and it is spared the cost of an event.
-        return flight().begin(calls, (GpuStream) stream, size > 1 && !stream.isCapturing());
+        // A single rank waits for nobody and cannot hang, so it skips the cost of an event.
+        return takeBatch().begin(calls, (GpuStream) stream, size > 1 && !stream.isCapturing());
     }
 
-    private Flight flight() {
-        Flight flight = idle.pollLast();
-        if (flight == null) {
-            flight = new Flight(this);
-            flights.add(flight);
+    private NcclBatch takeBatch() {
+        NcclBatch batch = idle.pollLast();
+        if (batch == null) {
+            batch = new NcclBatch(this);
+            batches.add(batch);
         }
-        return flight;
+        return batch;
     }
 
-    void recycle(Flight flight) {
-        idle.add(flight);
+    void recycle(NcclBatch batch) {
+        idle.add(batch);
     }
 
     /** Registers a buffer, or with every rank a window, and returns what undoes that. */
@@ -115,7 +115,7 @@ public final class NcclBackend implements StreamBackend {
         }
         long address = buffer.address();
         long bytes = buffer.count() * buffer.type().byteSize();
-        // Left allocated after a failure, when the library may yet write to it.
+        // This stays allocated after a failure, because the library may still write to it.
         long result = Libc.calloc(Long.BYTES);
         communicator.perform(
                 register.names.getFirst(),
@@ -171,11 +171,11 @@ public final class NcclBackend implements StreamBackend {
     @Override
     public void close() {
         if (communicator.isAlive()) {
-            communicator.dispose(communicator.hasTrouble() ? Symbol.ABORT : Symbol.DESTROY);
+            communicator.dispose(communicator.hasError() ? Symbol.ABORT : Symbol.DESTROY);
         }
         try (ownStream;
                 token) {
-            flights.forEach(Flight::close);
+            batches.forEach(NcclBatch::close);
         } catch (GpuException e) {
             Log.debug("a GPU that has failed has nothing left to free", e);
         }

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.ringway.CollectiveException;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuException;
-import dev.ringway.internal.backend.Bystander;
-import dev.ringway.internal.backend.DeviceProvider;
-import dev.ringway.internal.backend.InnerContext;
-import dev.ringway.internal.launch.Variables;
-import dev.ringway.internal.text.Log;
+import dev.ringway.internal.spi.DeviceProvider;
+import dev.ringway.internal.spi.InternalContext;
+import dev.ringway.internal.spi.UnavailableBackend;
+import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Accelerator.Platform;
 import dev.ringway.spi.Backend;
@@ -62,22 +62,22 @@ public abstract sealed class Provider implements DeviceProvider {
 
     @Override
     public Backend open(BackendContext context) {
-        if (InnerContext.of(context).parent() instanceof NcclBackend parent && Api.has(Symbol.SPLIT)) {
+        if (InternalContext.of(context).parent() instanceof NcclBackend parent && Api.has(Symbol.SPLIT)) {
             Communicator child = parent.communicator.split(context, Config.of(context.settings(), Api.VERSION));
             return backendOf(child, parent.reductions, parent.canCompile);
         }
-        Census census = Census.take(platform, context);
+        RankCapabilities capabilities = RankCapabilities.take(platform, context);
         Variables variables = new Variables(context.settings());
-        CollectiveException objection = census.objection(NcclLibrary.titleOf(platform));
-        if (objection != null && name().equalsIgnoreCase(variables.get("RINGWAY_BACKEND"))) {
-            throw objection;
+        CollectiveException conflict = capabilities.conflict(NcclLibrary.titleOf(platform));
+        if (conflict != null && name().equalsIgnoreCase(variables.get("RINGWAY_BACKEND"))) {
+            throw conflict;
         }
-        if (objection != null) {
-            if (context.rank() == 0 && WARNED.add(String.valueOf(objection.getMessage()))) {
-                Log.warn("device buffers go through host memory, which is slower, because " + objection.getMessage()
+        if (conflict != null) {
+            if (context.rank() == 0 && WARNED.add(String.valueOf(conflict.getMessage()))) {
+                Log.warn("device buffers go through host memory, which is slower, because " + conflict.getMessage()
                         + "\nRINGWAY_BACKEND=engine chooses that without this warning.");
             }
-            return new Bystander();
+            return new UnavailableBackend();
         }
         Config config = Config.of(context.settings(), Api.VERSION);
         Device device = (Device) requireNonNull(context.device());
@@ -87,8 +87,8 @@ public abstract sealed class Provider implements DeviceProvider {
         boolean reproducible = variables.parse("RINGWAY_REPRODUCIBLE", "false", Variables::flag);
         return backendOf(
                 Communicator.join(device, context, config, id),
-                new Reductions(census.hasFloat8(), reproducible),
-                census.canCompile());
+                new Reductions(capabilities.hasFloat8(), reproducible),
+                capabilities.canCompile());
     }
 
     static NcclBackend backendOf(Communicator communicator, Reductions reductions, boolean canCompile) {

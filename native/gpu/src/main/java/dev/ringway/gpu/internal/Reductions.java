@@ -4,13 +4,13 @@ import dev.ringway.DataType;
 import dev.ringway.ReduceOp;
 
 /**
- * Which reductions the library does, and by what numbers it knows them. The rest are staged to the engine.
+ * The reductions that the library does, and its codes for their types and operators. The rest are staged to the engine.
  *
  * @param hasFloat8 whether every rank's GPU reduces 8-bit floats, in the standard encodings
  * @param reproducible whether floats must be reduced in rank order, which only the engine does
  */
 record Reductions(boolean hasFloat8, boolean reproducible) {
-    /** {@code ncclUint8}, as which all data travels that is only moved. */
+    /** {@code ncclUint8}, which is the type of all data that is moved but not reduced. */
     static final int BYTES = 1;
 
     static final int SUM = 0;

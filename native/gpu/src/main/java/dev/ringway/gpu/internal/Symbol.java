@@ -36,7 +36,7 @@ enum Symbol {
 
     final String signature;
 
-    /** Its spellings, newest first. */
+    /** The function's names, newest first. */
     @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
     final List<String> names;
 

@@ -7,12 +7,10 @@ import dev.ringway.CollectiveException.Reason;
 import dev.ringway.Group;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.Program;
-import dev.ringway.internal.group.ForeignGroup;
-import dev.ringway.internal.launch.Settings;
-import dev.ringway.internal.launch.Variables;
-import dev.ringway.internal.net.Deadline;
-import dev.ringway.internal.store.StoreClient;
-import dev.ringway.internal.text.Words;
+import dev.ringway.internal.bootstrap.ForeignGroup;
+import dev.ringway.internal.support.Deadline;
+import dev.ringway.internal.support.TextFormat;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.spi.Accelerator.Platform;
 import dev.ringway.spi.Backend;
 import dev.ringway.spi.BackendContext;
@@ -21,11 +19,12 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
 
 /** Opens the NCCL communicator of PyTorch's default process group, whose id passes through PyTorch's store. */
 public final class TorchProvider implements BackendProvider {
-    /** The prefixes are the default store's, the group's name and the device type; 0 counts the group's communicators. */
+    /**
+     * The prefixes are the default store's, the group's name and the device type; 0 counts the group's communicators.
+     */
     static final String ID_KEY = "/default_pg/0//cuda//0";
 
     private final InetSocketAddress address;
@@ -55,7 +54,7 @@ public final class TorchProvider implements BackendProvider {
         InetSocketAddress store = InetSocketAddress.createUnresolved(
                 requireNonNull(variables.get("MASTER_ADDR")),
                 variables.parse("MASTER_PORT", "", Variables.integer(1, 65_535)));
-        return ForeignGroup.open(Settings.of(environment), rank, size, localRank, localSize, new TorchProvider(store));
+        return ForeignGroup.open(environment, rank, size, localRank, localSize, new TorchProvider(store));
     }
 
     @Override
@@ -77,19 +76,14 @@ public final class TorchProvider implements BackendProvider {
     }
 
     private byte[] exchangeId(BackendContext context) {
-        Deadline deadline = Deadline.after(context.timeout());
-        try (StoreClient store = connect(deadline)) {
-            // The store's host goes on only when every rank has counted itself.
-            store.add("init/", 1);
-            if (context.rank() == 0) {
-                store.set(ID_KEY, Communicator.newId(context));
-            }
-            byte[] id = store.await(ID_KEY, deadline.left())
+        byte[] own = context.rank() == 0 ? Communicator.newId(context) : null;
+        try {
+            byte[] id = ForeignGroup.exchange(address, ID_KEY, own, Deadline.after(context.timeout()))
                     .orElseThrow(() -> new CollectiveException(
                             Reason.TIMEOUT,
                             List.of(0),
                             "rank 0 has put no NCCL id in PyTorch's store in "
-                                    + Words.duration(context.timeout().toNanos())
+                                    + TextFormat.duration(context.timeout().toNanos())
                                     + "; it must use the nccl back end, and pass device_id or make a collective",
                             null));
             if (id.length != Api.ID_BYTES) {
@@ -104,20 +98,6 @@ public final class TorchProvider implements BackendProvider {
                     "rank " + context.rank() + " cannot use PyTorch's store at " + address.getHostString() + ":"
                             + address.getPort() + ": " + e,
                     e);
-        }
-    }
-
-    /** Waits for the store, as Python takes longer to start than Java. */
-    private StoreClient connect(Deadline deadline) throws IOException {
-        while (true) {
-            try {
-                return StoreClient.connect(address, null, deadline);
-            } catch (IOException e) {
-                if (deadline.hasPassed() || Thread.currentThread().isInterrupted()) {
-                    throw e;
-                }
-                LockSupport.parkNanos(100_000_000);
-            }
         }
     }
 }

@@ -6,7 +6,7 @@ import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuBuffer;
 import dev.ringway.gpu.GpuException;
 import dev.ringway.gpu.internal.NcclBackend;
-import dev.ringway.internal.group.LiveGroup;
+import dev.ringway.internal.spi.InternalGroup;
 import dev.ringway.natives.MissingLibraryException;
 
 /** The parts of NCCL and RCCL that go beyond collectives. Registration only saves copies: no result depends on it. */
@@ -20,7 +20,7 @@ public final class Nccl {
      * @param group any group
      */
     public static boolean serves(Group group) {
-        return ((LiveGroup) group).library() instanceof NcclBackend;
+        return InternalGroup.of(group).library() instanceof NcclBackend;
     }
 
     /**
@@ -52,8 +52,8 @@ public final class Nccl {
 
     /**
      * {@return a buffer's registration as a symmetric window, which enables the library's fastest kernels} Every rank
-     * calls this with as many bytes, and then uses the same part of its window in each call. It does nothing if the group
-     * does not use the library, or that has no windows.
+     * calls this with as many bytes, and then uses the same part of its window in each call. It does nothing if the
+     * group does not use the library, or that has no windows.
      *
      * @param group the group
      * @param buffer memory from {@link #allocate}, which must stay open while it is registered
@@ -66,7 +66,7 @@ public final class Nccl {
         if (!buffer.isOpen()) {
             throw new IllegalArgumentException("cannot register " + buffer + ", which has been closed");
         }
-        return ((LiveGroup) group)
+        return InternalGroup.of(group)
                 .withLibrary(
                         buffer.device(),
                         library -> new Registration(

@@ -9,13 +9,15 @@ import dev.ringway.gpu.internal.TorchProvider;
  * Makes this process a rank of a PyTorch job's default NCCL process group.
  *
  * <p>Only NCCL connects the ranks. So the group has the collectives on device buffers that NCCL has, the barrier, and
- * stream-ordered messages; anything else is refused. Calls that differ are not detected, and a lost rank is found only by
- * NCCL or by the time-out. Every rank must load the same release of NCCL.
+ * stream-ordered messages; anything else is refused. Calls that differ are not detected, and a lost rank is found only
+ * by NCCL or by the time-out. Every rank must load the same release of NCCL.
  */
 public final class PyTorch {
     private PyTorch() {}
 
-    /** {@return the group that {@code RANK}, {@code WORLD_SIZE}, {@code MASTER_ADDR} and {@code MASTER_PORT} describe} */
+    /**
+     * {@return the group that {@code RANK}, {@code WORLD_SIZE}, {@code MASTER_ADDR} and {@code MASTER_PORT} describe}
+     */
     public static Group join() {
         return join(GroupConfig.fromEnvironment());
     }

@@ -3,7 +3,7 @@ package dev.ringway.gpu.nccl;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Memory that {@link Nccl} has registered with a group. Closing the group ends it too. */
+/** Memory that {@link Nccl} has registered with a group. Closing the group also ends the registration. */
 public final class Registration implements AutoCloseable {
     private final AtomicReference<@Nullable Runnable> undo;
 

@@ -11,7 +11,7 @@ import dev.ringway.Group;
 import dev.ringway.GroupConfig;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.nccl.PyTorch;
-import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.support.Variables;
 import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
@@ -28,7 +28,7 @@ class NoGpuTest {
 
     @Test
     void infoSaysWhyAndHowToGetEach() {
-        Map<String, String> rows = new GpuComponent().describe(new Variables(Map.of()));
+        Map<String, String> rows = new GpuInfo().describe(new Variables(Map.of()));
         assertThat(rows.get("gpu")).startsWith("not usable: no GPU is usable").contains("libcuda.so.1", "libamdhip64");
         assertThat(rows.get("nccl")).startsWith("not usable: there is no usable NVIDIA GPU");
         assertThat(rows.get("rccl"))

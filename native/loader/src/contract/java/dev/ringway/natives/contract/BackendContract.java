@@ -4,25 +4,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringway.harness.Child;
 import dev.ringway.harness.GpuDouble;
+import dev.ringway.harness.Tools;
 import dev.ringway.spi.Accelerator;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** What holds on every native back end. The {@code ucc} and {@code mpi} modules compile this folder with their tests. */
+/**
+ * What holds on every native back end. The {@code ucc} and {@code mpi} modules compile this folder with their tests.
+ */
 public abstract class BackendContract {
     /** Starts a command on each rank, with the back end selected. */
     protected abstract Job launch(int size, List<String> command, Map<String, String> variables);
 
-    /** Starts some {@link Trials}. Only the quick compiler runs, which halves what they cost. */
-    protected final Job trials(int size, Map<String, String> variables, String... names) {
-        return launch(size, Child.java(List.of("-XX:TieredStopAtLevel=1"), Trials.class, names), variables);
+    /** Starts some {@link ContractRanks}. Only the quick compiler runs, which halves what they cost. */
+    protected final Job scenarios(int size, Map<String, String> variables, String... names) {
+        return launch(size, Child.java(List.of("-XX:TieredStopAtLevel=1"), ContractRanks.class, names), variables);
     }
 
     @Test
     void passesTheConformanceSuite() {
-        try (Job job = trials(3, Map.of(), "conformance", "long", "threads")) {
+        try (Job job = scenarios(Tools.FULL ? 3 : 2, Map.of(), "conformance", "long", "threads")) {
             job.finish();
             assertThat(job.reports("conformance")).allMatch(report -> report.matches("[0-9]{3,} cases on (ucc|mpi)"));
         }
@@ -30,8 +33,8 @@ public abstract class BackendContract {
 
     @Test
     void namesEachMistakeSparesOtherGroupsAndLeavesTheJvmItsSignals() {
-        List<String> command =
-                Child.java(List.of(), Trials.class, "mismatch", "habit", "blocks", "message", "abort", "signals");
+        List<String> command = Child.java(
+                List.of(), ContractRanks.class, "mismatch", "habit", "blocks", "message", "abort", "signals");
         try (Job job = launch(2, command, Map.of())) {
             job.finish();
             assertThat(job.reports("signals")).containsOnly("200 null checks, 3 overflows, collections, sum 3");
@@ -56,18 +59,9 @@ public abstract class BackendContract {
                 .allSatisfy(report -> assertThat(report).startsWith(start).contains(words));
     }
 
-    /** For one library only, as it takes gigabytes, and the code that cuts a call into pieces is the same for all. */
-    protected final void checkTimeOutsAndLongCounts() {
-        try (Job job = trials(2, Map.of(), "many", "late")) {
-            job.finish();
-            assertThat(job.reports("many")).containsExactly("112233445566 0a0b", "112233445566 3366");
-            expect(job, "late", "TIMEOUT [1]", "allReduce(INT32 x 8, SUM)");
-        }
-    }
-
     /** Has the last of three ranks {@code frozen} or {@code killed}. */
     protected final void checkLoss(String how) {
-        try (Job job = trials(3, Map.of("RINGWAY_LIVENESS", "2s"), how)) {
+        try (Job job = scenarios(3, Map.of("RINGWAY_LIVENESS", "2s"), how)) {
             for (int survivor = 0; survivor < 2; survivor++) {
                 assertThat(job.report(survivor, how))
                         .startsWith("PEER_LOST [2]")

@@ -11,7 +11,9 @@ import java.util.stream.Stream;
 
 /** The processes of a running job: a launcher, or one for each rank. */
 public record Job(int size, List<Child> children, Runnable ending) implements AutoCloseable {
-    /** Keeps every library's traffic in shared memory, and turns on the crash reporter that conda-forge's UCX has off. */
+    /**
+     * Keeps every library's traffic in shared memory, and turns on the crash reporter that conda-forge's UCX has off.
+     */
     public static final Map<String, String> LOCAL = Map.of(
             "UCX_TLS", "sm,self",
             "UCX_HANDLE_ERRORS", "bt",
@@ -48,9 +50,9 @@ public record Job(int size, List<Child> children, Runnable ending) implements Au
         return merged;
     }
 
-    /** Waits for what a rank {@linkplain Trials#report reports} on a topic. */
+    /** Waits for what a rank {@linkplain ContractRanks#report reports} on a topic. */
     public String report(int rank, String topic) {
-        String heading = Trials.heading(rank, topic);
+        String heading = ContractRanks.heading(rank, topic);
         String line = children.get(rank % children.size()).awaitLine(heading);
         return line.substring(line.indexOf(heading) + heading.length());
     }

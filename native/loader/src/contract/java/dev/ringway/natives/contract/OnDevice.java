@@ -10,7 +10,7 @@ import dev.ringway.testkit.Memory;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** The memory of a rank's GPU, which is read once a stream, if there is one, has run dry. */
+/** The memory of a rank's GPU. If there is a stream, reads wait until it is idle. */
 final class OnDevice implements Memory, AutoCloseable {
     private static final long BLOCK_BYTES = 8 << 20;
 

@@ -4,17 +4,17 @@ package dev.ringway.natives.backend;
  * One rank's end of a group in a native library. One thread at a time uses it. An error is a {@link LibraryException}.
  */
 public interface Communicator {
-    /** What {@link #post} returns in place of a request if the operation has ended already. */
+    /** What {@link #post} returns in place of a request if the operation has already completed. */
     long ENDED = 0;
 
     /** Starts an operation and returns its request. At most one collective is outstanding. */
-    long post(Posting posting);
+    long post(NativeArguments posted);
 
     /** Lets the library work, and returns whether a request has ended, in which case it is freed. */
     boolean test(long request);
 
     /** Lets the library work on whatever it has left over from requests that have ended. */
-    void nudge();
+    void progress();
 
     /** Returns the bytes up to which a collective is worth posting before the other ranks are known to be in it. */
     long uncheckedBytes();
@@ -27,18 +27,20 @@ public interface Communicator {
     /** Frees everything, in bounded time. */
     void close(Ending ending);
 
-    /** Hears that the group has failed, before the caller does. */
+    /** Is told that the group has failed, before the caller gets its exception. */
     default void failed(Ending ending) {}
 
     /** How a group ended, from best to worst. */
     enum Ending {
-        /** Every call ended well. */
+        /** Every call succeeded. */
         CLEAN,
         /** The group failed, but no request is outstanding. */
         FAILED,
-        /** Requests are outstanding for good, on memory that is never reused. */
+        /** Some requests will never complete, but they refer only to memory that is never reused. */
         ABANDONED,
-        /** Requests are outstanding on a caller's memory, so the library must not get another chance to work on them. */
+        /**
+         * Requests are outstanding on a caller's memory, so the library must not get another chance to work on them.
+         */
         EXPOSED;
 
         public boolean leavesRequests() {

@@ -12,7 +12,7 @@ public final class LibraryException extends RuntimeException {
         super(message);
     }
 
-    /** Returns this as the failure of a group, on a rank's account. */
+    /** Returns this error as a group's failure that names a rank. */
     public CollectiveException blaming(int rank) {
         return new CollectiveException(Reason.BACKEND, List.of(rank), "on rank " + rank + ", " + getMessage(), this);
     }

@@ -1,14 +1,12 @@
 package dev.ringway.natives.backend;
 
-import dev.ringway.internal.backend.InnerCall;
-import dev.ringway.internal.backend.StreamBackend;
-import dev.ringway.internal.backend.StreamWork;
-import dev.ringway.internal.kernel.Identity;
-import dev.ringway.internal.kernel.Scaler;
-import dev.ringway.internal.launch.Variables;
 import dev.ringway.internal.memory.HostBuffer;
-import dev.ringway.internal.net.Deadline;
-import dev.ringway.internal.text.Log;
+import dev.ringway.internal.spi.ReductionFinisher;
+import dev.ringway.internal.spi.StreamBackend;
+import dev.ringway.internal.spi.StreamWork;
+import dev.ringway.internal.support.Backoff;
+import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Backend;
 import dev.ringway.spi.BackendContext;
@@ -26,48 +24,47 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
-/** A back end over a {@link Communicator}. Owned by whoever drives the group. */
+/** A back end over a {@link Communicator}. Owned by the driving thread. */
 public final class NativeBackend implements StreamBackend {
     /** How long the requests of a failed group get to end. Neither UCC nor MPI can cancel a collective. */
     private static final Duration DRAIN = Duration.ofMillis(500);
 
-    /** The group polls in each turn of waiting for a short message, which the library has no part in. */
-    private static final int POLLS_PER_NUDGE = 16;
+    /**
+     * The driver polls constantly while it waits for a short message, which the library has no part in. So only some
+     * polls reach the library.
+     */
+    private static final int POLLS_PER_PROGRESS = 16;
 
     /** Calls that never ended. Holding them keeps the garbage collector from freeing memory that a library may use. */
-    private static final Queue<Passage> ABANDONED = new ConcurrentLinkedQueue<>();
+    private static final Queue<NativeCall> ABANDONED = new ConcurrentLinkedQueue<>();
 
     final Communicator communicator;
-    final Repertoire repertoire;
+    final Capabilities capabilities;
     final int rank;
     final int size;
-    final Tally tally = new Tally();
-    final Scaler scaler = new Scaler();
-    final Identity identity = new Identity();
+    final IntegerSum integerSum = new IntegerSum();
+    final ReductionFinisher finisher;
 
-    private final Selection selection;
+    private final CallSelector selector;
 
-    /** Owned by the group's caller. */
-    private final Set<Operation> rehearsed = EnumSet.noneOf(Operation.class);
+    /** These are owned by the group's caller. */
+    private final Set<Operation> seenOperations = EnumSet.noneOf(Operation.class);
 
-    private final List<Passage> passages = new ArrayList<>();
-    /** Takes each call that finds it free, and so remembers a repeated collective. The others are pooled. */
-    private final Passage usual;
+    private final List<NativeCall> nativeCalls = new ArrayList<>();
 
-    private final ArrayDeque<Passage> idle = new ArrayDeque<>();
+    private final ArrayDeque<NativeCall> idle = new ArrayDeque<>();
     private @Nullable DeviceStream stream;
     private @Nullable StreamBatch lastBatch;
     private int polls;
     private Communicator.Ending ending = Communicator.Ending.CLEAN;
 
-    private NativeBackend(Communicator communicator, Selection selection, int rank) {
+    private NativeBackend(Communicator communicator, CallSelector selector, int rank) {
         this.communicator = communicator;
-        this.selection = selection;
-        this.repertoire = selection.repertoire();
+        this.selector = selector;
+        this.capabilities = selector.capabilities();
         this.rank = rank;
-        this.size = selection.size();
-        this.usual = new Passage(this);
-        passages.add(usual);
+        this.size = selector.size();
+        this.finisher = new ReductionFinisher(rank, size);
     }
 
     /**
@@ -78,16 +75,16 @@ public final class NativeBackend implements StreamBackend {
      */
     public static Backend open(
             Communicator communicator,
-            Repertoire repertoire,
+            Capabilities capabilities,
             BackendContext context,
             boolean direct,
             Set<Operation> ordered) {
         try {
             boolean reproducible =
                     new Variables(context.settings()).parse("RINGWAY_REPRODUCIBLE", "false", Variables::flag);
-            Selection selection =
-                    new Selection(repertoire, context.size(), reproducible, holdsEverywhere(context, direct), ordered);
-            NativeBackend backend = new NativeBackend(communicator, selection, context.rank());
+            CallSelector selector = new CallSelector(
+                    capabilities, context.size(), reproducible, holdsEverywhere(context, direct), ordered);
+            NativeBackend backend = new NativeBackend(communicator, selector, context.rank());
             backend.checkHealth(context);
             return backend;
         } catch (RuntimeException e) {
@@ -96,16 +93,17 @@ public final class NativeBackend implements StreamBackend {
         }
     }
 
-    /** Makes a trial sum, so that a network that does not work shows at once, and by name. */
+    /** Makes a trial allreduce, so that a broken network is reported at once, with the library's name. */
     private void checkHealth(BackendContext context) {
-        long request = tally.post(communicator, rank + 1);
-        Errands.poll(
+        long request = integerSum.post(communicator, rank + 1);
+        TimedSteps.poll(
                 "the trial allreduce at the start",
                 context,
                 () -> request == Communicator.ENDED || communicator.test(request));
         long expected = size * (size + 1L) / 2;
-        if (tally.result() != expected) {
-            throw new LibraryException("the trial allreduce at the start gave " + tally.result() + ", not " + expected);
+        if (integerSum.result() != expected) {
+            throw new LibraryException(
+                    "the trial allreduce at the start gave " + integerSum.result() + ", not " + expected);
         }
     }
 
@@ -116,7 +114,7 @@ public final class NativeBackend implements StreamBackend {
 
     @Override
     public boolean supports(Call call) {
-        return selection.supports(call);
+        return selector.supports(call);
     }
 
     @Override
@@ -127,13 +125,16 @@ public final class NativeBackend implements StreamBackend {
 
     @Override
     public boolean supportsOnDevice(Call call) {
-        return selection.supportsOnDevice(call);
+        return selector.supportsOnDevice(call);
     }
 
-    /** The first of each kind is waited for: UCX's first use of a GPU does not end while a kernel holds the stream. */
+    /**
+     * The first call of each kind runs on the host, because UCX's first use of a GPU cannot finish while a kernel holds
+     * the stream.
+     */
     @Override
     public boolean enqueues(Call call) {
-        return selection.enqueues(call) && !rehearsed.add(call.operation());
+        return selector.enqueues(call) && !seenOperations.add(call.operation());
     }
 
     @Override
@@ -153,25 +154,25 @@ public final class NativeBackend implements StreamBackend {
     }
 
     Work start(Call call, @Nullable DeviceStream target) {
-        Passage passage = usual.isFree() ? usual : idle.poll();
-        if (passage == null) {
-            passage = new Passage(this);
-            passages.add(passage);
+        NativeCall nativeCall = idle.poll();
+        if (nativeCall == null) {
+            nativeCall = new NativeCall(this);
+            nativeCalls.add(nativeCall);
         }
         try {
-            passage.start(InnerCall.of(call), target);
+            nativeCall.start(call, target);
         } catch (LibraryException e) {
             throw e.blaming(rank);
         }
-        return passage;
+        return nativeCall;
     }
 
     /** A library may have told this rank that its part is done while it still holds what another rank waits for. */
     @Override
     public boolean poll() {
-        if (++polls % POLLS_PER_NUDGE == 0 && ending == Communicator.Ending.CLEAN) {
+        if (++polls % POLLS_PER_PROGRESS == 0 && ending == Communicator.Ending.CLEAN) {
             try {
-                communicator.nudge();
+                communicator.progress();
             } catch (LibraryException e) {
                 throw e.blaming(rank);
             }
@@ -179,10 +180,8 @@ public final class NativeBackend implements StreamBackend {
         return false;
     }
 
-    void ended(Passage passage) {
-        if (!passage.equals(usual)) {
-            idle.push(passage);
-        }
+    void ended(NativeCall nativeCall) {
+        idle.push(nativeCall);
     }
 
     /** Returns a stream for copies on the group's GPU. */
@@ -196,27 +195,28 @@ public final class NativeBackend implements StreamBackend {
     @Override
     public void abort() {
         drain();
-        List<Passage> stuck = passages.stream().filter(Passage::isOutstanding).toList();
-        passages.removeAll(stuck);
+        List<NativeCall> stuck =
+                nativeCalls.stream().filter(NativeCall::isOutstanding).toList();
+        nativeCalls.removeAll(stuck);
         ABANDONED.addAll(stuck);
         ending = stuck.isEmpty()
                 ? Communicator.Ending.FAILED
-                : stuck.stream().anyMatch(Passage::isExposed)
+                : stuck.stream().anyMatch(NativeCall::isExposed)
                         ? Communicator.Ending.EXPOSED
                         : Communicator.Ending.ABANDONED;
         communicator.failed(ending);
     }
 
-    // The other ranks' requests may need this CPU to end.
-    @SuppressWarnings("ThreadPriorityCheck")
     private void drain() {
-        Deadline deadline = Deadline.after(DRAIN);
         try {
-            while (passages.stream().noneMatch(Passage::isDangling)
-                    && passages.stream().filter(passage -> !passage.hasEnded()).count() > 0
-                    && !deadline.hasPassed()) {
-                Thread.yield();
-            }
+            // Every request is polled in each turn, because one may depend on the progress of another.
+            Backoff.await(
+                    DRAIN,
+                    () -> nativeCalls.stream().anyMatch(NativeCall::isDangling)
+                            || nativeCalls.stream()
+                                            .filter(nativeCall -> !nativeCall.hasEnded())
+                                            .count()
+                                    == 0);
         } catch (RuntimeException e) {
             Log.debug("rank " + rank + " gives up its requests", e);
         }
@@ -227,8 +227,8 @@ public final class NativeBackend implements StreamBackend {
         try (DeviceStream _ = stream) {
             communicator.close(ending);
             if (!ending.leavesRequests()) {
-                passages.forEach(Passage::free);
-                tally.free();
+                nativeCalls.forEach(NativeCall::free);
+                integerSum.free();
             }
         }
     }

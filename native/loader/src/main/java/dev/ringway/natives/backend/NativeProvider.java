@@ -2,8 +2,8 @@ package dev.ringway.natives.backend;
 
 import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
-import dev.ringway.internal.launch.Component;
-import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.spi.InfoProvider;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.Libc;
 import dev.ringway.natives.MissingLibraryException;
 import dev.ringway.spi.Backend;
@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.SequencedMap;
 
 /** Offers a back end over a native library, and reports on it in {@code ringway info}. */
-public abstract class NativeProvider implements BackendProvider, Component {
+public abstract class NativeProvider implements BackendProvider, InfoProvider {
     /** The prefixes of the variables that the library reads itself. */
     private final List<String> prefixes;
 
@@ -39,7 +39,8 @@ public abstract class NativeProvider implements BackendProvider, Component {
         try {
             passOn(context.settings());
             load(variables);
-            // A rank that could not load it has failed the group by now, and nobody enters the library to wait for it.
+            // A rank that could not load the library has failed the group by now, so no rank enters the library to wait
+            // for it.
             context.allGather(new byte[0]);
             return connect(context, variables);
         } catch (LibraryException e) {
@@ -53,7 +54,10 @@ public abstract class NativeProvider implements BackendProvider, Component {
         }
     }
 
-    /** Puts the library's own settings that came from a {@code GroupConfig} where it looks for them. */
+    /**
+     * Copies the library's own settings from a {@code GroupConfig} into the native environment, where it looks for
+     * them.
+     */
     private void passOn(Map<String, String> settings) {
         settings.forEach((name, value) -> {
             if (Libc.IS_SUPPORTED

@@ -16,11 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A call's input or output at an address that a library can use: its own if it can, and otherwise that of a packed copy
- * in the same kind of memory. Reused from call to call, and owned by its {@link Operands}.
+ * in the same kind of memory. It is reused for each call, and owned by its {@link Operands}.
  */
 final class Operand {
-    /** More scratch memory than this is given back after each call. */
-    private static final long MOST_KEPT_BYTES = 256 << 20;
+    /** More scratch memory than this is freed after each call. */
+    private static final long MAX_KEPT_BYTES = 256 << 20;
 
     private long scratch;
     private long capacity = -1;
@@ -39,7 +39,7 @@ final class Operand {
     /** Where the library finds the elements, or 0 if there is no buffer. */
     long address;
 
-    /** How the library finds them cut. */
+    /** The blocks as the library sees them. */
     @Nullable
     Blocks layout;
 
@@ -51,9 +51,9 @@ final class Operand {
     }
 
     /**
-     * Takes some elements of a buffer, without copying any.
+     * Binds this operand to some elements of a buffer, without copying them yet.
      *
-     * @param apart whether they need a copy wherever they are
+     * @param apart whether they need a copy even if the library could address them
      */
     void bind(Buffer memory, @Nullable Blocks cuts, long from, long elements, boolean apart) {
         buffer = memory;
@@ -98,7 +98,7 @@ final class Operand {
                 .findFirst()
                 .orElse(null);
         if (deviceScratch == null) {
-            // Powers of two, so that what is outgrown adds up to less than what replaces it.
+            // The sizes are powers of two, so the outgrown buffers together are smaller than the new one.
             deviceScratch = like.device().allocate(like.type(), Long.highestOneBit(2 * Math.max(elements, 4096) - 1));
             deviceScratches.add(deviceScratch);
         }
@@ -137,14 +137,14 @@ final class Operand {
         }
     }
 
-    /** Empties the copy on the host, if there is one, into the buffer. */
+    /** Copies the host copy, if there is one, back into the buffer. */
     void store() {
         if (staged && buffer instanceof HostBuffer) {
             copy(null, false);
         }
     }
 
-    /** Fills or empties the copy: at once on the host, or on a stream. */
+    /** Copies between the buffer and its copy, at once on the host or else on a stream. */
     void copy(@Nullable DeviceStream stream, boolean inwards) {
         if (blocks == null || layout == null) {
             copy(stream, inwards, first, 0, count);
@@ -170,10 +170,10 @@ final class Operand {
         }
     }
 
-    /** Lets go of the buffer. */
+    /** Drops the reference to the buffer. */
     void release() {
         bindNothing();
-        if (capacity > MOST_KEPT_BYTES) {
+        if (capacity > MAX_KEPT_BYTES) {
             freeOnHost();
         }
     }

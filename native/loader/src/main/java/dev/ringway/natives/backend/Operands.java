@@ -11,25 +11,25 @@ import dev.ringway.spi.Operation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a call into what a library can be posted, deciding what needs a copy. Reused
- * from call to call, and owned by its {@link Passage}.
+ * Turns a call into {@link NativeArguments}, and decides which buffers need a copy. It is reused for each call, and
+ * owned by its {@link NativeCall}.
  */
 final class Operands {
-    final Posting posting = new Posting();
+    final NativeArguments posted = new NativeArguments();
     final Operand in = new Operand();
     final Operand out = new Operand();
 
     private final int rank;
-    private final long mostElements;
+    private final long maxElements;
     private boolean copied;
 
-    Operands(int rank, long mostElements) {
+    Operands(int rank, long maxElements) {
         this.rank = rank;
-        this.mostElements = mostElements;
+        this.maxElements = maxElements;
     }
 
     /**
-     * Takes what is the same for all pieces of a call.
+     * Sets the arguments that are the same for all pieces of a call.
      *
      * @param onCopies whether the library is to see none of the caller's memory
      */
@@ -37,17 +37,17 @@ final class Operands {
         copied = onCopies;
         Buffer any = call.in() != null ? call.in() : call.out();
         ReduceOp op = call.op();
-        posting.operation = call.operation();
-        posting.type = call.type();
-        posting.device = any instanceof DeviceBuffer onDevice ? onDevice.device() : null;
-        posting.kind =
-                op == null ? ReduceOp.Kind.SUM : Posting.kindFor(op.kind(), posting.type, posting.device != null);
-        posting.peer = call.peer();
-        posting.tag = call.tag() % Posting.TAGS;
-        posting.uneven = call.isUneven();
+        posted.operation = call.operation();
+        posted.type = call.type();
+        posted.device = any instanceof DeviceBuffer onDevice ? onDevice.device() : null;
+        posted.kind =
+                op == null ? ReduceOp.Kind.SUM : NativeArguments.kindFor(op.kind(), posted.type, posted.device != null);
+        posted.peer = call.peer();
+        posted.tag = call.tag() % NativeArguments.TAGS;
+        posted.uneven = call.isUneven();
     }
 
-    /** Takes some elements of a call whose buffers are not cut into blocks. */
+    /** Binds one piece of a call whose buffers are not cut into blocks. */
     void bindPiece(Call call, long first, long count, boolean inPlace) {
         Buffer input = call.in();
         Buffer output = call.out();
@@ -62,14 +62,14 @@ final class Operands {
             in.bind(input, null, first, count, copied || call.isInPlace());
         }
 
-        posting.in = inPlace ? out.address : in.address;
-        posting.out = out.address;
-        posting.count = count;
-        posting.inPlace = inPlace;
+        posted.in = inPlace ? out.address : in.address;
+        posted.out = out.address;
+        posted.count = count;
+        posted.inPlace = inPlace;
     }
 
     void bindBlocks(Call call, boolean mayBeInPlace) {
-        Operation operation = posting.operation;
+        Operation operation = posted.operation;
         Buffer input = call.in();
         Buffer output = call.out();
         // Libraries take no offsets for a reduce-scatter, and UCC picks its allgather by whether this rank's have gaps.
@@ -78,7 +78,7 @@ final class Operands {
         boolean inPlace = mayBeInPlace && !outGaps;
         boolean overlaps = call.isInPlace() && !inPlace && !inGaps && !outGaps;
         // The output of a reduce-scatter is the smaller one to copy, but on a stream nothing can follow the call.
-        boolean sparesInput = operation == Operation.REDUCE_SCATTER && posting.stream == null;
+        boolean sparesInput = operation == Operation.REDUCE_SCATTER && posted.stream == null;
         if (input == null || (inPlace && operation.cutsOutput())) {
             in.bindNothing();
         } else {
@@ -90,39 +90,39 @@ final class Operands {
             bindWhole(out, output, call.outBlocks(), (overlaps && sparesInput) || outGaps);
         }
         Buffer uncut = operation.cutsInput() ? output : input;
-        posting.count = posting.uneven ? requireNonNull(uncut).count() : call.count();
-        posting.in = in.address;
-        posting.out = out.address;
-        posting.inBlocks = in.layout;
-        posting.outBlocks = out.layout;
-        posting.inPlace = inPlace;
+        posted.count = posted.uneven ? requireNonNull(uncut).count() : call.count();
+        posted.in = in.address;
+        posted.out = out.address;
+        posted.inBlocks = in.layout;
+        posted.outBlocks = out.layout;
+        posted.inPlace = inPlace;
         if (inPlace && operation.cutsOutput()) {
 
-            posting.in = out.address + ownOffset(out.layout) * posting.type.byteSize();
+            posted.in = out.address + ownOffset(out.layout) * posted.type.byteSize();
         } else if (inPlace) {
-            posting.out = in.address + ownOffset(in.layout) * posting.type.byteSize();
+            posted.out = in.address + ownOffset(in.layout) * posted.type.byteSize();
         }
     }
 
     /** Fills the copies on the host, if there are any, with what the library is to read. */
     void load(Call call) {
-        Operation operation = posting.operation;
+        Operation operation = posted.operation;
         if (operation.cutsInput() || operation.cutsOutput()) {
             in.load();
-            if (posting.inPlace && operation.cutsOutput()) {
+            if (posted.inPlace && operation.cutsOutput()) {
                 out.load(requireNonNull(call.in()), ownOffset(out.layout));
             }
         } else {
-            (posting.inPlace || isBroadcastRoot() ? out : in).load();
+            (posted.inPlace || isBroadcastRoot() ? out : in).load();
         }
     }
 
     private void bindWhole(Operand operand, Buffer buffer, @Nullable Blocks blocks, boolean apart) {
-        boolean outOfReach = blocks != null && blocks.extent() > mostElements;
-        if (posting.device != null && (outOfReach || (blocks == null && buffer.count() > mostElements))) {
+        boolean outOfReach = blocks != null && blocks.extent() > maxElements;
+        if (posted.device != null && (outOfReach || (blocks == null && buffer.count() > maxElements))) {
             throw new LibraryException(
-                    "the uneven blocks of a " + posting.operation.methodName() + " on a GPU reach past element "
-                            + mostElements + ", which is as far as the library counts; make several calls");
+                    "the uneven blocks of a " + posted.operation.methodName() + " on a GPU reach past element "
+                            + maxElements + ", which is as far as the library counts; make several calls");
         }
         operand.bind(buffer, blocks, 0, buffer.count(), copied || apart || outOfReach);
     }
@@ -132,11 +132,11 @@ final class Operands {
     }
 
     private long ownOffset(@Nullable Blocks blocks) {
-        return blocks == null ? rank * posting.count : blocks.offset(rank);
+        return blocks == null ? rank * posted.count : blocks.offset(rank);
     }
 
     private boolean isBroadcastRoot() {
-        return posting.operation == Operation.BROADCAST && posting.peer == rank;
+        return posted.operation == Operation.BROADCAST && posted.peer == rank;
     }
 
     /** Brings the result to the caller's buffer, if it is not there. */

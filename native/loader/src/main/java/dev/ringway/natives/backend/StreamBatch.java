@@ -1,6 +1,6 @@
 package dev.ringway.natives.backend;
 
-import dev.ringway.internal.backend.StreamWork;
+import dev.ringway.internal.spi.StreamWork;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.DeviceStream;
 import dev.ringway.spi.Work;
@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Collectives that go on a stream, each once the one before it has ended. UCC holds a stream with a kernel that waits
- * for the host, and frees device memory when a collective ends. Freeing waits for every kernel, so with two in flight the
- * host and the GPU would wait for each other. Owned by whoever drives the group.
+ * for the host, and frees device memory when a collective ends. Freeing waits for every kernel, so with two in flight
+ * the host and the GPU would wait for each other. Owned by the driving thread.
  */
 final class StreamBatch implements StreamWork {
     private final NativeBackend backend;

@@ -49,7 +49,7 @@ class ExampleBackendTest {
         List<String> command = new ArrayList<>(Child.java(List.of("-XX:TieredStopAtLevel=1"), Conformance.class));
         int path = command.indexOf("-cp") + 1;
         command.set(path, String.join(File.pathSeparator, command.get(path), classes.toString(), sources.toString()));
-        try (Ranks ranks = new Ranks(3, _ -> command, _ -> Map.of("RINGWAY_BACKEND", "noticeboard"))) {
+        try (Ranks ranks = new Ranks(Tools.FULL ? 3 : 2, _ -> command, _ -> Map.of("RINGWAY_BACKEND", "noticeboard"))) {
             assertThat(ranks.finish()).allMatch(output -> output.endsWith("cases on noticeboard"));
         }
     }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** One network card as one provider drives it: an entry of {@code fi_getinfo}. Immutable. */
 public final class Card {
     /** The longest message, whatever the provider allows. NCCL counts in an {@code int}. */
-    private static final long MOST_BYTES = 1L << 30;
+    private static final long MAX_BYTES = 1L << 30;
 
     private final MemorySegment info;
     private final String provider;
@@ -20,9 +20,9 @@ public final class Card {
     private final @Nullable InetAddress address;
     private final @Nullable String busId;
     private final long bitsPerSecond;
-    private final long mostBytes;
+    private final long maxBytes;
     private final long injectBytes;
-    private final long mostReceives;
+    private final long maxReceives;
     private final int tagBits;
     private final int registrationMode;
     private final boolean reachesGpus;
@@ -33,7 +33,7 @@ public final class Card {
         long endpoint = Field.INFO_ENDPOINT.of(entry);
         long nic = Field.INFO_NIC.of(entry);
         long link = nic == 0 ? 0 : Field.NIC_LINK.of(nic);
-        long limit = Field.ENDPOINT_MOST_BYTES.of(endpoint);
+        long limit = Field.ENDPOINT_MAX_BYTES.of(endpoint);
         this.info = MemorySegment.ofAddress(Libfabric.copyInfo(entry))
                 .reinterpret(Arena.ofAuto(), copy -> Libfabric.freeInfo(copy.address()));
         this.provider = C.string(Field.FABRIC_PROVIDER.of(Field.INFO_FABRIC.of(entry)));
@@ -41,9 +41,9 @@ public final class Card {
         this.address = addressOf(entry);
         this.busId = nic == 0 ? null : busIdOf(Field.NIC_BUS.of(nic));
         this.bitsPerSecond = link == 0 ? 0 : Field.LINK_SPEED.of(link);
-        this.mostBytes = limit < 0 ? MOST_BYTES : Math.min(limit, MOST_BYTES);
+        this.maxBytes = limit < 0 ? MAX_BYTES : Math.min(limit, MAX_BYTES);
         this.injectBytes = Field.TX_INJECT_SIZE.of(Field.INFO_TX.of(entry));
-        this.mostReceives = Field.RX_SIZE.of(Field.INFO_RX.of(entry));
+        this.maxReceives = Field.RX_SIZE.of(Field.INFO_RX.of(entry));
         this.tagBits = Long.SIZE - Long.numberOfLeadingZeros(Field.ENDPOINT_TAG_FORMAT.of(endpoint));
         this.registrationMode = (int) Field.DOMAIN_MR_MODE.of(domain);
         this.reachesGpus = reachesGpus;
@@ -109,8 +109,8 @@ public final class Card {
         return bitsPerSecond;
     }
 
-    public long mostBytes() {
-        return mostBytes;
+    public long maxBytes() {
+        return maxBytes;
     }
 
     /** Returns the most bytes that a send can copy at once, with no completion to wait for. */
@@ -119,8 +119,8 @@ public final class Card {
     }
 
     /** Returns how many receives an endpoint may have posted. */
-    public long mostReceives() {
-        return mostReceives;
+    public long maxReceives() {
+        return maxReceives;
     }
 
     public int tagBits() {

@@ -1,7 +1,7 @@
 package dev.ringway.ofi.binding;
 
-import dev.ringway.internal.launch.Variables;
-import dev.ringway.internal.net.Addresses;
+import dev.ringway.internal.support.Addresses;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.ofi.binding.FabricException.Origin;
 import java.net.Inet4Address;
 import java.net.Inet6Address;
@@ -18,9 +18,9 @@ import java.util.stream.Stream;
 /** Finds the cards that can carry Ringway's connections, and applies the user's choice of provider and cards. */
 public final class Cards {
     /** The most cards that one endpoint stripes over. */
-    public static final int MOST_RAILS = 4;
+    public static final int MAX_RAILS = 4;
 
-    private static final int LEAST_TAG_BITS = 32;
+    private static final int MIN_TAG_BITS = 32;
 
     /** Providers that stay on one host, or that their authors do not recommend. They are used only by name. */
     private static final Pattern ON_REQUEST = Pattern.compile("shm|sm2|sockets|lnx|.*ofi_(rxd|mrail).*");
@@ -45,7 +45,7 @@ public final class Cards {
         SequencedMap<String, List<Card>> found = new LinkedHashMap<>();
         for (long entry = list; entry != 0; entry = Field.INFO_NEXT.of(entry)) {
             Card card = new Card(entry, forGpus);
-            if (card.tagBits() >= LEAST_TAG_BITS) {
+            if (card.tagBits() >= MIN_TAG_BITS) {
                 add(found.computeIfAbsent(card.provider(), _ -> new ArrayList<>()), card);
             }
         }
@@ -56,7 +56,7 @@ public final class Cards {
     private static long hints(boolean forGpus) {
         long hints = Libfabric.copyInfo(0);
         long domain = Field.INFO_DOMAIN.of(hints);
-        // The flush of GPU memory is a read from oneself, whose key has to fit in a word.
+        // GPU memory is flushed by a loopback read, whose key has to fit in a word.
         long flush = Fi.RMA | Fi.READ | Fi.REMOTE_READ;
         Field.INFO_CAPS.set(hints, Fi.MSG | Fi.TAGGED | Fi.SEND | Fi.RECV | (forGpus ? Fi.HMEM | flush : 0));
         Field.INFO_MODE.set(hints, Fi.CONTEXT | Fi.CONTEXT2);
@@ -121,7 +121,10 @@ public final class Cards {
                                 + (filter == null ? "" : ", as FI_PROVIDER=" + filter + " hides the rest")));
     }
 
-    /** Returns the devices of {@code RINGWAY_OFI_DEVICES}, each one card or several rails. There are none if it is unset. */
+    /**
+     * Returns the devices of {@code RINGWAY_OFI_DEVICES}, each one card or several rails. There are none if it is
+     * unset.
+     */
     public static List<List<Card>> named(List<Card> cards, Variables variables) {
         return variables.parse(
                 "RINGWAY_OFI_DEVICES",
@@ -142,15 +145,15 @@ public final class Cards {
                         .orElseThrow(
                                 () -> new IllegalArgumentException("no card is named \"" + name + "\" among " + cards)))
                 .toList();
-        if (rails.size() > MOST_RAILS) {
-            throw new IllegalArgumentException("a device has at most " + MOST_RAILS + " rails");
+        if (rails.size() > MAX_RAILS) {
+            throw new IllegalArgumentException("a device has at most " + MAX_RAILS + " rails");
         }
         return rails;
     }
 
     /**
-     * Narrows a provider's cards to those that lead to other hosts. Of IP interfaces, that is {@code RINGWAY_INTERFACE},
-     * or else all but loopback and the bridges of containers, unless nothing else is there.
+     * Narrows a provider's cards to those that can reach other hosts. Of IP interfaces, that is {@code
+     * RINGWAY_INTERFACE}, or else all but loopback and the bridges of containers, unless nothing else is there.
      */
     public static List<Card> outward(List<Card> cards, Variables variables) {
         if (!cards.getFirst().isInterface()) {

@@ -8,7 +8,7 @@ import java.lang.foreign.MemorySegment;
 public final class CompletionQueue {
     private static final int BATCH = 16;
 
-    /** Takes the ends of operations, each known by the context that it was posted with. */
+    /** Receives completions, each identified by the context that it was posted with. */
     public interface Reader {
         /** Takes a success. The length means something only for a receive. */
         void completed(long context, long bytes);
@@ -22,8 +22,8 @@ public final class CompletionQueue {
 
     private final Card card;
     private final long queue;
-    private final Inline.Bound read;
-    private final Inline.Bound readError;
+    private final InlineFunction.Bound read;
+    private final InlineFunction.Bound readError;
     private final long entries;
     private final MemorySegment error;
     private final MemorySegment text;
@@ -31,15 +31,15 @@ public final class CompletionQueue {
     CompletionQueue(Card card, long queue, Arena arena) {
         this.card = card;
         this.queue = queue;
-        this.read = Inline.READ_QUEUE.of(queue);
-        this.readError = Inline.READ_ERROR.of(queue);
+        this.read = InlineFunction.READ_QUEUE.of(queue);
+        this.readError = InlineFunction.READ_ERROR.of(queue);
         this.entries = arena.allocate(BATCH * Field.ENTRY_SIZE, 64).address();
         this.error = arena.allocate(Field.ROOM, Long.BYTES);
         this.text = arena.allocate(Field.ROOM);
     }
 
     /**
-     * Passes on what has ended, and returns whether anything had.
+     * Hands the available completions to a reader, and returns whether there were any.
      *
      * @throws FabricException if the queue itself is broken
      */
@@ -71,7 +71,7 @@ public final class CompletionQueue {
             return;
         }
         long code = Field.ERROR_PROVIDER_CODE.of(entry);
-        long words = Inline.PRINT_ERROR
+        long words = InlineFunction.PRINT_ERROR
                 .of(queue)
                 .call(code, Field.ERROR_DATA.of(entry), text.address(), text.byteSize(), 0, 0, 0);
         String detail = code == 0 ? "" : "; the provider says \"" + C.string(words) + "\" (" + code + ")";

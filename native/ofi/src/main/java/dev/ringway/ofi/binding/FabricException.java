@@ -8,9 +8,9 @@ public final class FabricException extends RuntimeException {
     public enum Origin {
         /** This host: its cards, its limits or its libfabric. */
         HOST,
-        /** The peer, or the way to it. */
+        /** The peer, or the network path to it. */
         PEER,
-        /** The caller, who asked for what cannot be done. */
+        /** The caller, who has asked for something impossible. */
         CALLER
     }
 
@@ -25,7 +25,7 @@ public final class FabricException extends RuntimeException {
         return origin;
     }
 
-    /** Returns the same failure, as that of some larger task. */
+    /** Returns the same failure, with the task that it interrupted added to the message. */
     public FabricException during(String task) {
         return new FabricException(origin, task + ": " + getMessage());
     }

@@ -12,7 +12,7 @@ final class Fi {
     static final long REMOTE_READ = 1L << 12;
     static final long HMEM = 1L << 47;
 
-    // What a provider may demand of its caller.
+    // These are the modes that a provider may demand of its caller.
     static final long CONTEXT2 = 1L << 52;
     static final long CONTEXT = 1L << 59;
     static final int MR_LOCAL = 1 << 2;
@@ -60,7 +60,7 @@ final class Fi {
 
     private Fi() {}
 
-    /** What the headers of 1.17 lack. */
+    /** The constants that are missing from the headers of libfabric 1.17. */
     static final class Later {
         /** From 1.18. */
         static final int OPT_CUDA_API_PERMITTED = 10;

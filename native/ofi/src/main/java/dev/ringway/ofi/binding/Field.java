@@ -8,8 +8,8 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 import dev.ringway.natives.C;
 
 /**
- * The members of libfabric's structures that Ringway touches. Releases only ever append members, so these offsets hold for
- * all of them, as long as the library allocates what it will free, and the rest is allocated with room to spare.
+ * The members of libfabric's structures that Ringway touches. Releases only ever append members, so these offsets hold
+ * for all of them, as long as the library allocates what it will free, and the rest is allocated with room to spare.
  */
 enum Field {
     INFO_NEXT("fi_info", "next", 0, 8),
@@ -26,7 +26,7 @@ enum Field {
     TX_INJECT_SIZE("fi_tx_attr", "inject_size", 40, 8),
     RX_SIZE("fi_rx_attr", "size", 48, 8),
     ENDPOINT_TYPE("fi_ep_attr", "type", 0, 4),
-    ENDPOINT_MOST_BYTES("fi_ep_attr", "max_msg_size", 16, 8),
+    ENDPOINT_MAX_BYTES("fi_ep_attr", "max_msg_size", 16, 8),
     ENDPOINT_TAG_FORMAT("fi_ep_attr", "mem_tag_format", 56, 8),
     DOMAIN_NAME("fi_domain_attr", "name", 8, 8),
     DOMAIN_THREADING("fi_domain_attr", "threading", 16, 4),

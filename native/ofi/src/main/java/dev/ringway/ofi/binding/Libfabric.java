@@ -2,7 +2,7 @@ package dev.ringway.ofi.binding;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.ringway.internal.launch.Variables;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
 import dev.ringway.natives.Library;
@@ -120,7 +120,7 @@ public final class Libfabric {
 
     private static long call(String function, long first, long... rest) {
         long[] all = Arrays.copyOf(rest, 5);
-        return new Inline.Bound(MemorySegment.ofAddress(LIBRARY.loaded().address(function)), first)
+        return new InlineFunction.Bound(MemorySegment.ofAddress(LIBRARY.loaded().address(function)), first)
                 .call(all[0], all[1], all[2], all[3], all[4], 0, 0);
     }
 }

@@ -8,7 +8,7 @@ package dev.ringway.ofi.binding;
  * @param dmabufOffset where the range starts in it
  */
 public record Memory(long address, long bytes, Kind kind, int device, int dmabuf, long dmabufOffset) {
-    /** Whose memory it is. */
+    /** The kinds of memory. */
     public enum Kind {
         HOST(Fi.HMEM_SYSTEM),
         CUDA(Fi.HMEM_CUDA),

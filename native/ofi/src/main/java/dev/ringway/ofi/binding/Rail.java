@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
-import dev.ringway.internal.text.Log;
+import dev.ringway.internal.support.Log;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Signals;
 import dev.ringway.ofi.binding.FabricException.Origin;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Rail implements AutoCloseable {
     public static final int CONTEXT_BYTES = 64;
-    public static final int MOST_ADDRESS_BYTES = 80;
+    public static final int MAX_ADDRESS_BYTES = 80;
 
     private static final int QUEUE_ENTRIES = 16_384;
 
@@ -33,22 +33,22 @@ public final class Rail implements AutoCloseable {
     private final MemorySegment scratch = arena.allocate(Field.ROOM, Long.BYTES);
     private final MemorySegment result = arena.allocate(JAVA_LONG);
 
-    /** The endpoint and what it stands on, the last opened first. */
+    /** The endpoint and the objects that it depends on, in reverse order of opening. */
     private final ArrayDeque<Long> objects = new ArrayDeque<>();
 
     private final long addresses;
     private final long endpoint;
     private final CompletionQueue completions;
-    private final Registrar registrar;
+    private final MemoryRegistrar registrar;
     private final byte[] address;
-    private final Inline.Bound send;
-    private final Inline.Bound inject;
-    private final Inline.Bound receive;
-    private final Inline.Bound sendTagged;
-    private final Inline.Bound injectTagged;
-    private final Inline.Bound receiveTagged;
-    private final Inline.Bound cancel;
-    private final Inline.@Nullable Bound read;
+    private final InlineFunction.Bound send;
+    private final InlineFunction.Bound inject;
+    private final InlineFunction.Bound receive;
+    private final InlineFunction.Bound sendTagged;
+    private final InlineFunction.Bound injectTagged;
+    private final InlineFunction.Bound receiveTagged;
+    private final InlineFunction.Bound cancel;
+    private final InlineFunction.@Nullable Bound read;
 
     /**
      * Opens a card.
@@ -61,36 +61,36 @@ public final class Rail implements AutoCloseable {
         long out = result.address();
         try {
             long fabric = open("fi_fabric", () -> Libfabric.openFabric(Field.INFO_FABRIC.of(info), out));
-            long domain = open("fi_domain", () -> Inline.OPEN_DOMAIN.call(fabric, info, out));
+            long domain = open("fi_domain", () -> InlineFunction.OPEN_DOMAIN.call(fabric, info, out));
             long tableType = Field.DOMAIN_AV_TYPE.of(Field.INFO_DOMAIN.of(info));
             Field.AV_TYPE.set(blank(), tableType == 0 ? Fi.AV_TABLE : tableType);
-            addresses = open("fi_av_open", () -> Inline.OPEN_AV.call(domain, scratch.address(), out));
+            addresses = open("fi_av_open", () -> InlineFunction.OPEN_AV.call(domain, scratch.address(), out));
             Field.CQ_FORMAT.set(blank(), Fi.CQ_FORMAT_TAGGED);
             Field.CQ_SIZE.set(scratch.address(), QUEUE_ENTRIES);
-            long queue = open("fi_cq_open", () -> Inline.OPEN_CQ.call(domain, scratch.address(), out));
-            endpoint = open("fi_endpoint", () -> Inline.OPEN_ENDPOINT.call(domain, info, out));
-            Libfabric.check(Inline.BIND.call(endpoint, addresses), "fi_ep_bind");
-            Libfabric.check(Inline.BIND.call(endpoint, queue, Fi.SEND | Fi.RECV), "fi_ep_bind");
+            long queue = open("fi_cq_open", () -> InlineFunction.OPEN_CQ.call(domain, scratch.address(), out));
+            endpoint = open("fi_endpoint", () -> InlineFunction.OPEN_ENDPOINT.call(domain, info, out));
+            Libfabric.check(InlineFunction.BIND.call(endpoint, addresses), "fi_ep_bind");
+            Libfabric.check(InlineFunction.BIND.call(endpoint, queue, Fi.SEND | Fi.RECV), "fi_ep_bind");
             prepareFor(reach);
-            Libfabric.check(Signals.keep(() -> Inline.CONTROL.call(endpoint, Fi.ENABLE)), "fi_enable");
+            Libfabric.check(Signals.keep(() -> InlineFunction.CONTROL.call(endpoint, Fi.ENABLE)), "fi_enable");
             address = readAddress();
             completions = new CompletionQueue(card, queue, arena);
-            registrar = new Registrar(card, domain, endpoint);
+            registrar = new MemoryRegistrar(card, domain, endpoint);
         } catch (FabricException e) {
             closeObjects();
             throw e.during("cannot open " + card);
         }
-        send = Inline.SEND.of(endpoint);
-        inject = Inline.INJECT.of(endpoint);
-        receive = Inline.RECEIVE.of(endpoint);
-        sendTagged = Inline.SEND_TAGGED.of(endpoint);
-        injectTagged = Inline.INJECT_TAGGED.of(endpoint);
-        receiveTagged = Inline.RECEIVE_TAGGED.of(endpoint);
-        cancel = Inline.CANCEL.of(endpoint);
-        read = card.reachesGpus() ? Inline.READ.of(endpoint) : null;
+        send = InlineFunction.SEND.of(endpoint);
+        inject = InlineFunction.INJECT.of(endpoint);
+        receive = InlineFunction.RECEIVE.of(endpoint);
+        sendTagged = InlineFunction.SEND_TAGGED.of(endpoint);
+        injectTagged = InlineFunction.INJECT_TAGGED.of(endpoint);
+        receiveTagged = InlineFunction.RECEIVE_TAGGED.of(endpoint);
+        cancel = InlineFunction.CANCEL.of(endpoint);
+        read = card.reachesGpus() ? InlineFunction.READ.of(endpoint) : null;
     }
 
-    // The shm provider takes SIGSEGV in fi_endpoint, and opx in fi_fabric.
+    // The shm provider installs a SIGSEGV handler in fi_endpoint, and opx in fi_fabric.
     private long open(String function, Supplier<Integer> call) {
         Libfabric.check(Signals.keep(call), function);
         objects.push(result.get(JAVA_LONG, 0));
@@ -114,7 +114,7 @@ public final class Rail implements AutoCloseable {
 
     /** Turns an option off, and returns false if the provider does not have it. */
     private boolean forbid(int option) {
-        int status = Inline.SET_OPTION.call(endpoint, Fi.OPT_ENDPOINT, option, blank(), 1);
+        int status = InlineFunction.SET_OPTION.call(endpoint, Fi.OPT_ENDPOINT, option, blank(), 1);
         if (status == -Fi.ENOPROTOOPT || status == -Fi.EOPNOTSUPP) {
             return false;
         }
@@ -123,8 +123,8 @@ public final class Rail implements AutoCloseable {
     }
 
     private byte[] readAddress() {
-        result.set(JAVA_LONG, 0, MOST_ADDRESS_BYTES);
-        Libfabric.check(Inline.GET_NAME.call(endpoint, blank(), result.address()), "fi_getname");
+        result.set(JAVA_LONG, 0, MAX_ADDRESS_BYTES);
+        Libfabric.check(InlineFunction.GET_NAME.call(endpoint, blank(), result.address()), "fi_getname");
         return scratch.asSlice(0, result.get(JAVA_LONG, 0)).toArray(JAVA_BYTE);
     }
 
@@ -136,7 +136,7 @@ public final class Rail implements AutoCloseable {
         return completions;
     }
 
-    public Registrar registrar() {
+    public MemoryRegistrar registrar() {
         return registrar;
     }
 
@@ -154,7 +154,7 @@ public final class Rail implements AutoCloseable {
             throw new FabricException(
                     Origin.CALLER, "libfabric's shm provider cannot connect two ranks in one process; choose another");
         }
-        int count = Inline.INSERT_ADDRESS.call(addresses, place(peer), 1, result.address());
+        int count = InlineFunction.INSERT_ADDRESS.call(addresses, place(peer), 1, result.address());
         Libfabric.check(count, "fi_av_insert");
         if (count != 1) {
             throw new FabricException(Origin.PEER, card + " does not accept the address " + print(peer));
@@ -171,14 +171,14 @@ public final class Rail implements AutoCloseable {
     public String print(byte[] peer) {
         long room = Field.ROOM / 2;
         result.set(JAVA_LONG, 0, room - 1);
-        return C.string(Inline.PRINT_ADDRESS
+        return C.string(InlineFunction.PRINT_ADDRESS
                 .of(addresses)
                 .call(place(peer), scratch.address() + room, result.address(), 0, 0, 0, 0));
     }
 
     private long place(byte[] peer) {
         long at = blank();
-        MemorySegment.copy(peer, 0, scratch, JAVA_BYTE, 0, Math.min(peer.length, MOST_ADDRESS_BYTES));
+        MemorySegment.copy(peer, 0, scratch, JAVA_BYTE, 0, Math.min(peer.length, MAX_ADDRESS_BYTES));
         return at;
     }
 
@@ -212,7 +212,7 @@ public final class Rail implements AutoCloseable {
         return taken(requireNonNull(read).call(into, 1, descriptor, peer, from, key, context), "fi_read");
     }
 
-    /** Asks for a receive to be taken back. It ends as usual if it has begun, and otherwise as a failure. */
+    /** Asks to cancel a receive. It completes as usual if it has begun, and otherwise with an error. */
     public void cancel(long context) {
         cancel.call(context, 0, 0, 0, 0, 0, 0);
     }
@@ -228,7 +228,7 @@ public final class Rail implements AutoCloseable {
     @Override
     public void close() {
         // Where memory is bound to an endpoint, providers differ on which of the two has to go first.
-        if (!objects.isEmpty() && Inline.CLOSE.call(endpoint) == 0) {
+        if (!objects.isEmpty() && InlineFunction.CLOSE.call(endpoint) == 0) {
             objects.pop();
         }
         registrar.closeAll();
@@ -237,7 +237,7 @@ public final class Rail implements AutoCloseable {
 
     private void closeObjects() {
         while (!objects.isEmpty()) {
-            int status = Inline.CLOSE.call(objects.pop());
+            int status = InlineFunction.CLOSE.call(objects.pop());
             if (status < 0) {
                 Log.debug("cannot close " + card, Libfabric.failure(status, "fi_close failed", ""));
             }

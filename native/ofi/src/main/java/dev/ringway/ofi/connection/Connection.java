@@ -10,11 +10,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end of a connection: what senders and receivers share, which is mostly how it ends.
+ * One end of a connection. This class has what senders and receivers share, which is mostly how a connection ends.
  *
- * <p>Each end says BYE once, when its owner closes it or in answer to the other's. The sender's tells how many messages
- * are on their way, so the receiver knows which receives to wait for and which to take back. Thus a connection can close
- * in mid-flight and leave nothing behind on an endpoint that others still use. An end that fails says ABORT instead.
+ * <p>Each end sends BYE once, when its owner closes it or in answer to the other end's. The sender's BYE tells how many
+ * messages are in flight, so the receiver knows which receives to wait for and which to cancel. A connection can thus
+ * close in mid-transfer and leave nothing behind on an endpoint that others still use. An end that fails sends ABORT
+ * instead.
  *
  * <p>Nothing is queued for a provider that has no room. The state says what is due, and {@link #advance} tries again.
  */
@@ -22,13 +23,13 @@ public abstract sealed class Connection permits Inbound, Outbound {
     /** How many messages may be under way. */
     public static final int DEPTH = 32;
 
-    /** The longest message that travels in a letter, and so needs no grant. */
+    /** The longest message that travels in a control packet, and so needs no grant from the receiver. */
     static final int EAGER_BYTES = 256;
 
     /** The tags that a connection uses in turn. */
     static final int TAGS = 2 * DEPTH;
 
-    private static final long LEAST_STRIPE_BYTES = 128 << 10;
+    private static final long MIN_STRIPE_BYTES = 128 << 10;
     private static final long STRIPE_ALIGNMENT = 128;
 
     final Endpoint endpoint;
@@ -46,7 +47,7 @@ public abstract sealed class Connection permits Inbound, Outbound {
 
     int piecesHeld;
 
-    /** Whether the owner has withdrawn its buffers. */
+    /** Whether the owner has taken its buffers back, so that no transfer may go on. */
     boolean withdrawn;
 
     boolean byeSent;
@@ -55,14 +56,14 @@ public abstract sealed class Connection permits Inbound, Outbound {
     @Nullable
     FabricException failure;
 
-    /** Whether it is on the endpoint's list of those to {@link #advance} again. */
+    /** Whether it is on the endpoint's list of connections to {@link #advance} again. */
     boolean stalled;
 
     long stalledNanos;
 
     private boolean abortDue;
     private boolean closed;
-    private @Nullable Runnable whenQuiet;
+    private @Nullable Runnable whenReleased;
 
     Connection(Endpoint endpoint, long id, Remote remote, int slots) {
         this.endpoint = endpoint;
@@ -75,15 +76,15 @@ public abstract sealed class Connection permits Inbound, Outbound {
     /** Posts whatever is due, and returns false if the provider left some of it. */
     abstract boolean pump();
 
-    /** Acts on a letter that only this kind of end gets. */
-    abstract void read(Letter letter);
+    /** Handles a control packet that only this kind of end receives. */
+    abstract void read(ControlPacket packet);
 
     abstract void pieceEnded(Transfer transfer, long bytes);
 
-    /** Returns whether the peer's closing has doomed a transfer. */
+    /** Returns whether a transfer can never complete, now that the peer has closed. */
     abstract boolean isCutOff(Transfer transfer);
 
-    /** Takes back from the provider whatever can be. */
+    /** Cancels every operation that the provider lets it cancel. */
     void cancelAll() {}
 
     public Endpoint endpoint() {
@@ -97,10 +98,10 @@ public abstract sealed class Connection permits Inbound, Outbound {
 
     /** Starts the next transfer, or returns null if its slot is still taken. */
     final @Nullable Transfer start(long address, long bytes, Region region) {
-        if (bytes < 0 || bytes > endpoint.mostBytes) {
+        if (bytes < 0 || bytes > endpoint.maxBytes) {
             throw new FabricException(
                     Origin.CALLER,
-                    "a message has at most " + endpoint.mostBytes + " bytes, not " + Long.toUnsignedString(bytes));
+                    "a message has at most " + endpoint.maxBytes + " bytes, not " + Long.toUnsignedString(bytes));
         }
         requireWithin(region, address, bytes);
         Transfer transfer = transfers[slotOf(started)];
@@ -128,7 +129,7 @@ public abstract sealed class Connection permits Inbound, Outbound {
     // message.
 
     final int pieces(long capacity) {
-        return Math.clamp(capacity / LEAST_STRIPE_BYTES, 1, remote.rails.length);
+        return Math.clamp(capacity / MIN_STRIPE_BYTES, 1, remote.rails.length);
     }
 
     final long stripeBytes(long capacity) {
@@ -143,24 +144,24 @@ public abstract sealed class Connection permits Inbound, Outbound {
         return firstTag + (transfer.number & TAGS - 1);
     }
 
-    final @Nullable Letter draft(Letter.Kind kind, long first, long second) {
-        return endpoint.postbox.draft(remote, kind, peerId, first, second);
+    final @Nullable ControlPacket draft(ControlPacket.Kind kind, long first, long second) {
+        return endpoint.control.draft(remote, kind, peerId, first, second);
     }
 
-    /** Sends a draft, and returns false if there is none or it has to be tried again. */
-    final boolean post(@Nullable Letter draft) {
-        return draft != null && endpoint.postbox.post(remote, draft);
+    /** Sends a control packet, and returns false if there is none or it has to be tried again. */
+    final boolean post(@Nullable ControlPacket draft) {
+        return draft != null && endpoint.control.post(remote, draft);
     }
 
-    final boolean post(@Nullable Letter draft, byte[] body) {
+    final boolean post(@Nullable ControlPacket draft, byte[] body) {
         return draft != null && post(draft.withBody(body));
     }
 
-    /** Does all that can be done now. */
+    /** Posts whatever is due, and frees the connection if it has ended. */
     final void advance() {
         boolean idle;
         try {
-            idle = failure == null ? pump() : sayAbort();
+            idle = failure == null ? pump() : sendAbort();
         } catch (FabricException e) {
             if (failure == null) {
                 fail(e);
@@ -179,17 +180,17 @@ public abstract sealed class Connection permits Inbound, Outbound {
         }
     }
 
-    private boolean sayAbort() {
+    private boolean sendAbort() {
         if (abortDue && !remote.lost) {
             String reason = String.valueOf(requireNonNull(failure).getMessage());
-            abortDue = !post(draft(Letter.Kind.ABORT, 0, 0), reason.getBytes(UTF_8));
+            abortDue = !post(draft(ControlPacket.Kind.ABORT, 0, 0), reason.getBytes(UTF_8));
         }
         return isFinished();
     }
 
     private void settle() {
-        Runnable task = whenQuiet;
-        whenQuiet = null;
+        Runnable task = whenReleased;
+        whenReleased = null;
         if (task != null) {
             task.run();
         }
@@ -198,25 +199,25 @@ public abstract sealed class Connection permits Inbound, Outbound {
         }
     }
 
-    /** Returns whether the two ends have nothing more to say. */
+    /** Returns whether neither end has any more control packets to send. */
     boolean isFinished() {
         return failure == null ? byeSent && byeReceived : !abortDue || remote.lost;
     }
 
-    final void take(Letter letter) {
+    final void take(ControlPacket packet) {
         remote.heard = true;
         try {
-            switch (letter.kind()) {
-                case BEAT -> {}
+            switch (packet.kind()) {
+                case HEARTBEAT -> {}
                 case ABORT -> {
                     fail(
-                            new FabricException(Origin.PEER, "it gave up: " + new String(letter.copyOfBody(), UTF_8)),
+                            new FabricException(Origin.PEER, "it gave up: " + new String(packet.copyOfBody(), UTF_8)),
                             false);
                     return;
                 }
                 default -> {
                     if (failure == null) {
-                        read(letter);
+                        read(packet);
                     }
                 }
             }
@@ -226,8 +227,8 @@ public abstract sealed class Connection permits Inbound, Outbound {
         advance();
     }
 
-    static FabricException outOfTurn(Letter letter) {
-        return new FabricException(Origin.PEER, "it sent " + letter.kind() + " " + letter.first() + " out of turn");
+    static FabricException unexpected(ControlPacket packet) {
+        return new FabricException(Origin.PEER, "it sent " + packet.kind() + " " + packet.first() + " out of turn");
     }
 
     static FabricException oversize(long bytes, long capacity) {
@@ -254,7 +255,7 @@ public abstract sealed class Connection permits Inbound, Outbound {
         advance();
     }
 
-    final void checkProspects(Transfer transfer) {
+    final void checkCanComplete(Transfer transfer) {
         checkUsable();
         if (byeReceived && isCutOff(transfer)) {
             throw new FabricException(Origin.PEER, this + " was closed at the other end");
@@ -273,14 +274,15 @@ public abstract sealed class Connection permits Inbound, Outbound {
     /**
      * Closes the connection without waiting. Messages that have been sent still arrive.
      *
-     * @param whenBuffersAreFree runs, on any thread and under the endpoint's lock, once the provider touches them no more
+     * @param whenBuffersAreFree runs, on any thread and under the endpoint's lock, once the provider touches them no
+     *     more
      */
     public final void close(Runnable whenBuffersAreFree) {
         synchronized (endpoint) {
             if (!closed) {
                 closed = true;
                 withdrawn = true;
-                whenQuiet = whenBuffersAreFree;
+                whenReleased = whenBuffersAreFree;
                 advance();
             }
         }
@@ -293,7 +295,7 @@ public abstract sealed class Connection permits Inbound, Outbound {
     }
 
     /** Makes sure that a region is no longer touched. If a transfer in it is under way, that ends the connection. */
-    public final void vacate(Region region) {
+    public final void stopUsing(Region region) {
         synchronized (endpoint) {
             if (Stream.of(transfers).noneMatch(transfer -> transfer.region == region && transfer.isUnderWay())) {
                 return;

@@ -1,9 +1,9 @@
 package dev.ringway.ofi.connection;
 
-import dev.ringway.internal.launch.Host;
-import dev.ringway.internal.launch.Variables;
-import dev.ringway.internal.net.Deadline;
-import dev.ringway.internal.text.Words;
+import dev.ringway.internal.support.Backoff;
+import dev.ringway.internal.support.Host;
+import dev.ringway.internal.support.TextFormat;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.ofi.binding.Card;
 import dev.ringway.ofi.binding.FabricException;
 import dev.ringway.ofi.binding.FabricException.Origin;
@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -27,37 +26,40 @@ import org.jspecify.annotations.Nullable;
 
 /** One or more rails, and the connections that share them. Polling any transfer makes all of them progress. */
 public final class Endpoint implements AutoCloseable {
-    /** How long a peer gets to confirm a closing, and then the provider to let go. A live peer takes milliseconds. */
+    /**
+     * How long a peer gets to confirm a close, and then the provider to release the buffers. A live peer takes
+     * milliseconds.
+     */
     private static final Duration LINGER = Duration.ofSeconds(2);
 
     private static final SecureRandom RANDOM = new SecureRandom();
 
     final Rail[] rails;
-    final Patience patience;
-    final long mostBytes;
+    final Timeouts timeouts;
+    final long maxBytes;
     final long[] sentBytes;
 
-    /** Opens every letter, and is known only from invitations. */
+    /** Starts every control packet. Only a peer that has a listener's address knows it. */
     final long secret = RANDOM.nextLong();
 
     final Operations operations = new Operations(this::noteFault);
     final Handles<Connection> connections = new Handles<>();
     final Handles<Listener> listeners = new Handles<>();
-    final Registry registry;
-    final Postbox postbox;
+    final RegistrationTable registry;
+    final ControlChannel control;
     final @Nullable Flusher flusher;
-    final byte[] introduction;
+    final byte[] description;
 
     /** How often the rails have been polled. */
     long passes;
 
     private final Memory.Kind reach;
-    private final Keeper keeper;
+    private final HeartbeatThread heartbeat;
     private final Map<Long, Remote> remotes = new HashMap<>();
     private final ArrayDeque<Connection> stalled = new ArrayDeque<>();
     private final long tagMask;
 
-    /** Starts at random, so that a stranger cannot aim at a posted receive. */
+    /** Starts at random, so that another process cannot guess the tag of a posted receive. */
     private long nextTag = RANDOM.nextLong() & -Connection.TAGS;
 
     private @Nullable FabricException death;
@@ -70,13 +72,13 @@ public final class Endpoint implements AutoCloseable {
      * @param reach the kind of memory that it has to reach beside the host's
      * @throws FabricException if a card cannot be opened
      */
-    public static Endpoint open(List<Card> cards, Memory.Kind reach, Patience patience) {
+    public static Endpoint open(List<Card> cards, Memory.Kind reach, Timeouts timeouts) {
         List<Rail> rails = new ArrayList<>();
         try {
             cards.forEach(card -> rails.add(new Rail(card, reach)));
-            Endpoint endpoint = new Endpoint(rails, reach, patience);
-            endpoint.postbox.replenish();
-            endpoint.keeper.start();
+            Endpoint endpoint = new Endpoint(rails, reach, timeouts);
+            endpoint.control.replenish();
+            endpoint.heartbeat.start();
             return endpoint;
         } catch (RuntimeException e) {
             rails.forEach(Rail::close);
@@ -84,36 +86,36 @@ public final class Endpoint implements AutoCloseable {
         }
     }
 
-    private Endpoint(List<Rail> opened, Memory.Kind reach, Patience patience) {
+    private Endpoint(List<Rail> opened, Memory.Kind reach, Timeouts timeouts) {
         List<Card> cards = opened.stream().map(Rail::card).toList();
         this.rails = opened.toArray(Rail[]::new);
         this.reach = reach;
-        this.patience = patience;
-        this.mostBytes = mostBytes(cards);
+        this.timeouts = timeouts;
+        this.maxBytes = maxBytes(cards);
         this.sentBytes = new long[rails.length];
         this.tagMask =
                 -1L >>> Long.SIZE - cards.stream().mapToInt(Card::tagBits).min().orElseThrow();
-        this.registry = new Registry(this);
-        this.postbox = new Postbox(this);
+        this.registry = new RegistrationTable(this);
+        this.control = new ControlChannel(this);
         this.flusher = reachesGpus() ? new Flusher(this) : null;
         String name = "pid " + ProcessHandle.current().pid() + " on "
                 + Host.of(new Variables(Map.of())).name();
-        this.introduction = new Introduction(
+        this.description = new EndpointDescription(
                         name, reachesGpus(), opened.stream().map(Rail::address).toList())
                 .toBytes();
-        this.keeper = new Keeper(this);
+        this.heartbeat = new HeartbeatThread(this);
     }
 
     /** Returns the longest message that an endpoint on some cards carries. */
-    public static long mostBytes(List<Card> cards) {
-        return cards.stream().mapToLong(Card::mostBytes).min().orElseThrow();
+    public static long maxBytes(List<Card> cards) {
+        return cards.stream().mapToLong(Card::maxBytes).min().orElseThrow();
     }
 
-    /** Returns how many long receives its connections may have under way together. Further ones wait their turn. */
-    public long mostReceives() {
+    /** Returns how many long receives its connections may have in progress together. Further ones wait. */
+    public long maxReceives() {
         return Stream.of(rails)
                 .map(Rail::card)
-                .mapToLong(card -> card.mostReceives() - Postbox.receivesOn(card))
+                .mapToLong(card -> card.maxReceives() - ControlChannel.receivesOn(card))
                 .min()
                 .orElseThrow();
     }
@@ -130,20 +132,20 @@ public final class Endpoint implements AutoCloseable {
     public synchronized Listener listen(Consumer<Inbound> taker) {
         checkAlive();
         return listeners.add(
-                id -> new Listener(this, new Invitation(providerHash(), secret, id, rails[0].address()), taker));
+                id -> new Listener(this, new ListenerAddress(providerHash(), secret, id, rails[0].address()), taker));
     }
 
     /** Starts to connect, without waiting. */
-    public synchronized Outbound connect(Invitation invitation) {
+    public synchronized Outbound connect(ListenerAddress listenerAddress) {
         checkAlive();
-        if (invitation.provider != providerHash()) {
+        if (listenerAddress.provider != providerHash()) {
             throw new FabricException(
                     Origin.CALLER,
                     "the peer uses another provider or address family than " + this
                             + "; set RINGWAY_OFI_PROVIDER alike on every rank");
         }
-        Remote remote = remote(invitation.secret, invitation.address);
-        Outbound connection = connections.add(id -> new Outbound(this, id, remote, invitation.listener));
+        Remote remote = remote(listenerAddress.secret, listenerAddress.address);
+        Outbound connection = connections.add(id -> new Outbound(this, id, remote, listenerAddress.listener));
         connection.advance();
         return connection;
     }
@@ -203,7 +205,7 @@ public final class Endpoint implements AutoCloseable {
         boolean moved = false;
         try {
             // Buffers are posted again before the poll and not after it, when the caller is waiting for what has come.
-            postbox.replenish();
+            control.replenish();
             for (Rail rail : rails) {
                 moved |= rail.completions().poll(operations);
             }
@@ -213,7 +215,7 @@ public final class Endpoint implements AutoCloseable {
         return moved;
     }
 
-    /** Has the next pass advance a connection. */
+    /** Has the next poll of the rails try a connection again. */
     void stall(Connection connection) {
         if (!connection.stalled) {
             connection.stalled = true;
@@ -221,21 +223,21 @@ public final class Endpoint implements AutoCloseable {
         }
     }
 
-    void deliver(Letter letter) {
-        if (letter.kind() == Letter.Kind.HELLO) {
-            greet(letter);
+    void deliver(ControlPacket packet) {
+        if (packet.kind() == ControlPacket.Kind.HELLO) {
+            greet(packet);
             return;
         }
-        Connection connection = connections.get(letter.addressee());
+        Connection connection = connections.get(packet.addressee());
         if (connection != null) {
-            connection.take(letter);
+            connection.take(packet);
         }
     }
 
-    private void greet(Letter hello) {
+    private void greet(ControlPacket hello) {
         Remote remote;
         try {
-            Introduction other = Introduction.of(hello.copyOfBody());
+            EndpointDescription other = EndpointDescription.of(hello.copyOfBody());
             remote = remote(hello.second(), other.addresses().getFirst());
             remote.meet(other, this);
         } catch (FabricException e) {
@@ -261,7 +263,7 @@ public final class Endpoint implements AutoCloseable {
         }
     }
 
-    /** Gives up on a peer, and fails its connections that are not closed at both ends. */
+    /** Declares a peer lost, and fails its connections that are not closed at both ends. */
     void lose(Remote remote, FabricException cause) {
         remote.lost = true;
         for (Connection connection : connections.values()) {
@@ -271,7 +273,7 @@ public final class Endpoint implements AutoCloseable {
         }
     }
 
-    /** Closes the rails, which is the only way to take back a send, and fails every connection. */
+    /** Closes the rails, which is the only way to cancel a send, and fails every connection. */
     void kill(FabricException cause) {
         if (isDead()) {
             return;
@@ -296,14 +298,18 @@ public final class Endpoint implements AutoCloseable {
         }
     }
 
-    /** Waits until the provider holds none of a connection's buffers, and takes ever harsher steps to that end. */
+    /**
+     * Waits until the provider holds none of a connection's buffers, and closes the rails if nothing else achieves
+     * that.
+     */
     void awaitRelease(Connection connection) {
         if (await(() -> connection.piecesHeld == 0)) {
             return;
         }
         FabricException cause = new FabricException(
                 Origin.PEER,
-                connection + " was closed in mid-transfer, and had no answer in " + Words.duration(LINGER.toNanos()));
+                connection + " was closed in mid-transfer, and had no answer in "
+                        + TextFormat.duration(LINGER.toNanos()));
         synchronized (this) {
             lose(connection.remote, cause);
         }
@@ -315,19 +321,14 @@ public final class Endpoint implements AutoCloseable {
     }
 
     private boolean await(BooleanSupplier condition) {
-        for (Deadline deadline = Deadline.after(LINGER); !deadline.hasPassed(); ) {
-            boolean moved;
+        return Backoff.await(LINGER, () -> {
             synchronized (this) {
-                if (isDead() || condition.getAsBoolean()) {
-                    return true;
+                if (!isDead() && !condition.getAsBoolean()) {
+                    pass();
                 }
-                moved = pass();
+                return isDead() || condition.getAsBoolean();
             }
-            if (!moved) {
-                LockSupport.parkNanos(1);
-            }
-        }
-        return false;
+        });
     }
 
     /** Closes every connection, gives their peers a bounded time to get what was sent, and frees everything. */
@@ -337,11 +338,11 @@ public final class Endpoint implements AutoCloseable {
             listeners.values().forEach(Listener::close);
             connections.values().forEach(connection -> connection.close(() -> {}));
         }
-        await(() -> connections.values().stream().allMatch(Connection::isFinished) && !postbox.isSending());
+        await(() -> connections.values().stream().allMatch(Connection::isFinished) && !control.isSending());
         synchronized (this) {
             kill(new FabricException(Origin.CALLER, this + " is closed"));
         }
-        keeper.join();
+        heartbeat.join();
     }
 
     @Override

@@ -3,11 +3,11 @@ package dev.ringway.ofi.connection;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
-import dev.ringway.internal.text.Words;
+import dev.ringway.internal.support.TextFormat;
 import dev.ringway.ofi.binding.FabricException;
 import dev.ringway.ofi.binding.FabricException.Origin;
 import dev.ringway.ofi.binding.Memory;
-import dev.ringway.ofi.binding.Registrar;
+import dev.ringway.ofi.binding.MemoryRegistrar;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.stream.Stream;
@@ -27,12 +27,15 @@ final class Flusher {
                 .toArray();
     }
 
-    /** Posts the reads. NCCL takes "not now" to mean "done", so this waits for the provider to have room. */
+    /**
+     * Posts the reads. NCCL takes a flush without a request for a completed one, so this waits for the provider to have
+     * room.
+     */
     void post(Transfer flush) {
-        Registry.Registration registration = requireNonNull(requireNonNull(flush.region).registration);
+        RegistrationTable.Registration registration = requireNonNull(requireNonNull(flush.region).registration);
         long start = System.nanoTime();
         for (int rail = 0; rail < self.length; rail++) {
-            Registrar.Entry entry = registration.entries.get(rail);
+            MemoryRegistrar.Entry entry = registration.entries.get(rail);
             while (!endpoint.rails[rail].readByte(
                     sink.address(),
                     sinkRegion.descriptor(rail),
@@ -42,11 +45,11 @@ final class Flusher {
                     endpoint.operations.next().context)) {
                 endpoint.pass();
                 endpoint.checkAlive();
-                if (System.nanoTime() - start > endpoint.patience.liveness().toNanos()) {
+                if (System.nanoTime() - start > endpoint.timeouts.liveness().toNanos()) {
                     throw new FabricException(
                             Origin.HOST,
                             endpoint.rails[rail].card() + " has had no room for a flush for "
-                                    + Words.duration(System.nanoTime() - start));
+                                    + TextFormat.duration(System.nanoTime() - start));
                 }
             }
             flush.hold(rail);

@@ -9,8 +9,8 @@ import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives objects numbers that can be handed to C or to a peer. A number is never 0, and a stale or forged one finds nothing.
- * Any thread may use this, and a look-up takes no lock.
+ * Gives objects numbers that can be handed to C or to a peer. A number is never 0, and a stale or forged one finds
+ * nothing. Any thread may use this, and a look-up takes no lock.
  */
 public final class Handles<T> {
     /** The bits of a number that are always 0, and that a look-up ignores. */
@@ -24,7 +24,7 @@ public final class Handles<T> {
     private final BitSet used = new BitSet();
     private long serial;
 
-    /** Makes an object that knows its own number, and files it. */
+    /** Makes an object that knows its own number, and adds it to the table. */
     public synchronized <U extends T> U add(LongFunction<U> maker) {
         int index = used.nextClearBit(0);
         if (index == MOST) {
@@ -57,7 +57,7 @@ public final class Handles<T> {
         return value;
     }
 
-    /** Returns the objects that are filed now. */
+    /** Returns the objects that are in the table now. */
     public synchronized List<T> values() {
         return used.stream().mapToObj(i -> requireNonNull(entries.get(i)).value).toList();
     }

@@ -13,12 +13,16 @@ import org.jspecify.annotations.Nullable;
  * The receiving end of a connection. Messages fill receives in the order of both.
  *
  * <p>A receive longer than an eager message is posted to the provider and then granted. A short message may cross that
- * grant and come in a letter after all, and then the posted pieces are cancelled. Short receives are neither posted nor
- * granted, only counted, so that a stream of short messages costs one letter each and hardly any in return.
+ * grant and come in a control packet after all, and then the posted pieces are cancelled. Short receives are neither
+ * posted nor granted, only counted, so that a stream of short messages costs one control packet each and hardly any in
+ * return.
  */
 public final class Inbound extends Connection {
-    /** How many receives may go unmentioned. Below {@link #DEPTH}, so that a sender never waits for a receive that exists. */
-    private static final int MOST_UNMENTIONED = 24;
+    /**
+     * How many receives may be posted before the sender is told of them. It is below {@link #DEPTH}, so that a sender
+     * never waits for a receive that exists.
+     */
+    private static final int MAX_UNANNOUNCED = 24;
 
     /** Eager messages that came before their receives, and their lengths or -1. */
     private final byte[] early;
@@ -27,14 +31,15 @@ public final class Inbound extends Connection {
 
     private boolean welcomeSent;
 
-    // How many receives have got how far. Each is at most the one before, and the first is at most `started`.
+    // These count the receives that have reached each stage. Each is at most the one before, and the first is at most
+    // `started`.
     private long armed;
     private long reviewed;
     private long mentioned;
 
     private long arrived;
 
-    /** How many messages there will ever be. */
+    /** How many messages the sender has sent in all, once it has closed. */
     private long last = Long.MAX_VALUE;
 
     private long waitingNumber = -1;
@@ -62,7 +67,8 @@ public final class Inbound extends Connection {
                     fail(e);
                 }
             }
-            // The grant waits for the next poll. So one letter covers a run of receives, and holds up no send.
+            // The grant waits for the next poll, so that one control packet covers a run of receives and delays no
+            // send.
             endpoint.stall(this);
             return transfer;
         }
@@ -109,15 +115,15 @@ public final class Inbound extends Connection {
     @Override
     boolean pump() {
         if (!welcomeSent) {
-            welcomeSent = post(draft(Letter.Kind.WELCOME, id, firstTag), endpoint.introduction);
+            welcomeSent = post(draft(ControlPacket.Kind.WELCOME, id, firstTag), endpoint.description);
             if (!welcomeSent) {
                 return false;
             }
         }
         if (withdrawn || byeReceived) {
-            // The sender may close its endpoint on hearing the answer, so that waits for the last message.
+            // The sender may close its endpoint when it gets the answer, so the answer waits for the last message.
             boolean due = !byeSent && (withdrawn || arrived >= last);
-            byeSent |= due && post(draft(Letter.Kind.BYE, 0, 0));
+            byeSent |= due && post(draft(ControlPacket.Kind.BYE, 0, 0));
             return byeSent || !due;
         }
         while (armed < started && arm(armed)) {
@@ -165,16 +171,16 @@ public final class Inbound extends Connection {
             }
             if (count == 0) {
                 reviewed++;
-            } else if (!mention(count, capacity)) {
+            } else if (!announce(count, capacity)) {
                 return false;
             }
         }
-        return reviewed - mentioned < MOST_UNMENTIONED || mention(0, 0);
+        return reviewed - mentioned < MAX_UNANNOUNCED || announce(0, 0);
     }
 
-    private boolean mention(int count, long capacity) {
-        Letter letter = draft(Letter.Kind.GRANT, reviewed, capacity);
-        if (letter == null || !post(letter.withCount(count))) {
+    private boolean announce(int count, long capacity) {
+        ControlPacket packet = draft(ControlPacket.Kind.GRANT, reviewed, capacity);
+        if (packet == null || !post(packet.withCount(count))) {
             return false;
         }
         reviewed += count;
@@ -183,46 +189,46 @@ public final class Inbound extends Connection {
     }
 
     @Override
-    void read(Letter letter) {
-        switch (letter.kind()) {
-            case EAGER -> takeEager(letter);
+    void read(ControlPacket packet) {
+        switch (packet.kind()) {
+            case EAGER -> takeEager(packet);
             case WAITING -> {
-                if (letter.first() > waitingNumber) {
-                    waitingNumber = letter.first();
-                    waitingBytes = letter.second();
+                if (packet.first() > waitingNumber) {
+                    waitingNumber = packet.first();
+                    waitingBytes = packet.second();
                     checkWaiting();
                 }
             }
             case BYE -> {
                 byeReceived = true;
-                last = letter.first();
+                last = packet.first();
                 cancelFrom(last);
             }
-            default -> throw outOfTurn(letter);
+            default -> throw unexpected(packet);
         }
     }
 
-    private void takeEager(Letter letter) {
-        long number = letter.first();
+    private void takeEager(ControlPacket packet) {
+        long number = packet.first();
         int slot = slotOf(number);
-        int bytes = (int) letter.bodyBytes();
+        int bytes = (int) packet.bodyBytes();
         Transfer transfer = transfers[slot];
         boolean expected = number >= started
                 ? number < mentioned + DEPTH && earlyBytes[slot] < 0
                 : transfer.number == number && transfer.region != null && !transfer.complete;
         if (!expected || bytes > remote.eagerBytes) {
-            throw outOfTurn(letter);
+            throw unexpected(packet);
         }
         arrived++;
         if (number >= started) {
-            MemorySegment.copy(C.MEMORY, JAVA_BYTE, letter.body(), early, slot * EAGER_BYTES, bytes);
+            MemorySegment.copy(C.MEMORY, JAVA_BYTE, packet.body(), early, slot * EAGER_BYTES, bytes);
             earlyBytes[slot] = bytes;
             return;
         }
         transfer.cancel();
         if (!withdrawn) {
             fill(transfer, bytes);
-            MemorySegment.copy(C.MEMORY, letter.body(), C.MEMORY, transfer.address, bytes);
+            MemorySegment.copy(C.MEMORY, packet.body(), C.MEMORY, transfer.address, bytes);
         }
     }
 

@@ -2,27 +2,29 @@ package dev.ringway.ofi.connection;
 
 import java.util.function.Consumer;
 
-/** Takes the connections of whoever holds its {@link Invitation}. They outlive it. */
+/**
+ * Accepts connections from any peer that has its {@link ListenerAddress}. The connections stay open after it closes.
+ */
 public final class Listener implements AutoCloseable {
     private final Endpoint endpoint;
-    private final Invitation invitation;
+    private final ListenerAddress listenerAddress;
     final Consumer<Inbound> taker;
 
-    Listener(Endpoint endpoint, Invitation invitation, Consumer<Inbound> taker) {
+    Listener(Endpoint endpoint, ListenerAddress listenerAddress, Consumer<Inbound> taker) {
         this.endpoint = endpoint;
-        this.invitation = invitation;
+        this.listenerAddress = listenerAddress;
         this.taker = taker;
     }
 
-    public Invitation invitation() {
-        return invitation;
+    public ListenerAddress listenerAddress() {
+        return listenerAddress;
     }
 
     /** Refuses further connections. None is taken after this returns. */
     @Override
     public void close() {
         synchronized (endpoint) {
-            endpoint.listeners.remove(invitation.listener);
+            endpoint.listeners.remove(listenerAddress.listener);
         }
     }
 }

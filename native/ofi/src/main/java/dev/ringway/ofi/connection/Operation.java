@@ -3,9 +3,9 @@ package dev.ringway.ofi.connection;
 import dev.ringway.ofi.binding.FabricException;
 import org.jspecify.annotations.Nullable;
 
-/** One thing that a provider has been asked to do, and has yet to report on. Pooled by {@link Operations}. */
+/** An operation that has been posted to a provider and has not completed yet. Pooled by {@link Operations}. */
 final class Operation {
-    /** Hears how an operation ended. */
+    /** Is told how an operation ended. */
     interface Owner {
         /** Takes a success, or a cancellation with a length of 0. */
         void completed(Operation operation, long bytes);

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** An endpoint's pool of {@link Operation}s, which leads each completion from its context back to its owner. */
+/** An endpoint's pool of {@link Operation}s. It finds the owner of each completion from the completion's context. */
 final class Operations implements CompletionQueue.Reader {
     private static final int CHUNK = 1024;
 
@@ -30,7 +30,10 @@ final class Operations implements CompletionQueue.Reader {
         grow();
     }
 
-    /** Returns the operation to post next. It stays in the pool until the provider has taken it and it is {@link #begin begun}. */
+    /**
+     * Returns the operation to post next. It stays in the pool until the provider has taken it and it is {@link #begin
+     * begun}.
+     */
     Operation next() {
         if (free.isEmpty()) {
             grow();

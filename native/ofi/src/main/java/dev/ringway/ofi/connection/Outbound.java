@@ -17,7 +17,9 @@ public final class Outbound extends Connection {
     /** How many messages the provider has been given whole. */
     private long sent;
 
-    /** How many receives the peer is known to have posted. It has room for {@link #DEPTH} eager messages beyond them. */
+    /**
+     * How many receives the peer is known to have posted. It has room for {@link #DEPTH} eager messages beyond them.
+     */
     private long posted;
 
     private long lastReported = -1;
@@ -57,8 +59,9 @@ public final class Outbound extends Connection {
     boolean pump() {
         if (peerId == 0) {
             if (!helloSent && !withdrawn) {
-                Letter hello = endpoint.postbox.draft(remote, Letter.Kind.HELLO, listener, id, endpoint.secret);
-                helloSent = post(hello, endpoint.introduction);
+                ControlPacket hello =
+                        endpoint.control.draft(remote, ControlPacket.Kind.HELLO, listener, id, endpoint.secret);
+                helloSent = post(hello, endpoint.description);
             }
             return helloSent || withdrawn;
         }
@@ -77,15 +80,15 @@ public final class Outbound extends Connection {
             transfer.complete = true;
         }
         if (ending && !byeSent) {
-            byeSent = post(draft(Letter.Kind.BYE, sent, 0));
+            byeSent = post(draft(ControlPacket.Kind.BYE, sent, 0));
             return byeSent;
         }
         return true;
     }
 
     private boolean sendEager(Transfer transfer) {
-        Letter letter = draft(Letter.Kind.EAGER, transfer.number, 0);
-        return letter != null && post(letter.withBody(transfer.address, transfer.bytes));
+        ControlPacket packet = draft(ControlPacket.Kind.EAGER, transfer.number, 0);
+        return packet != null && post(packet.withBody(transfer.address, transfer.bytes));
     }
 
     private boolean sendPieces(Transfer transfer, long capacity) {
@@ -124,36 +127,39 @@ public final class Outbound extends Connection {
     }
 
     @Override
-    void read(Letter letter) {
-        switch (letter.kind()) {
+    void read(ControlPacket packet) {
+        switch (packet.kind()) {
             case WELCOME -> {
-                peerId = letter.first();
-                firstTag = letter.second();
-                remote.meet(Introduction.of(letter.copyOfBody()), endpoint);
+                peerId = packet.first();
+                firstTag = packet.second();
+                remote.meet(EndpointDescription.of(packet.copyOfBody()), endpoint);
             }
-            case GRANT -> takeGrant(letter);
+            case GRANT -> takeGrant(packet);
             case BYE -> byeReceived = true;
-            default -> throw outOfTurn(letter);
+            default -> throw unexpected(packet);
         }
     }
 
-    private void takeGrant(Letter letter) {
-        long end = letter.first() + letter.count();
-        if (letter.count() < 0 || letter.first() < 0 || letter.second() < 0 || end > sent + DEPTH) {
-            throw outOfTurn(letter);
+    private void takeGrant(ControlPacket packet) {
+        long end = packet.first() + packet.count();
+        if (packet.count() < 0 || packet.first() < 0 || packet.second() < 0 || end > sent + DEPTH) {
+            throw unexpected(packet);
         }
         posted = Math.max(posted, end);
-        for (long number = Math.max(sent, letter.first()); number < end; number++) {
+        for (long number = Math.max(sent, packet.first()); number < end; number++) {
             grantedNumber[slotOf(number)] = number;
-            grantedBytes[slotOf(number)] = letter.second();
+            grantedBytes[slotOf(number)] = packet.second();
         }
     }
 
-    /** Tells the receiver of a message that waits. A short receive is never granted, so only it can see that one is too short. */
+    /**
+     * Tells the receiver of a message that waits for a grant. A short receive is never granted, so only the receiver
+     * can see that it is too short.
+     */
     void reportWaiting() {
         if (sent < started
                 && sent != lastReported
-                && post(draft(Letter.Kind.WAITING, sent, transfers[slotOf(sent)].bytes))) {
+                && post(draft(ControlPacket.Kind.WAITING, sent, transfers[slotOf(sent)].bytes))) {
             lastReported = sent;
         }
     }

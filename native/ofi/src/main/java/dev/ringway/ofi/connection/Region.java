@@ -3,17 +3,17 @@ package dev.ringway.ofi.connection;
 import dev.ringway.ofi.binding.Memory;
 import org.jspecify.annotations.Nullable;
 
-/** One holder's claim on registered memory. Transfers name the region that their buffer lies in. */
+/** One user's reference to registered memory. Each transfer names the region that its buffer lies in. */
 public final class Region implements AutoCloseable {
     private final Endpoint endpoint;
     final Memory memory;
 
     /** Null if no rail needs to know this memory. */
-    final Registry.@Nullable Registration registration;
+    final RegistrationTable.@Nullable Registration registration;
 
     private boolean closed;
 
-    Region(Endpoint endpoint, Memory memory, Registry.@Nullable Registration registration) {
+    Region(Endpoint endpoint, Memory memory, RegistrationTable.@Nullable Registration registration) {
         this.endpoint = endpoint;
         this.memory = memory;
         this.registration = registration;
@@ -31,7 +31,7 @@ public final class Region implements AutoCloseable {
         return registration == null ? 0 : registration.entries.get(rail).descriptor();
     }
 
-    /** Gives up the claim. No transfer in the region may be under way. */
+    /** Drops the reference. No transfer in the region may be in progress. */
     @Override
     public void close() {
         synchronized (endpoint) {

@@ -6,7 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Another endpoint, as this one knows it. All connections with it share this. */
 final class Remote {
-    /** A provider that refuses for this long is probably dialling a dead address, and is then asked less often. */
+    /**
+     * If a provider refuses for this long, it is probably connecting to a dead address, and is then asked less often.
+     */
     private static final long EAGER_RETRY_NANOS = 100_000_000;
 
     private static final long SLOW_RETRY_NANOS = 10_000_000;
@@ -16,11 +18,11 @@ final class Remote {
     /** Its number on each rail that both have. Only the first is known before the introduction. */
     long[] rails;
 
-    /** The longest message that may travel in a letter, or -1 if none may. */
+    /** The longest message that may travel in a control packet, or -1 if none may. */
     int eagerBytes = -1;
 
-    /** The letters to it that the provider still holds. */
-    int letters;
+    /** The control packets to it that the provider still holds. */
+    int packets;
 
     boolean heard;
     long silentNanos;
@@ -38,7 +40,7 @@ final class Remote {
         this.address = rail.print(address);
     }
 
-    void meet(Introduction other, Endpoint endpoint) {
+    void meet(EndpointDescription other, Endpoint endpoint) {
         if (name != null) {
             return;
         }

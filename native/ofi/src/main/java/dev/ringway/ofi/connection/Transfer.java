@@ -32,7 +32,7 @@ public final class Transfer {
     int piecesPosted;
     int piecesHeld;
 
-    /** Whether nothing remains but for the provider to let go of the pieces. */
+    /** Whether nothing remains but for the provider to complete the pieces. */
     boolean complete;
 
     Transfer(Connection connection, int slot) {
@@ -47,7 +47,8 @@ public final class Transfer {
     }
 
     /**
-     * Lets the whole endpoint progress, and returns the length of the message if it has ended, or else {@link #PENDING}.
+     * Lets the whole endpoint progress, and returns the length of the message if it has ended, or else {@link
+     * #PENDING}.
      *
      * @throws FabricException if it never will. Its buffer is free only when the connection has been closed.
      */
@@ -63,7 +64,7 @@ public final class Transfer {
                 region = null;
                 return connection instanceof Outbound ? bytes : receivedBytes;
             }
-            connection.checkProspects(this);
+            connection.checkCanComplete(this);
             return PENDING;
         }
     }

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.internal.memory.HostBuffer;
-import dev.ringway.internal.transport.Lane;
+import dev.ringway.internal.spi.Lane;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
 import dev.ringway.ofi.binding.FabricException;
@@ -14,8 +14,8 @@ import dev.ringway.ofi.binding.Memory;
 import dev.ringway.ofi.connection.Connection;
 import dev.ringway.ofi.connection.Endpoint;
 import dev.ringway.ofi.connection.Inbound;
-import dev.ringway.ofi.connection.Invitation;
 import dev.ringway.ofi.connection.Listener;
+import dev.ringway.ofi.connection.ListenerAddress;
 import dev.ringway.ofi.connection.Outbound;
 import dev.ringway.ofi.connection.Region;
 import dev.ringway.ofi.connection.Transfer;
@@ -35,7 +35,7 @@ final class OfiLane implements Lane {
 
     private static final int SENDS = 4;
 
-    /** Buffers are granted again in batches, so that few frames cost a letter in return. */
+    /** Buffers are granted again in batches, so that few frames need a control packet in return. */
     private static final int BATCH = RECEIVES / 2;
 
     private static final long FRAME_BYTES = 64 << 10;
@@ -84,12 +84,12 @@ final class OfiLane implements Lane {
         }
     }
 
-    Invitation invitation() {
-        return listener.invitation();
+    ListenerAddress listenerAddress() {
+        return listener.listenerAddress();
     }
 
-    void connect(Invitation invitation) {
-        outbound = endpoint.connect(invitation);
+    void connect(ListenerAddress listenerAddress) {
+        outbound = endpoint.connect(listenerAddress);
     }
 
     private void take(Inbound connection) {
@@ -110,7 +110,7 @@ final class OfiLane implements Lane {
     }
 
     @Override
-    public long send(long stamp, HostBuffer from, long at, long bytes, Leave leave) {
+    public long send(long stamp, HostBuffer from, long at, long bytes, CopyMode mode) {
         try {
             if (sendsStarted - sendsEnded == SENDS && !endOldestSend()) {
                 return FULL;
@@ -188,7 +188,7 @@ final class OfiLane implements Lane {
     }
 
     @Override
-    public MemorySegment window() {
+    public MemorySegment memory() {
         return buffers;
     }
 

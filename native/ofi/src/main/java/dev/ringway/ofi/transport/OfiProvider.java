@@ -2,9 +2,9 @@ package dev.ringway.ofi.transport;
 
 import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
-import dev.ringway.internal.launch.Settings;
-import dev.ringway.internal.transport.Transport;
-import dev.ringway.internal.transport.TransportProvider;
+import dev.ringway.internal.spi.Transport;
+import dev.ringway.internal.spi.TransportProvider;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.MissingLibraryException;
 import dev.ringway.ofi.binding.FabricException;
 import java.util.List;
@@ -22,9 +22,9 @@ public final class OfiProvider implements TransportProvider {
     }
 
     @Override
-    public Transport open(Settings settings) {
+    public Transport open(Variables variables) {
         try {
-            return new OfiTransport(settings.variables());
+            return new OfiTransport(variables);
         } catch (MissingLibraryException | FabricException e) {
             throw new CollectiveException(
                     Reason.BACKEND, List.of(), "RINGWAY_TRANSPORT names ofi, but " + e.getMessage(), e);

@@ -1,17 +1,17 @@
 package dev.ringway.ofi.transport;
 
-import dev.ringway.internal.launch.Variables;
-import dev.ringway.internal.text.Log;
-import dev.ringway.internal.transport.Lane;
-import dev.ringway.internal.transport.Transport;
+import dev.ringway.internal.spi.Lane;
+import dev.ringway.internal.spi.Transport;
+import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.ofi.binding.Card;
 import dev.ringway.ofi.binding.Cards;
 import dev.ringway.ofi.binding.FabricException;
 import dev.ringway.ofi.binding.Libfabric;
 import dev.ringway.ofi.binding.Memory;
 import dev.ringway.ofi.connection.Endpoint;
-import dev.ringway.ofi.connection.Invitation;
-import dev.ringway.ofi.connection.Patience;
+import dev.ringway.ofi.connection.ListenerAddress;
+import dev.ringway.ofi.connection.Timeouts;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
 import java.util.List;
@@ -20,11 +20,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes lanes of libfabric connections. The terms are {@link Invitation}s, so only a rank that has proved the token can
- * connect. Endpoints open with their first lane. Owned by the control thread.
+ * Makes lanes of libfabric connections. A lane's parameters are {@link ListenerAddress}s, so only a rank that has
+ * proved the token can connect. Endpoints open with their first lane. Owned by the control thread.
  */
 final class OfiTransport implements Transport {
-    private final Patience patience;
+    private final Timeouts timeouts;
     private final Route far;
     private final Route near;
 
@@ -36,12 +36,12 @@ final class OfiTransport implements Transport {
         if (devices.isEmpty()) {
             devices = Cards.outward(cards, variables).stream().map(List::of).toList();
             if (cards.getFirst().isInterface()) {
-                // Interfaces may lead to different networks, and a job on one host has no business listening on any.
+                // Interfaces may lead to different networks, and a job on one host should not listen on any of them.
                 devices = List.of(devices.getFirst());
                 loopback = cards.stream().filter(Card::isLoopback).findFirst();
             }
         }
-        this.patience = Patience.of(variables);
+        this.timeouts = Timeouts.of(variables);
         this.far = new Route(
                 devices.get(Math.floorMod(variables.parse("LOCAL_RANK", "0", Integer::parseInt), devices.size())));
         this.near = loopback.map(List::of)
@@ -56,7 +56,7 @@ final class OfiTransport implements Transport {
     }
 
     @Override
-    public @Nullable Proposal offer(Peer peer) {
+    public @Nullable PendingLane offer(Peer peer) {
         if (!peer.sameHost() && far.cards.getFirst().provider().equals("shm")) {
             return null;
         }
@@ -69,7 +69,7 @@ final class OfiTransport implements Transport {
     }
 
     @Override
-    public @Nullable Proposal accept(Peer peer, byte[] terms) {
+    public @Nullable PendingLane accept(Peer peer, byte[] parameters) {
         return offer(peer);
     }
 
@@ -91,10 +91,10 @@ final class OfiTransport implements Transport {
 
         OfiLane newLane(int peer) {
             if (endpoint == null) {
-                endpoint = Endpoint.open(cards, Memory.Kind.HOST, patience);
+                endpoint = Endpoint.open(cards, Memory.Kind.HOST, timeouts);
             }
             // A lane's receives stay posted, so one that found no room would wait for ever.
-            if (lanes >= endpoint.mostReceives() / OfiLane.RECEIVES) {
+            if (lanes >= endpoint.maxReceives() / OfiLane.RECEIVES) {
                 throw new FabricException(
                         FabricException.Origin.HOST,
                         endpoint + " has room for only " + lanes
@@ -113,16 +113,16 @@ final class OfiTransport implements Transport {
         }
     }
 
-    private record End(OfiLane lane) implements Proposal {
+    private record End(OfiLane lane) implements PendingLane {
         @Override
-        public byte[] terms() {
-            return lane.invitation().toBytes();
+        public byte[] parameters() {
+            return lane.listenerAddress().toBytes();
         }
 
         @Override
-        public Lane settle(byte[] otherTerms, Supplier<SocketChannel> socket) throws IOException {
+        public Lane complete(byte[] otherParameters, Supplier<SocketChannel> socket) throws IOException {
             try {
-                lane.connect(Invitation.of(otherTerms));
+                lane.connect(ListenerAddress.of(otherParameters));
                 return lane;
             } catch (FabricException e) {
                 throw new IOException(e.getMessage(), e);
@@ -130,7 +130,7 @@ final class OfiTransport implements Transport {
         }
 
         @Override
-        public void withdraw() {
+        public void cancel() {
             lane.close();
         }
     }

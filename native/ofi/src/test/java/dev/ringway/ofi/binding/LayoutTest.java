@@ -25,7 +25,7 @@ class LayoutTest {
                         .value("sizeof(" + type + ") <= " + Field.ROOM, 1);
             }
         }
-        for (Inline inline : Inline.values()) {
+        for (InlineFunction inline : InlineFunction.values()) {
             probe.offset("struct " + inline.object, inline.table, inline.tableOffset)
                     .offset("struct " + inline.tableType, inline.function, inline.functionOffset);
         }

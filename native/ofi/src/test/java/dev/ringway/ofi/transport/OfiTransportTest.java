@@ -12,9 +12,9 @@ import dev.ringway.GroupConfig;
 import dev.ringway.ReduceOp;
 import dev.ringway.harness.Ranks;
 import dev.ringway.harness.Tools;
-import dev.ringway.internal.launch.Variables;
-import dev.ringway.internal.net.Waits;
-import dev.ringway.internal.transport.Transport;
+import dev.ringway.internal.spi.Transport;
+import dev.ringway.internal.support.Uninterruptibles;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.ofi.SystemLibfabric;
 import dev.ringway.testkit.Conformance;
 import java.time.Duration;
@@ -55,7 +55,7 @@ class OfiTransportTest {
     /** One rank of the conformance suite, which first says what it runs on. */
     static final class Conformer {
         public static void main(String[] arguments) {
-            System.out.println(new OfiComponent().describe(new Variables(System.getenv())));
+            System.out.println(new OfiInfo().describe(new Variables(System.getenv())));
             Conformance.main(arguments);
         }
     }
@@ -112,7 +112,8 @@ class OfiTransportTest {
                 world.close();
                 closed.countDown();
             } else {
-                assertThat(Waits.uninterruptibly(Duration.ofMinutes(1), closed)).isTrue();
+                assertThat(Uninterruptibles.await(Duration.ofMinutes(1), closed))
+                        .isTrue();
                 world.receive(Buffer.of(received), 0, 7);
             }
         });
@@ -138,7 +139,7 @@ class OfiTransportTest {
 
     @Test
     void lanesBeyondTheProvidersRoomAreDeclined() {
-        List<Transport.Proposal> lanes = new ArrayList<>();
+        List<Transport.PendingLane> lanes = new ArrayList<>();
         try (Transport transport = new OfiTransport(new Variables(Map.of("RINGWAY_OFI_PROVIDER", "shm")))) {
             Transport.Peer peer = new Transport.Peer(1, true, 2);
             assertThat(transport.offer(new Transport.Peer(1, false, 1))).isNull();
@@ -147,9 +148,9 @@ class OfiTransportTest {
                     .takeWhile(Objects::nonNull)
                     .forEach(lanes::add);
             assertThat(lanes).hasSize((1024 - 128) / OfiLane.RECEIVES);
-            lanes.removeLast().withdraw();
+            lanes.removeLast().cancel();
             lanes.add(requireNonNull(transport.offer(peer)));
-            lanes.forEach(Transport.Proposal::withdraw);
+            lanes.forEach(Transport.PendingLane::cancel);
         }
     }
 }

@@ -36,7 +36,9 @@ public final class Band {
         }
     }
 
-    /** Returns the narrowest band with some weights, none of which lies further than {@code reach} from the diagonal. */
+    /**
+     * Returns the narrowest band with some weights, none of which lies further than {@code reach} from the diagonal.
+     */
     public static Band of(long size, int edge, int reach, Weights weights) {
         Band wide = new Band(size, edge, -reach, reach, weights);
         int low = 0;

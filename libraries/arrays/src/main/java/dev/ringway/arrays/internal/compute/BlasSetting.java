@@ -14,7 +14,9 @@ import java.lang.foreign.MemorySegment;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** What BLAS and cuBLAS share: the setting that turns them off, and the scalars that they take by address. */
+/**
+ * What the BLAS and cuBLAS bindings share: the setting that turns them off, and the scalars that they take by address.
+ */
 public final class BlasSetting {
     private static final MemorySegment FLOAT_ONE = Arena.global().allocateFrom(JAVA_FLOAT, 1, 0);
     private static final MemorySegment DOUBLE_ONE = Arena.global().allocateFrom(JAVA_DOUBLE, 1, 0);

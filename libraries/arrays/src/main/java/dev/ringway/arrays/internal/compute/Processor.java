@@ -5,7 +5,9 @@ import dev.ringway.Collectives;
 import dev.ringway.DataType;
 import dev.ringway.Group;
 
-/** The CPU or a GPU. Work on it happens in the order of the calls, but may end after they return. Owned by one thread. */
+/**
+ * The CPU or a GPU. Work on it happens in the order of the calls, but may end after they return. Owned by one thread.
+ */
 public interface Processor extends AutoCloseable {
     /** Returns zeroed memory. */
     Allocation allocate(DataType type, long count);

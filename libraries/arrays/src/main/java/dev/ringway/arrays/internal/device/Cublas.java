@@ -61,7 +61,7 @@ final class Cublas {
         return handle != 0;
     }
 
-    /** A cuBLAS that is too new for the driver fails here, and Ringway's own kernel can still serve. */
+    /** Returns null for a cuBLAS that is too new for the driver, so that Ringway's own kernel is used instead. */
     private void open() {
         stream.device().makeCurrent();
         try (Arena arena = Arena.ofConfined()) {

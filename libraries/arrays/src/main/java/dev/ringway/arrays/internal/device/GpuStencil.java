@@ -20,14 +20,17 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies stencils on a GPU. Narrow bands on up to three axes take the one pass of {@code stencil.cu}; anything else takes
- * a pass for each band. Owned by one thread.
+ * Applies stencils on a GPU. Narrow bands on up to three axes take the one pass of {@code stencil.cu}; anything else
+ * takes a pass for each band. Owned by one thread.
  */
 final class GpuStencil {
     /** The widest band whose weights and samples a thread keeps in registers. */
-    private static final int MOST_REACH = 2;
+    private static final int MAX_REACH = 2;
 
-    /** What follows the last band becomes the kernel's x if it is as long as a warp, which frees z for the band. */
+    /**
+     * The run of elements after the last band becomes the kernel's x axis if it is as long as a warp, which frees z for
+     * the band.
+     */
     private static final int WARP = 32;
 
     /** The widest load. */
@@ -76,7 +79,7 @@ final class GpuStencil {
         while (zyx.size() < 3) {
             zyx.add(zyx.size() - 1, UNIT);
         }
-        boolean narrow = axes.stream().allMatch(axis -> reachOf(axis) <= MOST_REACH);
+        boolean narrow = axes.stream().allMatch(axis -> reachOf(axis) <= MAX_REACH);
         if (!narrow || zyx.size() > 3 || !fitsIndices(zyx)) {
             return bandByBand(axes, stencil.reals());
         }
@@ -92,8 +95,8 @@ final class GpuStencil {
     }
 
     private static boolean fitsIndices(List<Stencil.Axis> zyx) {
-        return Math.max(rowOf(zyx), zyx.get(1).extent()) <= Integer.MAX_VALUE / (2 * MOST_REACH)
-                && Tiling.of(zyx, 1).blocks <= Launch.MOST_BLOCKS;
+        return Math.max(rowOf(zyx), zyx.get(1).extent()) <= Integer.MAX_VALUE / (2 * MAX_REACH)
+                && Tiling.of(zyx, 1).blocks <= Launch.MAX_BLOCKS;
     }
 
     /** How blocks cover a stencil. Each is a warp wide, unless the array is too narrow or too low for that. */

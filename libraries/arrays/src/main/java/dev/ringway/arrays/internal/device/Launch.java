@@ -7,7 +7,7 @@ import dev.ringway.gpu.Program;
 /** A kernel whose arguments are given in the order of its parameters. Owned by one thread. */
 final class Launch {
     /** HIP counts a grid's threads in 32 bits. */
-    static final int MOST_BLOCKS = (1 << 24) - 1;
+    static final int MAX_BLOCKS = (1 << 24) - 1;
 
     private final Kernel kernel;
     private final GpuStream stream;
@@ -33,7 +33,7 @@ final class Launch {
     void on(long blocks) {
         next = 0;
         if (blocks > 0) {
-            kernel.grid((int) Math.min(blocks, MOST_BLOCKS), 1, 1).launch(stream);
+            kernel.grid((int) Math.min(blocks, MAX_BLOCKS), 1, 1).launch(stream);
         }
     }
 

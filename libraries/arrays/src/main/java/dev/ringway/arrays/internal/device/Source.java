@@ -17,14 +17,17 @@ record Source(String file, List<String> options) {
     /** The threads in every block. */
     static final int THREADS = 256;
 
-    /** The steps that a thread of the stencil marches. */
+    /** How many steps each thread of the stencil takes along its axis. */
     static final int DEPTH = 8;
 
     static Source kernels(DataType type) {
         return of("kernels.cu", type, "-DPARTS=" + (type.isComplex() ? 2 : 1), "-DUNROLL=" + unroll(type));
     }
 
-    /** Takes the numbers that a thread holds side by side, the distance between samples along x, and each band's reach. */
+    /**
+     * Returns the stencil's source for the numbers that a thread holds side by side, the distance between samples along
+     * x, and each band's reach.
+     */
     static Source stencil(DataType type, int width, long xStep, int z, int y, int x) {
         // Three blocks leave a thread 80 registers, which hold a band of reach 1 but not of 2.
         int resident = Math.max(z, Math.max(y, x)) > 1 ? 2 : 3;

@@ -29,7 +29,7 @@ final class HostKernels implements Kernels {
     private final HostStencil stencils;
     private final HostProduct products;
 
-    // Reachable for as long as this object is, and only its own methods use the address.
+    // The memory lives as long as this object is reachable, and only its own methods use the address.
     private final MemorySegment spare = Arena.ofAuto().allocate(2L * TILE * Double.BYTES, 64);
 
     HostKernels(DataType type) {

@@ -5,9 +5,9 @@ import dev.ringway.arrays.internal.compute.BandPiece;
 import dev.ringway.arrays.internal.compute.Stencil;
 
 /**
- * Applies stencils in one pass over memory. It walks the outer axes, collecting each one's taps. A <i>line</i> runs along
- * the last axis that has a band. Lines with equal taps are treated as one long run of interior points, which suits
- * vectors however short a line is, and their few edge points are then done again. Owned by one thread.
+ * Applies stencils in one pass over memory. It walks the outer axes, collecting each one's taps. A <i>line</i> runs
+ * along the last axis that has a band. Lines with equal taps are treated as one long run of interior points, which
+ * suits vectors however short a line is, and their few edge points are then done again. Owned by one thread.
  */
 final class HostStencil {
     /** Real numbers in one run of lines, which is still in the second-level cache when its edges are done. */
@@ -37,7 +37,10 @@ final class HostStencil {
         }
     }
 
-    /** The axes all have a tap at the point itself, so those are summed in {@code centre} and pushed last. */
+    /**
+     * Walks the outer axes. Every axis has a tap at the point itself, so those taps are summed in {@code centre} and
+     * pushed last.
+     */
     private void walk(Stencil stencil, int level, long y, long x, double centre) {
         Stencil.Axis axis = stencil.axis(level);
         boolean aboveLines = level == stencil.axisCount() - 2;

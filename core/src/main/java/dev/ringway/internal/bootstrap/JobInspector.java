@@ -1,0 +1,150 @@
+package dev.ringway.internal.bootstrap;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ringway.internal.bootstrap.launcher.LauncherEnvironment;
+import dev.ringway.internal.bootstrap.launcher.Placement;
+import dev.ringway.internal.bootstrap.rendezvous.Invitation;
+import dev.ringway.internal.bootstrap.rendezvous.InvitationChannel;
+import dev.ringway.internal.bootstrap.rendezvous.RendezvousClient;
+import dev.ringway.internal.bootstrap.rendezvous.StoreChannel;
+import dev.ringway.internal.config.Settings;
+import dev.ringway.internal.config.UserFolder;
+import dev.ringway.internal.health.control.ControlMessage;
+import dev.ringway.internal.health.control.ControlServer;
+import dev.ringway.internal.health.control.MessageFraming;
+import dev.ringway.internal.support.Deadline;
+import dev.ringway.internal.support.Host;
+import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.Variables;
+import dev.ringway.internal.support.net.BlockingConnection;
+import dev.ringway.internal.support.net.Credentials;
+import dev.ringway.internal.support.net.Handshake;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ProtocolException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongPredicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Asks a running job where its ranks are. */
+public final class JobInspector {
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
+
+    /**
+     * A rank on this host.
+     *
+     * @param environment what its process was started with
+     */
+    public record RankProcess(long pid, int port, Map<String, String> environment) {}
+
+    /** What a rank reports of its job, which has a number of its own. */
+    public record Report(long job, String text) {}
+
+    private JobInspector() {}
+
+    /** Returns the ranks among this user's processes, which it tells by the names of their control threads. */
+    public static List<RankProcess> ranksOnThisHost() {
+        Optional<String> user = ProcessHandle.current().info().user();
+        return ProcessHandle.allProcesses()
+                .filter(process -> process.info().user().equals(user))
+                .flatMap(process -> ranksIn(process.pid()).stream())
+                .toList();
+    }
+
+    private static List<RankProcess> ranksIn(long pid) {
+        Path process = Path.of("/proc", Long.toString(pid));
+        List<RankProcess> found = new ArrayList<>();
+        try (DirectoryStream<Path> threads = Files.newDirectoryStream(process.resolve("task"))) {
+            for (Path thread : threads) {
+                String name =
+                        Files.readString(thread.resolve("comm"), ISO_8859_1).strip();
+                if (name.matches(ControlServer.THREAD_PREFIX + "[0-9]{1,5}")) {
+                    found.add(new RankProcess(
+                            pid,
+                            Integer.parseInt(name.substring(ControlServer.THREAD_PREFIX.length())),
+                            environmentOf(process)));
+                }
+            }
+        } catch (IOException | DirectoryIteratorException endedMeanwhile) {
+            Log.debug("cannot look into process " + pid, endedMeanwhile);
+        }
+        return found;
+    }
+
+    private static Map<String, String> environmentOf(Path process) throws IOException {
+        return Pattern.compile("\0")
+                .splitAsStream(new String(Files.readAllBytes(process.resolve("environ")), UTF_8))
+                .map(entry -> entry.split("=", 2))
+                .filter(entry -> entry.length == 2)
+                .collect(Collectors.toMap(entry -> entry[0], entry -> entry[1], (first, _) -> first));
+    }
+
+    /** Asks a rank on this host, with the token that its environment leads to, if its job is wanted. */
+    public static Optional<Report> ask(RankProcess rank, LongPredicate wanted) throws IOException {
+        Settings settings = Settings.of(rank.environment());
+        Variables variables = settings.variables();
+        String token = variables.parse("TORCHELASTIC_USE_AGENT_STORE", "false", Variables::flag)
+                ? RendezvousClient.credentialsFor(
+                                invitationOf(InvitationChannel.of(
+                                        LauncherEnvironment.place(variables, false), settings, null)),
+                                settings)
+                        .token()
+                : UserFolder.token(variables);
+        Deadline deadline = Deadline.after(TIMEOUT);
+        List<InetAddress> addresses = Stream.concat(
+                        Stream.of(InetAddress.getLoopbackAddress()), Stream.ofNullable(settings.address()))
+                .toList();
+        try (BlockingConnection connection = BlockingConnection.dial(addresses, rank.port(), deadline)) {
+            long job = Handshake.run(connection, new Credentials(Credentials.ANY_JOB, token), deadline);
+            return wanted.test(job) ? Optional.of(new Report(job, report(connection))) : Optional.empty();
+        } catch (Handshake.Rejection e) {
+            throw new IOException("its token is known only to its program", e);
+        }
+    }
+
+    /** Asks rank 0 of the job whose store is at an address. */
+    public static Report ask(InetSocketAddress master, Map<String, String> environment) throws IOException {
+        Settings settings = Settings.of(environment);
+        boolean agent = settings.variables().parse("TORCHELASTIC_USE_AGENT_STORE", "false", Variables::flag);
+        InvitationChannel channel = new StoreChannel(new Placement.Store(master, agent), false, settings);
+        Invitation invitation = invitationOf(channel);
+        try (BlockingConnection connection = RendezvousClient.call(
+                invitation,
+                channel.route(),
+                Host.of(settings.variables()),
+                RendezvousClient.credentialsFor(invitation, settings),
+                Deadline.after(TIMEOUT))) {
+            return new Report(invitation.job(), report(connection));
+        }
+    }
+
+    private static Invitation invitationOf(InvitationChannel channel) throws IOException {
+        try {
+            return Invitation.of(
+                    channel.fetch(TIMEOUT).orElseThrow(() -> new IOException("no rank 0 has come to " + channel)));
+        } finally {
+            channel.endRendezvous();
+        }
+    }
+
+    private static String report(BlockingConnection connection) throws IOException {
+        connection.write(MessageFraming.of(new ControlMessage.Inspect()));
+        if (MessageFraming.read(connection, Deadline.after(TIMEOUT)) instanceof ControlMessage.Report report) {
+            return report.text();
+        }
+        throw new ProtocolException("expected a report");
+    }
+}

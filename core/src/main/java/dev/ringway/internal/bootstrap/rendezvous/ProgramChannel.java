@@ -1,0 +1,29 @@
+package dev.ringway.internal.bootstrap.rendezvous;
+
+import dev.ringway.Rendezvous;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Carries the invitation through a {@link Rendezvous} that the program supplies. */
+record ProgramChannel(Rendezvous rendezvous) implements InvitationChannel {
+    @Override
+    public void publish(byte[] invitation) throws IOException {
+        rendezvous.publish(invitation);
+    }
+
+    @Override
+    public Optional<byte[]> fetch(Duration limit) throws IOException {
+        return rendezvous.fetch(limit);
+    }
+
+    @Override
+    public boolean isPrivate() {
+        return true;
+    }
+
+    @Override
+    public String toString() {
+        return "the program's rendezvous";
+    }
+}

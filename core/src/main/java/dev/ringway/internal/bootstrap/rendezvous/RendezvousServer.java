@@ -1,0 +1,175 @@
+package dev.ringway.internal.bootstrap.rendezvous;
+
+import dev.ringway.CollectiveException.Reason;
+import dev.ringway.internal.health.Failure;
+import dev.ringway.internal.health.control.ControlMessage;
+import dev.ringway.internal.health.control.ControlServer;
+import dev.ringway.internal.health.control.Member;
+import dev.ringway.internal.health.control.MessageFraming;
+import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.TextFormat;
+import dev.ringway.internal.support.net.Connection;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Collects the registrations on rank 0. It answers every rank with the list of members, or every rank with the same
+ * failure. Owned by the control thread. */
+final class RendezvousServer {
+    /** How long a failed rendezvous stays open, so that ranks which are still starting learn why it failed. */
+    private static final long LINGER_NANOS = 2_000_000_000;
+
+    final CompletableFuture<List<Member>> outcome = new CompletableFuture<>();
+
+    private final ControlServer server;
+    private final ControlMessage.Register own;
+    private final Map<Integer, Member> members = new TreeMap<>();
+    private final List<Connection> waiting = new ArrayList<>();
+    private final long since = System.nanoTime();
+    private @Nullable Failure failure;
+    private int told = 1;
+    private long earliestMillis = Long.MAX_VALUE;
+
+    RendezvousServer(ControlServer server, ControlMessage.Register own) {
+        this.server = server;
+        this.own = own;
+        members.put(0, own.member());
+    }
+
+    void open(Duration warnAfter) {
+        expireIn(own.timeoutMillis());
+        server.schedule(warnAfter.toNanos(), () -> {
+            if (isOpen()) {
+                Log.warn(describeMissing());
+            }
+        });
+        server.serve(ControlMessage.Register.class, this::register);
+    }
+
+    private boolean isOpen() {
+        return failure == null && !outcome.isDone();
+    }
+
+    private void register(Connection connection, ControlMessage.Register joining) {
+        Member holder = members.get(joining.rank());
+        if (failure == null && outcome.isDone()) {
+            boolean again =
+                    holder != null && holder.pid() == joining.member().pid() && holder.sharesHostWith(joining.member());
+            refuse(
+                    connection,
+                    new ControlMessage.Refusal(
+                            new Failure(
+                                    Reason.MISMATCH,
+                                    List.of(joining.rank()),
+                                    joining.member() + " claims rank " + joining.rank()
+                                            + ", but the job of " + own.member() + " already has its " + own.size()
+                                            + " ranks" + (holder == null ? "" : ", with " + holder + " as that one")
+                                            + "; give each rank its own RANK, and each job its own MASTER_PORT"),
+                            again));
+            return;
+        }
+        waiting.add(connection);
+        Failure conflict = failure != null ? failure : conflict(joining, holder);
+        if (conflict != null) {
+            fail(conflict);
+            return;
+        }
+        members.put(joining.rank(), joining.member());
+        connection.write(MessageFraming.of(new ControlMessage.Heartbeat()));
+        expireIn(joining.timeoutMillis());
+        connection.onEnd(_ -> {
+            if (isOpen()) {
+                fail(new Failure(
+                        Reason.PEER_LOST,
+                        List.of(joining.rank()),
+                        "rank " + joining.rank() + " (" + joining.member()
+                                + ") died or gave up while the job was starting"));
+            }
+        });
+        connection.read(1, _ -> connection.close());
+        if (members.size() == own.size()) {
+            List<Member> all = List.copyOf(members.values());
+            ByteBuffer frame = MessageFraming.of(new ControlMessage.Members(all));
+            waiting.forEach(each -> each.write(frame.duplicate()));
+            waiting.clear();
+            outcome.complete(all);
+        }
+    }
+
+    private @Nullable Failure conflict(ControlMessage.Register joining, @Nullable Member holder) {
+        String who = "rank " + joining.rank() + " (" + joining.member() + ")";
+        if (joining.size() != own.size()) {
+            return new Failure(
+                    Reason.MISMATCH,
+                    List.of(0, joining.rank()),
+                    "the world size differs: rank 0 has WORLD_SIZE=" + own.size() + ", " + who + " has WORLD_SIZE="
+                            + joining.size());
+        }
+        if (holder != null) {
+            return new Failure(
+                    Reason.MISMATCH,
+                    List.of(joining.rank()),
+                    "duplicate rank " + joining.rank() + ": both " + holder + " and " + joining.member()
+                            + " claim it; RANK counts across the whole job, and each job needs its own MASTER_PORT");
+        }
+        for (int i = 0; i < own.settings().size(); i++) {
+            if (!own.settings().get(i).equals(joining.settings().get(i))) {
+                return new Failure(
+                        Reason.MISMATCH,
+                        List.of(0, joining.rank()),
+                        "a setting differs: rank 0 has " + own.settings().get(i) + ", " + who + " has "
+                                + joining.settings().get(i));
+            }
+        }
+        return null;
+    }
+
+    private void expireIn(long millis) {
+        long atMillis = (System.nanoTime() - since) / 1_000_000 + millis;
+        if (atMillis < earliestMillis) {
+            earliestMillis = atMillis;
+            server.schedule(millis * 1_000_000, () -> {
+                if (isOpen()) {
+                    failure = new Failure(
+                            Reason.TIMEOUT,
+                            missing(),
+                            describeMissing()
+                                    + "; see that they were started, with the same MASTER_ADDR, MASTER_PORT and token, or raise RINGWAY_TIMEOUT");
+                    fail(failure);
+                }
+            });
+        }
+    }
+
+    private List<Integer> missing() {
+        return IntStream.range(0, own.size())
+                .filter(rank -> !members.containsKey(rank))
+                .boxed()
+                .toList();
+    }
+
+    private String describeMissing() {
+        return TextFormat.ranks(missing()) + " of " + own.size() + " did not join within "
+                + TextFormat.duration(System.nanoTime() - since);
+    }
+
+    private void fail(Failure cause) {
+        failure = cause;
+        told += waiting.size();
+        waiting.forEach(connection -> refuse(connection, new ControlMessage.Refusal(cause, false)));
+        waiting.clear();
+        boolean more = cause.reason() != Reason.TIMEOUT && told < own.size();
+        server.schedule(more ? LINGER_NANOS : 0, () -> outcome.completeExceptionally(cause.toException(null)));
+    }
+
+    private static void refuse(Connection connection, ControlMessage.Refusal refusal) {
+        connection.write(MessageFraming.of(refusal));
+        connection.whenFlushed(connection::close);
+    }
+}

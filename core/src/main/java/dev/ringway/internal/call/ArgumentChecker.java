@@ -1,0 +1,325 @@
+package dev.ringway.internal.call;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ringway.Blocks;
+import dev.ringway.Buffer;
+import dev.ringway.DataType;
+import dev.ringway.Group;
+import dev.ringway.ReduceOp;
+import dev.ringway.internal.memory.HostBuffer;
+import dev.ringway.spi.Accelerator;
+import dev.ringway.spi.DeviceBuffer;
+import dev.ringway.spi.DeviceStream;
+import dev.ringway.spi.Operation;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks the arguments of a call before anything is sent, and fills in a {@link GroupCall} with them and with what
+ * follows from them. A bad argument throws {@link IllegalArgumentException}. Immutable.
+ */
+public final class ArgumentChecker {
+    private final int rank;
+    private final int size;
+
+    public ArgumentChecker(int rank, int size) {
+        this.rank = rank;
+        this.size = size;
+    }
+
+    /**
+     * Fills in a collective. A broadcast's buffer is its output. Arguments that this rank has no use for are ignored.
+     */
+    public void collective(
+            GroupCall call,
+            Operation operation,
+            @Nullable Buffer in,
+            @Nullable Blocks inBlocks,
+            @Nullable Buffer out,
+            @Nullable Blocks outBlocks,
+            boolean uneven,
+            @Nullable ReduceOp op,
+            int root) {
+        call.setOperation(operation);
+        if (root < 0 || root >= size) {
+            throw refusal(call, "root " + root + " is not among the ranks 0 to " + (size - 1));
+        }
+        boolean hasIn = operation != Operation.BARRIER
+                && operation != Operation.BROADCAST
+                && (operation != Operation.SCATTER || rank == root);
+        boolean hasOut = operation != Operation.BARRIER
+                && ((operation != Operation.REDUCE && operation != Operation.GATHER) || rank == root);
+        boolean writesOut = operation != Operation.BROADCAST || rank != root;
+        Buffer input = hasIn ? usable(call, in, "the input", false) : null;
+        Buffer output = hasOut ? usable(call, out, hasIn ? "the output" : "the buffer", writesOut) : null;
+        call.inBlocks = uneven && input != null && operation.cutsInput() ? fitting(call, inBlocks, input, false) : null;
+        call.outBlocks =
+                uneven && output != null && operation.cutsOutput() ? fitting(call, outBlocks, output, true) : null;
+        fill(call, input, output, uneven, op, root, 0);
+        if (input != null && output != null) {
+            checkPair(call, input, output);
+        }
+        if (operation.reduces() && (op == null || !op.supports(call.type()))) {
+            throw refusal(
+                    call,
+                    op == null
+                            ? "the operator is null"
+                            : op + " is not defined for " + call.type()
+                                    + (call.type() == DataType.BOOL ? "; use AND, OR or XOR" : ""));
+        }
+    }
+
+    /** Fills in a barrier. */
+    public void barrier(GroupCall call) {
+        collective(call, Operation.BARRIER, null, null, null, null, false, null, 0);
+    }
+
+    /** Fills in an allreduce without a bias. */
+    public void allReduce(GroupCall call, Buffer in, Buffer out, ReduceOp op) {
+        collective(call, Operation.ALL_REDUCE, in, null, out, null, false, op, 0);
+    }
+
+    /** Adds a bias to an allreduce that has been filled in. */
+    public void addBias(GroupCall call, Buffer bias) {
+        usable(call, bias, "the bias", false);
+        if (bias.type() != call.type() || bias.count() != call.count) {
+            throw refusal(
+                    call,
+                    "the bias is " + bias.type() + " x " + bias.count() + " but the output is " + call.type() + " x "
+                            + call.count);
+        }
+        requireSameDevice(call, bias);
+        if (overlap(bias, requireNonNull(call.out))) {
+            throw refusal(call, "the bias and the output overlap");
+        }
+        call.bias = bias;
+    }
+
+    /** Fills in a send, a receive or a probe. */
+    public void message(GroupCall call, Operation operation, @Nullable Buffer data, int peer, int tag) {
+        boolean sends = operation == Operation.SEND;
+        call.setOperation(operation);
+        if (peer >= size || (peer < 0 && (sends || peer != Group.ANY_SOURCE))) {
+            throw refusal(call, "rank " + peer + " is not among the ranks 0 to " + (size - 1));
+        }
+        if (tag < 0 && (sends || tag != Group.ANY_TAG)) {
+            throw refusal(call, "tag " + tag + " is negative");
+        }
+        Buffer buffer = operation == Operation.PROBE ? null : usable(call, data, "the buffer", !sends);
+        call.inBlocks = null;
+        call.outBlocks = null;
+        fill(call, sends ? buffer : null, sends ? null : buffer, false, null, peer, tag);
+    }
+
+    /** Fills in the two halves of a {@code sendReceive}. */
+    public void sendReceive(
+            GroupCall send,
+            Buffer in,
+            int destination,
+            int sendTag,
+            GroupCall receive,
+            Buffer out,
+            int source,
+            int receiveTag) {
+        message(receive, Operation.RECEIVE, out, source, receiveTag);
+        message(send, Operation.SEND, in, destination, sendTag);
+        if (overlap(in, out)) {
+            throw new IllegalArgumentException("sendReceive on rank " + rank + ": the input and the output overlap");
+        }
+    }
+
+    /** Checks that a call which has been filled in can be ordered on a stream. */
+    public void requireStreamable(GroupCall call, DeviceStream stream) {
+        if (call.operation() == Operation.BARRIER) {
+            call.device = stream.device();
+        }
+        if (call.device == null) {
+            throw refusal(call, "a stream-ordered call takes device buffers; for host memory use the group itself");
+        }
+        if (!call.device.equals(stream.device())) {
+            throw refusal(call, "the buffers are on " + call.device + " but the stream is on " + stream.device());
+        }
+        if (call.operation() == Operation.RECEIVE && call.peer == Group.ANY_SOURCE) {
+            throw refusal(call, "a stream-ordered receive must name its sender; for ANY_SOURCE use the group itself");
+        }
+        // A stream that has been closed throws here, before anything is sent.
+        var _ = stream.handle();
+    }
+
+    /** Checks that another thread may access the memory of a call which has been filled in. */
+    public void requireShareable(GroupCall call) {
+        if ((call.in instanceof HostBuffer in && in.isConfined())
+                || (call.out instanceof HostBuffer out && out.isConfined())
+                || (call.bias instanceof HostBuffer bias && bias.isConfined())) {
+            throw refusal(
+                    call,
+                    "an async call cannot use memory of a confined arena; use Arena.ofShared(), Arena.ofAuto() or Group.allocate");
+        }
+    }
+
+    private static void fill(
+            GroupCall call,
+            @Nullable Buffer in,
+            @Nullable Buffer out,
+            boolean uneven,
+            @Nullable ReduceOp op,
+            int peer,
+            int tag) {
+        Buffer any = in != null ? in : out;
+        call.in = in;
+        call.out = out;
+        call.bias = null;
+        call.device = deviceOf(any);
+        call.setType(any == null ? DataType.INT8 : any.type());
+        call.count = any == null || uneven ? 0 : any.count();
+        call.uneven = uneven;
+        call.inPlace = false;
+        call.setOp(op);
+        call.peer = peer;
+        call.tag = tag;
+    }
+
+    /** Checks that an input and an output fit each other, and works out the count and whether the call is in place. */
+    @SuppressWarnings("ReferenceEquality")
+    private void checkPair(GroupCall call, Buffer in, Buffer out) {
+        boolean cutsIn = call.operation().cutsInput();
+        boolean cutsOut = call.operation().cutsOutput();
+        if (in == out && !cutsIn && !cutsOut) {
+            call.inPlace = call.count > 0;
+            return;
+        }
+        if (in.type() != out.type()) {
+            throw refusal(call, "the input is " + in.type() + " but the output is " + out.type());
+        }
+        requireSameDevice(call, out);
+        long inBlock = ownCount(call, in, cutsIn, call.inBlocks);
+        long outBlock = ownCount(call, out, cutsOut, call.outBlocks);
+        if (inBlock != outBlock) {
+            throw refusal(
+                    call,
+                    describe("input", in, cutsIn, inBlock) + ", but " + describe("output", out, cutsOut, outBlock));
+        }
+        call.count = call.uneven ? longest(call.sharedBlocks()) : inBlock;
+        if (overlap(in, out)) {
+            requireInPlace(call, in, out, inBlock);
+            call.inPlace = true;
+        }
+    }
+
+    private void requireInPlace(GroupCall call, Buffer in, Buffer out, long ownCount) {
+        boolean cutsIn = call.operation().cutsInput();
+        boolean cutsOut = call.operation().cutsOutput();
+        int width = in.type().byteSize();
+        // Where only one side has blocks, in place means that the other side is this rank's block of it.
+        long inStart = addressOf(in) + (cutsIn && !cutsOut ? ownOffset(call.inBlocks, ownCount) * width : 0);
+        long outStart = addressOf(out) + (cutsOut && !cutsIn ? ownOffset(call.outBlocks, ownCount) * width : 0);
+        if (inStart != outStart || (cutsIn && cutsOut && !Objects.equals(call.inBlocks, call.outBlocks))) {
+            throw refusal(
+                    call,
+                    "the input and the output partly overlap; use separate memory, or "
+                            + (cutsIn == cutsOut
+                                    ? "the same buffer" + (call.uneven ? " and blocks" : "") + " for both"
+                                    : "make the smaller one this rank's block of the larger"));
+        }
+    }
+
+    private static @Nullable Accelerator deviceOf(@Nullable Buffer buffer) {
+        return buffer == null || buffer instanceof HostBuffer ? null : ((DeviceBuffer) buffer).device();
+    }
+
+    private void requireSameDevice(GroupCall call, Buffer other) {
+        Accelerator device = deviceOf(other);
+        if (!Objects.equals(device, call.device)) {
+            throw refusal(
+                    call,
+                    device == null || call.device == null
+                            ? "one buffer is in host memory and the other on a GPU"
+                            : "one buffer is on " + call.device + " and the other on " + device);
+        }
+    }
+
+    private String describe(String role, Buffer buffer, boolean cut, long ownCount) {
+        return "the " + role + " has " + buffer.count() + " elements"
+                + (cut ? ", with " + ownCount + " in this rank's block of " + size : "");
+    }
+
+    private long ownCount(GroupCall call, Buffer buffer, boolean cut, @Nullable Blocks blocks) {
+        if (!cut || blocks != null) {
+            return blocks == null ? buffer.count() : blocks.count(rank);
+        }
+        long block = buffer.count() / size;
+        if (block * size != buffer.count()) {
+            throw refusal(
+                    call,
+                    buffer.count() + " elements do not make " + size + " equal blocks; pass Blocks for uneven ones");
+        }
+        return block;
+    }
+
+    private long ownOffset(@Nullable Blocks blocks, long evenCount) {
+        return blocks == null ? rank * evenCount : blocks.offset(rank);
+    }
+
+    private static long longest(@Nullable Blocks blocks) {
+        long longest = 0;
+        for (int i = 0; blocks != null && i < blocks.size(); i++) {
+            longest = Math.max(longest, blocks.count(i));
+        }
+        return longest;
+    }
+
+    private Blocks fitting(GroupCall call, @Nullable Blocks blocks, Buffer buffer, boolean written) {
+        if (blocks == null || blocks.size() != size) {
+            throw refusal(
+                    call,
+                    (blocks == null ? "the blocks are null" : "there are " + blocks.size() + " blocks")
+                            + " in a group of " + size + " ranks");
+        }
+        if (blocks.extent() > buffer.count()) {
+            throw refusal(call, "the blocks reach to element " + blocks.extent() + " of a buffer of " + buffer.count());
+        }
+        // In place, a reduce-scatter writes to a block of its input.
+        if ((written || call.operation() == Operation.REDUCE_SCATTER) && blocks.isOverlapping()) {
+            throw refusal(call, "the blocks overlap each other: " + blocks);
+        }
+        return blocks;
+    }
+
+    private Buffer usable(GroupCall call, @Nullable Buffer buffer, String role, boolean written) {
+        if (buffer == null) {
+            throw refusal(call, role + " is null");
+        }
+        if (buffer instanceof HostBuffer host) {
+            if (!host.isUsable()) {
+                throw refusal(call, role + " has been closed, or its arena is confined to another thread");
+            }
+            if (written && host.isReadOnly()) {
+                throw refusal(call, role + " is read-only");
+            }
+        } else if (!((DeviceBuffer) buffer).isOpen()) {
+            throw refusal(call, role + " has been closed");
+        }
+        return buffer;
+    }
+
+    private static boolean overlap(Buffer a, Buffer b) {
+        long aStart = addressOf(a);
+        long bStart = addressOf(b);
+        long aEnd = aStart + a.count() * a.type().byteSize();
+        long bEnd = bStart + b.count() * b.type().byteSize();
+        return Math.max(aStart, bStart) < Math.min(aEnd, bEnd)
+                && (a instanceof HostBuffer first
+                        ? b instanceof HostBuffer second && first.sharesOriginWith(second)
+                        : b instanceof DeviceBuffer);
+    }
+
+    private static long addressOf(Buffer buffer) {
+        return buffer instanceof HostBuffer host ? host.address() : ((DeviceBuffer) buffer).address();
+    }
+
+    /** Returns the exception that refuses a call. */
+    public IllegalArgumentException refusal(GroupCall call, String problem) {
+        return new IllegalArgumentException(call.operation().methodName() + " on rank " + rank + ": " + problem);
+    }
+}

@@ -1,0 +1,113 @@
+package dev.ringway.internal.call;
+
+import dev.ringway.Blocks;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbers and signs each call, and keeps the most recent ones so that a stall or a mismatch can be explained. The
+ * caller writes without a lock. Any thread may read, through {@link CallHistory}.
+ */
+public final class FlightRecorder {
+    /** How many collectives are kept, and how many messages. */
+    static final int CAPACITY = 64;
+
+    private static final boolean HAS_JFR =
+            ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+
+    /** A circular log of calls of one kind. Call {@code n} is at index {@code n % CAPACITY} of each array. */
+    static final class Ring {
+        final long[] shapes = new long[CAPACITY];
+        final long[] counts = new long[CAPACITY];
+        final long[] signatures = new long[CAPACITY];
+        final int[] tags = new int[CAPACITY];
+        final @Nullable String[] operators = new String[CAPACITY];
+        final @Nullable Blocks[] blocks = new Blocks[CAPACITY];
+        final AtomicLong started = new AtomicLong();
+        final AtomicLong completed = new AtomicLong();
+    }
+
+    final Ring collectives = new Ring();
+    final Ring messages = new Ring();
+    final AtomicReference<Thread> lastCaller = new AtomicReference<>(Thread.currentThread());
+    private final int rank;
+
+    public FlightRecorder(int rank) {
+        this.rank = rank;
+    }
+
+    /** Returns a hash of a hash and a value, in which every bit depends on every bit of both. */
+    public static long mix(long hash, long value) {
+        long mixed = (hash + value) * 0x9E3779B97F4A7C15L;
+        mixed = (mixed ^ mixed >>> 32) * 0xD6E8FEB86659FD93L;
+        return mixed ^ mixed >>> 32;
+    }
+
+    /** Records a call that is about to start. Only the caller may call this. */
+    public void record(GroupCall call) {
+        if (!Thread.currentThread().equals(lastCaller.getPlain())) {
+            lastCaller.set(Thread.currentThread());
+        }
+        long shape = call.shape();
+        String operator = call.operatorName();
+        Blocks blocks = call.sharedBlocks();
+        if (call.operation().isCollective()) {
+            call.number = collectives.started.getPlain() + 1;
+            call.signature = mix(digest(shape, call.count, operator, blocks), call.number) | 1;
+        } else {
+            call.number = 0;
+        }
+        append(ringOf(call), call, shape, operator, blocks);
+        // Asking first keeps the event's class, and with it all of JFR, from being loaded until a recording starts.
+        if (HAS_JFR && jdk.jfr.FlightRecorder.isInitialized()) {
+            call.event = CallEvent.start();
+        }
+    }
+
+    private static long digest(long shape, long count, @Nullable String operator, @Nullable Blocks blocks) {
+        long hash = mix(mix(0, shape), count);
+        for (int i = 0; operator != null && i < operator.length(); i++) {
+            hash = mix(hash, operator.charAt(i));
+        }
+        for (int i = 0; blocks != null && i < blocks.size(); i++) {
+            hash = mix(hash, blocks.count(i));
+        }
+        return hash;
+    }
+
+    private static void append(
+            Ring ring, GroupCall call, long shape, @Nullable String operator, @Nullable Blocks blocks) {
+        long number = ring.started.getPlain() + 1;
+        int index = (int) number & (CAPACITY - 1);
+        // This works like a sequence lock. A reader that sees any store below also sees that the old entry has expired.
+        VarHandle.storeStoreFence();
+        ring.shapes[index] = shape;
+        ring.counts[index] = call.count;
+        ring.signatures[index] = call.signature;
+        ring.tags[index] = call.tag;
+        ring.operators[index] = operator;
+        ring.blocks[index] = blocks;
+        ring.started.setRelease(number);
+    }
+
+    /** Counts a call that has succeeded. Only the driving thread may call this. */
+    public void completed(GroupCall call) {
+        AtomicLong completed = ringOf(call).completed;
+        completed.setRelease(completed.getPlain() + 1);
+    }
+
+    /** Ends a call, however far it got, and releases its buffers. */
+    public void finish(GroupCall call, boolean failed) {
+        if (call.event != null) {
+            call.event.finish(rank, call, failed);
+            call.event = null;
+        }
+        call.release();
+    }
+
+    private Ring ringOf(GroupCall call) {
+        return call.number > 0 ? collectives : messages;
+    }
+}

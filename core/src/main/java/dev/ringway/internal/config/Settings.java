@@ -1,0 +1,97 @@
+package dev.ringway.internal.config;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ringway.internal.support.Addresses;
+import dev.ringway.internal.support.TextFormat;
+import dev.ringway.internal.support.Variables;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The checked {@code RINGWAY_} variables.
+ *
+ * @param variables everything, for back ends and transports that have variables of their own
+ * @param address the address of {@code RINGWAY_INTERFACE}, or null to go by the route
+ * @param singleCopy whether the kernel may be asked to copy from another rank's memory
+ * @param openStore whether the store speaks the plain PyTorch protocol, without a token
+ */
+public record Settings(
+        Variables variables,
+        String backend,
+        List<String> transports,
+        Duration timeout,
+        Duration liveness,
+        Duration warnAfter,
+        @Nullable InetAddress address,
+        boolean reproducible,
+
+        long eagerLimit,
+        Path shmFolder,
+        boolean singleCopy,
+        boolean openStore) {
+
+    /** The largest {@link #eagerLimit}. */
+    public static final long MAX_EAGER_BYTES = 32 << 20;
+
+    public static Settings of(Map<String, String> environment) {
+        Variables variables = new Variables(environment);
+        return new Settings(
+                variables,
+                variables.parse("RINGWAY_BACKEND", "auto", name -> name.toLowerCase(Locale.ROOT)),
+                variables.parse("RINGWAY_TRANSPORT", "shm,tcp", Settings::names),
+                variables.parse("RINGWAY_TIMEOUT", "10m", TextFormat::parseDuration),
+                variables.parse("RINGWAY_LIVENESS", "30s", TextFormat::parseDuration),
+                variables.parse("RINGWAY_WARN_AFTER", "60s", TextFormat::parseDuration),
+                variables.has("RINGWAY_INTERFACE")
+                        ? variables.parse("RINGWAY_INTERFACE", "", Addresses::ofInterface)
+                        : null,
+                variables.parse("RINGWAY_REPRODUCIBLE", "false", Variables::flag),
+                variables.parse("RINGWAY_EAGER_LIMIT", "64K", Settings::eagerBytes),
+                variables.parse("RINGWAY_SHM_DIR", "/dev/shm", Path::of),
+                variables.parse("RINGWAY_SHM_SINGLE_COPY", "true", Variables::flag),
+                variables.parse("RINGWAY_STORE", "token", Settings::isOpen));
+    }
+
+    /** Returns the settings that must be equal on all ranks, as {@code NAME=value}. */
+    public List<String> shared() {
+        return List.of(
+                "RINGWAY_BACKEND=" + backend,
+                "RINGWAY_TRANSPORT=" + String.join(",", transports),
+                "RINGWAY_REPRODUCIBLE=" + reproducible,
+                "RINGWAY_ALGORITHM=" + requireNonNullElse(variables.get("RINGWAY_ALGORITHM"), ""));
+    }
+
+    private static List<String> names(String text) {
+        List<String> names = Pattern.compile("[,\\s]+")
+                .splitAsStream(text.toLowerCase(Locale.ROOT))
+                .filter(name -> !name.isEmpty())
+                .distinct()
+                .toList();
+        if (names.isEmpty()) {
+            throw new IllegalArgumentException("expected names such as shm,tcp");
+        }
+        return names;
+    }
+
+    private static long eagerBytes(String text) {
+        long bytes = TextFormat.parseBytes(text);
+        if (bytes > MAX_EAGER_BYTES) {
+            throw new IllegalArgumentException("the most is " + (MAX_EAGER_BYTES >> 20) + "M");
+        }
+        return bytes;
+    }
+
+    private static boolean isOpen(String text) {
+        if (!text.equalsIgnoreCase("open") && !text.equalsIgnoreCase("token")) {
+            throw new IllegalArgumentException("expected token or open");
+        }
+        return text.equalsIgnoreCase("open");
+    }
+}

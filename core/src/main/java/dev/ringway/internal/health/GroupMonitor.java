@@ -1,0 +1,255 @@
+package dev.ringway.internal.health;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ringway.CollectiveException.Reason;
+import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.TextFormat;
+import java.lang.ref.WeakReference;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rank's view of its group's health. The first failure that it learns of becomes the group's failure, and is passed
+ * to its neighbours, so it reaches all ranks in log n steps. Owned by the control thread, except where a method says
+ * otherwise.
+ */
+public final class GroupMonitor {
+    /** How long a symptom, such as a broken lane, is held back in case a report of its cause arrives. */
+    public static final long SUSPICION_NANOS = 700_000_000;
+
+    /** How long the start-up barrier goes on after a failure, which may come from a rank that has already passed it. */
+    private static final long STARTUP_GRACE_NANOS = 500_000_000;
+
+    /** How long a call may make no progress before a warning is logged, and before it fails. */
+    public record Timeouts(long warnNanos, long timeoutNanos) {}
+
+    /** The ranks that carry on, and the quorum that holds until their group has passed its start-up barrier. */
+    public record Survivors(List<Integer> ranks, Quorum quorum) {}
+
+    private final RankStates states;
+    private final MonitorNetwork network;
+    private final Timeouts timeouts;
+    private final StartupBarrier startup;
+    private final StallDetector stalls;
+    private final ShrinkAgreement agreement;
+    private final CallLog calls;
+    private final Quorum quorum;
+    private final AtomicReference<@Nullable Failure> failure = new AtomicReference<>();
+    private MonitorMessage.@Nullable Failed announced;
+    private @Nullable Failure suspected;
+
+    public GroupMonitor(int rank, int size, MonitorNetwork network, CallLog calls, Timeouts timeouts, Quorum quorum) {
+        this.states = new RankStates(rank, size);
+        this.network = network;
+        this.calls = calls;
+        this.timeouts = timeouts;
+        this.quorum = quorum;
+        this.startup = new StartupBarrier(states, network);
+        this.stalls = new StallDetector(states, network, calls, timeouts, this::fail);
+        this.agreement = new ShrinkAgreement(states, network);
+    }
+
+    /** Returns the holder of the group's failure. Any thread may call this. */
+    public AtomicReference<@Nullable Failure> failure() {
+        return failure;
+    }
+
+    /** Sets the failure on this rank alone, unless there is one, and returns the first. Any thread may call this. */
+    public Failure latch(Failure cause) {
+        return requireNonNullElse(failure.compareAndExchange(null, cause), cause);
+    }
+
+    /** Returns a future that tells whether the start-up barrier was passed. Any thread may call this. */
+    public CompletableFuture<Boolean> started() {
+        return startup.outcome;
+    }
+
+    /** Returns who is left, after {@link #shrink}. Any thread may call this. */
+    public CompletableFuture<Survivors> survivors() {
+        return agreement.outcome;
+    }
+
+    public void start() {
+        startup.advance();
+        // The timer outlives most groups, and must not keep them in memory.
+        WeakReference<GroupMonitor> self = new WeakReference<>(this);
+        if (!startup.outcome.isDone()) {
+            network.schedule(
+                    timeouts.timeoutNanos(),
+                    () -> Optional.ofNullable(self.get()).ifPresent(GroupMonitor::timeStartupOut));
+        }
+        review();
+    }
+
+    private void timeStartupOut() {
+        if (!startup.outcome.isDone()) {
+            fail(new Failure(
+                    Reason.TIMEOUT,
+                    startup.awaited(),
+                    "rank " + states.rank + " has waited " + TextFormat.duration(timeouts.timeoutNanos()) + " for "
+                            + TextFormat.ranks(startup.awaited()) + " to join the group"));
+        }
+    }
+
+    public void receive(int from, MonitorMessage message) {
+        switch (message) {
+            case MonitorMessage.Ready ready -> startup.receive(from, ready);
+            case MonitorMessage.Failed failed -> fail(failed);
+            case MonitorMessage.Leave leave ->
+                depart(
+                        from,
+                        leave.calls(),
+                        !leave.movedOn(),
+                        "left the group after " + leave.calls() + (leave.calls() == 1 ? " call" : " calls"));
+            case MonitorMessage.Query query -> network.send(from, stalls.answer(query));
+            case MonitorMessage.Answer answer -> {
+                stalls.receive(from, answer);
+                if (suspected != null
+                        && suspected.reason() == Reason.MISMATCH
+                        && suspected.ranks().contains(from)
+                        && answer.signature() != 0) {
+                    fail(suspected);
+                }
+            }
+            case MonitorMessage.Vote _,
+                    MonitorMessage.AskForVote _,
+                    MonitorMessage.Decision _,
+                    MonitorMessage.Denial _ -> agreement.receive(from, message);
+        }
+        review();
+    }
+
+    /** Notes that the connection to a rank has ended for good. */
+    public void disconnected(int rank, Disconnect disconnect) {
+        if (states.departures.containsKey(rank)) {
+            return;
+        }
+        if (disconnect.kind() == Disconnect.Kind.ABSENT) {
+            depart(rank, RankStates.UNKNOWN, disconnect.certain(), disconnect.text());
+        } else {
+            fail(new MonitorMessage.Failed(
+                    new Failure(Reason.PEER_LOST, List.of(rank), "rank " + rank + " " + disconnect.text()),
+                    disconnect.certain()));
+        }
+        review();
+    }
+
+    /** Notes that another rank has declared this one lost, and will ignore its messages. */
+    public void evicted(String text) {
+        fail(new Failure(Reason.PEER_LOST, List.of(states.rank), "rank " + states.rank + " " + text));
+    }
+
+    public void stalled(Stall stall) {
+        if (failure.get() == null) {
+            stalls.stalled(stall);
+        }
+    }
+
+    /**
+     * Fails the group because of a symptom, such as a broken lane, unless its cause is reported soon.
+     *
+     * @param call the collective that met it, or 0
+     */
+    public void suspect(Failure symptom, long call) {
+        suspected = symptom;
+        if (symptom.reason() == Reason.MISMATCH && call > 0) {
+            stalls.askAgain(call, symptom.ranks());
+        } else if (symptom.reason() != Reason.PEER_LOST) {
+            fail(symptom);
+        }
+        network.schedule(SUSPICION_NANOS, () -> {
+            if (failure.get() == null) {
+                fail(symptom);
+            }
+        });
+        review();
+    }
+
+    public void fail(Failure cause) {
+        fail(new MonitorMessage.Failed(cause, false));
+    }
+
+    private void fail(MonitorMessage.Failed report) {
+        Failure cause = report.failure();
+        if (cause.reason() == Reason.PEER_LOST) {
+            cause.ranks().stream()
+                    .filter(rank -> rank != states.rank)
+                    .forEach(rank -> states.exclude(rank, report.certain()));
+            if (cause.ranks().contains(states.rank)) {
+                agreement.conclude(new MonitorMessage.Denial(cause));
+            }
+        }
+        Failure first = latch(cause);
+        if (announced == null) {
+            boolean certain = !first.ranks().isEmpty() && states.ended.containsAll(first.ranks());
+            MonitorMessage.Failed announcement = new MonitorMessage.Failed(first, certain);
+            announced = announcement;
+            Log.debug("the group of rank " + states.rank + " failed: " + first);
+            states.neighbours().forEach(rank -> network.send(rank, announcement));
+            network.schedule(STARTUP_GRACE_NANOS, () -> startup.outcome.complete(false));
+        }
+        agreement.review();
+    }
+
+    private void depart(int rank, long calls, boolean certain, String text) {
+        states.departures.putIfAbsent(rank, new RankStates.Departure(calls, network.now(), text));
+        states.exclude(rank, certain);
+    }
+
+    /** Fails the group if a rank that has left is the cause of a symptom, or is needed by the start-up barrier. */
+    private void review() {
+        List<Integer> needed = !startup.outcome.isDone()
+                ? startup.awaited()
+                : suspected != null && suspected.reason() == Reason.PEER_LOST ? suspected.ranks() : List.of();
+        for (int rank : needed) {
+            RankStates.Departure departure = states.departures.get(rank);
+            if (departure != null && failure.get() == null) {
+                fail(new Failure(
+                        Reason.PEER_LOST,
+                        List.of(rank),
+                        "rank " + rank + " " + departure.text() + ", but rank " + states.rank + " still needs it"));
+            }
+        }
+        agreement.review();
+    }
+
+    /** Starts to agree on {@link #survivors}. */
+    public void shrink() {
+        agreement.begin(startup.outcome.getNow(false) ? Quorum.OWN_RANKS : quorum, timeouts.timeoutNanos());
+    }
+
+    /** Reports where every rank is, a line for each set of ranks that are in one place. */
+    public void inspect(Consumer<String> report) {
+        stalls.pollStatus(0, IntStream.range(0, states.size).boxed().toList(), poll -> {
+            Failure failed = failure.get();
+            report.accept(
+                    (failed == null ? "" : ", failed with " + failed.reason() + ": " + failed.text()) + poll.lines());
+        });
+    }
+
+    /**
+     * Tells the connected ranks that this one leaves.
+     *
+     * @return what to tell any rank that asks later
+     */
+    public List<MonitorMessage> leave() {
+        MonitorMessage decided = agreement.result() instanceof MonitorMessage.Decision decision ? decision : null;
+        List<MonitorMessage> finalMessages = Stream.of(
+                        announced, decided, new MonitorMessage.Leave(calls.completed(), decided != null))
+                .filter(Objects::nonNull)
+                .<MonitorMessage>map(Objects::requireNonNull)
+                .toList();
+        IntStream.range(0, states.size)
+                .filter(rank -> rank != states.rank && network.isLinked(rank))
+                .forEach(rank -> finalMessages.forEach(message -> network.send(rank, message)));
+        return finalMessages;
+    }
+}

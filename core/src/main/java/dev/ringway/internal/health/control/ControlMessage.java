@@ -1,0 +1,71 @@
+package dev.ringway.internal.health.control;
+
+import dev.ringway.internal.health.Failure;
+import dev.ringway.internal.health.MonitorMessage;
+import java.util.List;
+
+/** What ranks send over an authenticated connection. The first message says what the connection is for. */
+public sealed interface ControlMessage {
+    /**
+     * Asks rank 0 for a place in the job.
+     *
+     * @param settings those that must be equal on all ranks
+     * @param timeoutMillis how much longer the sender waits
+     */
+    record Register(int rank, int size, Member member, List<String> settings, long timeoutMillis)
+            implements ControlMessage {}
+
+    /** Answers a registration once all ranks have registered. */
+    record Members(List<Member> members) implements ControlMessage {}
+
+    /**
+     * Answers a registration that has failed.
+     *
+     * @param again whether the sender is in an earlier join of the same processes, so that a new invitation will come
+     */
+    record Refusal(Failure failure, boolean again) implements ControlMessage {}
+
+    /** Opens a control link, naming the incarnations of the sender and of the member that it wants to reach. */
+    record Introduce(int member, long incarnation, long receiverIncarnation) implements ControlMessage {}
+
+    /** Shows that the sender is alive, or that it has received a registration. */
+    record Heartbeat() implements ControlMessage {}
+
+    /** The sender has closed all its groups. */
+    record Goodbye() implements ControlMessage {}
+
+    /** The sender has declared the receiver lost. */
+    record Evict(String text) implements ControlMessage {}
+
+    /** Carries a message for the monitor of a group. */
+    record Envelope(long group, MonitorMessage message) implements ControlMessage {}
+
+    /** Asks the lower rank of a pair to open a lane. */
+    record LaneRequest(long group, int channel) implements ControlMessage {}
+
+    /** Proposes a lane over one transport. */
+    record LaneOffer(long group, int channel, int rank, String transport, Parameters parameters)
+            implements ControlMessage {}
+
+    /** Accepts or declines an offer. */
+    record LaneAnswer(boolean accepted, Parameters parameters) implements ControlMessage {}
+
+    /** Asks where all ranks are. */
+    record Inspect() implements ControlMessage {}
+
+    /** Answers an inspection. */
+    record Report(String text) implements ControlMessage {}
+
+    /** Bytes that only a transport understands. */
+    final class Parameters {
+        private final byte[] bytes;
+
+        public Parameters(byte[] bytes) {
+            this.bytes = bytes;
+        }
+
+        public byte[] bytes() {
+            return bytes;
+        }
+    }
+}

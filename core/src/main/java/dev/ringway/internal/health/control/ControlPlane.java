@@ -1,0 +1,161 @@
+package dev.ringway.internal.health.control;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ringway.CollectiveException.Reason;
+import dev.ringway.internal.health.CallLog;
+import dev.ringway.internal.health.Disconnect;
+import dev.ringway.internal.health.Failure;
+import dev.ringway.internal.health.GroupMonitor;
+import dev.ringway.internal.health.MonitorMessage;
+import dev.ringway.internal.health.Quorum;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The control traffic of one member of a job. All its groups share one set of {@link ControlLinks}, and this class
+ * routes each message to its group. It does no I/O of its own, so the simulator runs it too. Owned by the control
+ * thread, except where a method says otherwise.
+ */
+public final class ControlPlane {
+    private static final int MAX_REMEMBERED_GROUPS = 4096;
+
+    final ControlNetwork network;
+    final MemberTable table;
+    final GroupMonitor.Timeouts timeouts;
+    final ControlLinks links;
+
+    private final Map<Long, GroupEndpoint> groups = new LinkedHashMap<>();
+
+    /** The deliveries of messages for groups that this rank is about to join. */
+    private final SequencedMap<Long, List<Runnable>> early = new LinkedHashMap<>();
+
+    /** The answers for ranks that ask about groups which this rank has left. */
+    private final SequencedMap<Long, List<MonitorMessage>> finalMessages = new LinkedHashMap<>();
+
+    private @Nullable String eviction;
+
+    public ControlPlane(ControlNetwork network, MemberTable table, Duration liveness, GroupMonitor.Timeouts timeouts) {
+        this.network = network;
+        this.table = table;
+        this.timeouts = timeouts;
+        this.links = new ControlLinks(network, table, liveness, new LinkListener());
+    }
+
+    /** Starts to accept links and to send heartbeats. */
+    public void open() {
+        links.open();
+    }
+
+    /**
+     * Returns this rank's end of a new group, which must then be {@linkplain GroupEndpoint#start started}. Any thread
+     * may call this.
+     *
+     * @param id a number that is equal on the group's ranks, and that none of them has used before
+     * @param members each rank's number in the member table
+     */
+    public GroupEndpoint newEndpoint(long id, List<Integer> members, CallLog calls, Quorum quorum) {
+        return new GroupEndpoint(this, id, members, calls, quorum);
+    }
+
+    /** Starts a group's monitor, and tells it what has happened before. */
+    void join(GroupEndpoint group) {
+        groups.put(group.id(), group);
+        group.monitor.start();
+        requireNonNullElse(early.remove(group.id()), List.<Runnable>of()).forEach(Runnable::run);
+        if (eviction != null) {
+            group.monitor.evicted(eviction);
+        }
+        for (int rank = 0; rank < group.size(); rank++) {
+            Disconnect disconnect = links.disconnectOf(group.memberNumber(rank));
+            if (disconnect != null) {
+                group.monitor.disconnected(rank, disconnect);
+            }
+        }
+    }
+
+    @Nullable
+    GroupEndpoint group(long id) {
+        return groups.get(id);
+    }
+
+    /** Tells the other ranks of a group that this one leaves it. */
+    public void leave(GroupEndpoint group) {
+        if (groups.remove(group.id()) != null) {
+            finalMessages.put(group.id(), group.monitor.leave());
+            forgetOldest(finalMessages);
+        }
+    }
+
+    /** Leaves every group, closes the links in good order, and runs a task when all peers have confirmed that. */
+    public void close(Runnable onDisconnected) {
+        for (GroupEndpoint group : List.copyOf(groups.values())) {
+            leave(group);
+            group.monitor.latch(new Failure(
+                    Reason.ABORTED, List.of(group.rank()), "the JVM of rank " + group.rank() + " is exiting"));
+        }
+        links.close(onDisconnected);
+    }
+
+    /** Reports where the ranks of each group are, once they have answered. */
+    void inspect(Consumer<String> report) {
+        List<CompletableFuture<String>> reports =
+                groups.values().stream().map(GroupEndpoint::inspect).toList();
+        var _ = CompletableFuture.allOf(reports.toArray(CompletableFuture<?>[]::new))
+                .thenRun(() -> report.accept(
+                        reports.stream().map(CompletableFuture::join).collect(Collectors.joining("\n"))));
+    }
+
+    private static void forgetOldest(SequencedMap<Long, ?> map) {
+        if (map.size() > MAX_REMEMBERED_GROUPS) {
+            map.pollFirstEntry();
+        }
+    }
+
+    private final class LinkListener implements ControlLinks.Listener {
+        @Override
+        public void received(int member, ControlMessage message) {
+            long id = switch (message) {
+                case ControlMessage.Envelope envelope -> envelope.group();
+                case ControlMessage.LaneRequest request -> request.group();
+                default -> throw new IllegalStateException("a link does not carry " + message);
+            };
+            GroupEndpoint group = groups.get(id);
+            List<MonitorMessage> answers = finalMessages.get(id);
+            if (group != null && message instanceof ControlMessage.Envelope envelope) {
+                group.monitor.receive(group.rankOf(member), envelope.message());
+            } else if (group != null) {
+                group.lanes().open(((ControlMessage.LaneRequest) message).channel(), group.rankOf(member));
+            } else if (answers == null) {
+                early.computeIfAbsent(id, _ -> new ArrayList<>()).add(() -> received(member, message));
+                forgetOldest(early);
+            } else if (!(message instanceof ControlMessage.Envelope envelope)
+                    || envelope.message().isRequest()) {
+                answers.forEach(answer -> links.send(member, new ControlMessage.Envelope(id, answer)));
+            }
+        }
+
+        @Override
+        public void disconnected(int member, Disconnect disconnect) {
+            for (GroupEndpoint group : groups.values()) {
+                if (group.rankOf(member) >= 0) {
+                    group.monitor.disconnected(group.rankOf(member), disconnect);
+                }
+            }
+        }
+
+        @Override
+        public void evicted(String text) {
+            eviction = text;
+            groups.values().forEach(group -> group.monitor.evicted(text));
+        }
+    }
+}

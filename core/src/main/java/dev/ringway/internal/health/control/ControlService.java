@@ -1,0 +1,98 @@
+package dev.ringway.internal.health.control;
+
+import dev.ringway.internal.config.Settings;
+import dev.ringway.internal.health.GroupMonitor;
+import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.Uninterruptibles;
+import dev.ringway.internal.support.net.Connection;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+
+/**
+ * Runs a rank's {@link ControlPlane} on its {@link ControlServer}, from the join until the job ends. Any thread may use
+ * it.
+ */
+public final class ControlService implements AutoCloseable {
+    /** How long a rank that leaves the job waits for the others to confirm that they have heard it. */
+    private static final Duration GOODBYE_TIMEOUT = Duration.ofSeconds(2);
+
+    private static final Duration LEAVE_TIMEOUT = Duration.ofSeconds(10);
+
+    private final ControlServer server;
+    private final ControlPlane plane;
+    private final Thread exitHook = Thread.ofPlatform().name("ringway-exit").unstarted(this::leaveJob);
+    private final CountDownLatch disconnected = new CountDownLatch(1);
+
+    /** Takes over a server. */
+    public ControlService(ControlServer server, MemberTable table, Settings settings) {
+        this.server = server;
+        GroupMonitor.Timeouts timeouts = new GroupMonitor.Timeouts(
+                settings.warnAfter().toNanos(), settings.timeout().toNanos());
+        this.plane = new ControlPlane(server, table, settings.liveness(), timeouts);
+        server.execute(() -> {
+            plane.open();
+            server.serve(ControlMessage.LaneOffer.class, this::offered);
+            server.serve(ControlMessage.Inspect.class, (connection, _) -> inspect(connection));
+        });
+        changeHooks(() -> Runtime.getRuntime().addShutdownHook(exitHook));
+    }
+
+    public ControlServer server() {
+        return server;
+    }
+
+    public ControlPlane plane() {
+        return plane;
+    }
+
+    /** Leaves a group and closes its lanes, within a bounded time. */
+    public void leave(GroupEndpoint group) {
+        CountDownLatch left = new CountDownLatch(1);
+        server.execute(() -> {
+            try {
+                plane.leave(group);
+                group.lanes().close();
+            } finally {
+                left.countDown();
+            }
+        });
+        Uninterruptibles.await(LEAVE_TIMEOUT, left);
+    }
+
+    private void offered(Connection connection, ControlMessage.LaneOffer offer) {
+        GroupEndpoint group = plane.group(offer.group());
+        if (group == null) {
+            connection.close();
+        } else {
+            group.lanes().answer(connection, offer);
+        }
+    }
+
+    private void inspect(Connection connection) {
+        plane.inspect(report -> {
+            connection.write(MessageFraming.of(new ControlMessage.Report(report)));
+            connection.whenFlushed(connection::close);
+        });
+    }
+
+    /** Leaves every group and says goodbye. When the JVM exits, this tells the others that the rank did not crash. */
+    private void leaveJob() {
+        server.execute(() -> plane.close(disconnected::countDown));
+        Uninterruptibles.await(GOODBYE_TIMEOUT, disconnected);
+    }
+
+    @Override
+    public void close() {
+        changeHooks(() -> Runtime.getRuntime().removeShutdownHook(exitHook));
+        leaveJob();
+        server.close();
+    }
+
+    private static void changeHooks(Runnable change) {
+        try {
+            change.run();
+        } catch (IllegalStateException exiting) {
+            Log.debug("the JVM is exiting already");
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package dev.ringway.internal.health.control;
+
+import dev.ringway.CollectiveException.Reason;
+import dev.ringway.internal.health.Failure;
+import dev.ringway.internal.health.MonitorMessage;
+import dev.ringway.internal.health.Quorum;
+import dev.ringway.internal.support.Host;
+import dev.ringway.internal.support.net.Handshake;
+import dev.ringway.internal.support.net.WireReader;
+import dev.ringway.internal.support.net.WireWriter;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+
+/** Turns a message into a tag and its fields, and back. A change here needs a new {@link Handshake#VERSION}. */
+final class MessageCodec {
+    private MessageCodec() {}
+
+    static byte[] encode(ControlMessage message) {
+        WireWriter out = new WireWriter();
+        switch (message) {
+            case ControlMessage.Register m ->
+                put(m.member(), out.put(1).put(m.rank()).put(m.size()))
+                        .put(m.settings(), (setting, to) -> to.put(setting))
+                        .put(m.timeoutMillis());
+            case ControlMessage.Members m -> out.put(2).put(m.members(), MessageCodec::put);
+            case ControlMessage.Refusal m -> put(m.failure(), out.put(3)).put(m.again());
+            case ControlMessage.Introduce m ->
+                out.put(4).put(m.member()).put(m.incarnation()).put(m.receiverIncarnation());
+            case ControlMessage.Heartbeat _ -> out.put(5);
+            case ControlMessage.Goodbye _ -> out.put(6);
+            case ControlMessage.Evict m -> out.put(7).put(m.text());
+            case ControlMessage.Envelope m -> put(m.message(), out.put(8).put(m.group()));
+            case ControlMessage.LaneRequest m -> out.put(9).put(m.group()).put(m.channel());
+            case ControlMessage.LaneOffer m ->
+                out.put(10)
+                        .put(m.group())
+                        .put(m.channel())
+                        .put(m.rank())
+                        .put(m.transport())
+                        .put(m.parameters().bytes());
+            case ControlMessage.LaneAnswer m ->
+                out.put(11).put(m.accepted()).put(m.parameters().bytes());
+            case ControlMessage.Inspect _ -> out.put(12);
+            case ControlMessage.Report m -> out.put(13).put(m.text());
+        }
+        return out.toBytes();
+    }
+
+    static ControlMessage decode(ByteBuffer bytes) throws IOException {
+        WireReader in = new WireReader(bytes);
+        return switch (in.getInt()) {
+            case 1 ->
+                new ControlMessage.Register(
+                        in.getInt(), in.getInt(), member(in), in.getList(WireReader::getString), in.getLong());
+            case 2 -> new ControlMessage.Members(in.getList(MessageCodec::member));
+            case 3 -> new ControlMessage.Refusal(failure(in), in.getBoolean());
+            case 4 -> new ControlMessage.Introduce(in.getInt(), in.getLong(), in.getLong());
+            case 5 -> new ControlMessage.Heartbeat();
+            case 6 -> new ControlMessage.Goodbye();
+            case 7 -> new ControlMessage.Evict(in.getString());
+            case 8 -> new ControlMessage.Envelope(in.getLong(), message(in));
+            case 9 -> new ControlMessage.LaneRequest(in.getLong(), in.getInt());
+            case 10 ->
+                new ControlMessage.LaneOffer(
+                        in.getLong(),
+                        in.getInt(),
+                        in.getInt(),
+                        in.getString(),
+                        new ControlMessage.Parameters(in.getBytes()));
+            case 11 -> new ControlMessage.LaneAnswer(in.getBoolean(), new ControlMessage.Parameters(in.getBytes()));
+            case 12 -> new ControlMessage.Inspect();
+            case 13 -> new ControlMessage.Report(in.getString());
+            default -> throw new ProtocolException("an unknown message");
+        };
+    }
+
+    private static void put(MonitorMessage message, WireWriter out) {
+        switch (message) {
+            case MonitorMessage.Ready n -> out.put(1).put(n.distance()).put(n.reply());
+            case MonitorMessage.Failed n -> put(n.failure(), out.put(2)).put(n.certain());
+            case MonitorMessage.Leave n -> out.put(3).put(n.calls()).put(n.movedOn());
+            case MonitorMessage.Query n -> out.put(4).put(n.call()).put(n.poll());
+            case MonitorMessage.Answer n ->
+                out.put(5)
+                        .put(n.query().call())
+                        .put(n.query().poll())
+                        .put(n.started())
+                        .put(n.signature())
+                        .put(n.description())
+                        .put(n.position());
+            case MonitorMessage.Vote n -> out.put(6).put(n.excluded()).put(n.ended());
+            case MonitorMessage.AskForVote _ -> out.put(7);
+            case MonitorMessage.Decision n ->
+                out.put(8)
+                        .put(n.survivors())
+                        .put(n.quorum().absent())
+                        .put(n.quorum().lowestAbsent());
+            case MonitorMessage.Denial n -> put(n.failure(), out.put(9));
+        }
+    }
+
+    private static MonitorMessage message(WireReader in) throws IOException {
+        return switch (in.getInt()) {
+            case 1 -> new MonitorMessage.Ready(in.getInt(), in.getBoolean());
+            case 2 -> new MonitorMessage.Failed(failure(in), in.getBoolean());
+            case 3 -> new MonitorMessage.Leave(in.getLong(), in.getBoolean());
+            case 4 -> new MonitorMessage.Query(in.getLong(), in.getInt());
+            case 5 ->
+                new MonitorMessage.Answer(
+                        new MonitorMessage.Query(in.getLong(), in.getInt()),
+                        in.getLong(),
+                        in.getLong(),
+                        in.getString(),
+                        in.getString());
+            case 6 -> new MonitorMessage.Vote(in.getInts(), in.getInts());
+            case 7 -> new MonitorMessage.AskForVote();
+            case 8 -> new MonitorMessage.Decision(in.getInts(), new Quorum(in.getInt(), in.getBoolean()));
+            case 9 -> new MonitorMessage.Denial(failure(in));
+            default -> throw new ProtocolException("an unknown monitor message");
+        };
+    }
+
+    private static WireWriter put(Failure failure, WireWriter out) {
+        return out.put(failure.reason().ordinal()).put(failure.ranks()).put(failure.text());
+    }
+
+    private static Failure failure(WireReader in) throws IOException {
+        return new Failure(in.getOneOf(Reason.values()), in.getInts(), in.getString());
+    }
+
+    private static WireWriter put(Member member, WireWriter out) {
+        return out.put(member.address().getAddress())
+                .put(member.address().getPort())
+                .put(member.incarnation())
+                .put(member.host().id())
+                .put(member.host().name())
+                .put(member.pid())
+                .put(member.cpus())
+                .put(member.processors());
+    }
+
+    private static Member member(WireReader in) throws IOException {
+        return new Member(
+                new InetSocketAddress(in.getAddress(), in.getInt() & 0xFFFF),
+                in.getLong(),
+                new Host(in.getString(), in.getString()),
+                in.getLong(),
+                in.getString(),
+                in.getInt());
+    }
+}

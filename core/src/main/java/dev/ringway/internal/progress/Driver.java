@@ -1,0 +1,300 @@
+package dev.ringway.internal.progress;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ringway.CollectiveException;
+import dev.ringway.CollectiveException.Reason;
+import dev.ringway.internal.call.FlightRecorder;
+import dev.ringway.internal.health.Failure;
+import dev.ringway.internal.health.FailureDetector;
+import dev.ringway.internal.health.GroupMonitor;
+import dev.ringway.internal.health.Stall;
+import dev.ringway.internal.support.Backoff;
+import dev.ringway.internal.support.TextFormat;
+import dev.ringway.spi.Backend;
+import dev.ringway.spi.Work;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts tasks on a back end and polls them, and turns whatever goes wrong into the group's failure.
+ *
+ * <p>One thread at a time drives a group, and is called the <i>driving thread</i>. That is the caller while no call is
+ * queued, and otherwise whichever thread holds the lock of the {@link ProgressThread}. Only {@link #run} and {@link
+ * #fail} wait or read the clock, so the simulator can use the rest.
+ */
+public final class Driver {
+    /** How long after the time-out a call ends even if the control thread, which normally ends it, is stuck. */
+    private static final long TIMEOUT_GRACE_NANOS = 4_000_000_000L;
+
+    /** The number of tasks in the {@link CallQueue}. Only the caller raises it, so a caller that reads 0 may drive. */
+    final AtomicInteger queuedTasks = new AtomicInteger();
+
+    private final int rank;
+    private final Backend backend;
+    private final FlightRecorder recorder;
+    private final FailureDetector detector;
+    private final AtomicReference<@Nullable Failure> failure;
+    private final long timeoutNanos;
+    private final boolean oversubscribed;
+    private final Backoff backoff;
+
+    private @Nullable Failure symptom;
+    private long symptomExpiresNanos;
+    private boolean backendAborted;
+    private volatile @Nullable Throwable localCause;
+
+    public Driver(
+            int rank,
+            Backend backend,
+            FlightRecorder recorder,
+            FailureDetector detector,
+            Duration timeout,
+            boolean oversubscribed) {
+        this.rank = rank;
+        this.backend = backend;
+        this.recorder = recorder;
+        this.detector = detector;
+        this.failure = detector.failure();
+        this.timeoutNanos = timeout.toNanos();
+        this.oversubscribed = oversubscribed;
+        this.backoff = new Backoff(oversubscribed);
+    }
+
+    /** Numbers and signs a task that is about to be run or queued. Only the caller may call this. */
+    public void record(Task task) {
+        if (task.send != null) {
+            recorder.record(task.send);
+        }
+        recorder.record(task.call);
+    }
+
+    /** Returns whether tasks are queued, so that the caller must queue its own instead of calling {@link #run}. */
+    public boolean hasQueuedTasks() {
+        return queuedTasks.get() > 0;
+    }
+
+    /** Runs a task to its end on this thread. */
+    public void run(Task task) {
+        boolean isMessage = task.call.number() == 0;
+        try {
+            start(task);
+            backoff.reset();
+            for (Work.Progress progress; (progress = advance(task)) != Work.Progress.DONE; ) {
+                if ((isMessage && backend.poll()) || progress == Work.Progress.MOVED) {
+                    requireHealthy();
+                    backoff.reset();
+                } else if (!backoff.spin()) {
+                    idle(task);
+                }
+            }
+        } catch (RuntimeException | Error e) {
+            throw fail(task, e);
+        }
+    }
+
+    private void idle(Task task) {
+        requireHealthy();
+        long now = System.nanoTime();
+        noteStall(task, now);
+        // A peer may have to get rid of short messages before it can come to this call.
+        if (!backend.poll()) {
+            backoff.idle(now);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // As in GroupCall, comparing a reference is cheaper than storing it.
+    void start(Task task) {
+        task.stalled = false;
+        if (task.send != null) {
+            task.sendWork = backend.start(task.send);
+        }
+        Work work = task.starter != null ? task.starter.apply(task.call) : backend.start(task.call);
+        if (task.work != work) {
+            task.work = work;
+        }
+        task.callRunning = true;
+    }
+
+    Work.Progress advance(Task task) {
+        boolean moved = false;
+        if (task.sendWork != null) {
+            Work.Progress progress = task.sendWork.advance();
+            moved = progress != Work.Progress.STALLED;
+            if (progress == Work.Progress.DONE) {
+                task.sendWork = null;
+                recorder.completed(requireNonNull(task.send));
+            }
+        }
+        if (task.callRunning) {
+            Work.Progress progress = requireNonNull(task.work).advance();
+            moved |= progress != Work.Progress.STALLED;
+            if (progress == Work.Progress.DONE) {
+                task.callRunning = false;
+                recorder.completed(task.call);
+            }
+        }
+        task.stalled &= !moved;
+        if (!task.callRunning && task.sendWork == null) {
+            return Work.Progress.DONE;
+        }
+        return moved ? Work.Progress.MOVED : Work.Progress.STALLED;
+    }
+
+    /** Moves the messages that no task is moving, and returns whether any moved. */
+    boolean poll() {
+        return backend.poll();
+    }
+
+    /** Notes that a task did not move, and tells the failure detector at intervals for as long as that lasts. */
+    void noteStall(Task task, long nowNanos) {
+        if (!task.stalled) {
+            task.stalled = true;
+            task.stalledSinceNanos = nowNanos;
+            task.nextReportNanos = nowNanos + Stall.REPORT_NANOS;
+        }
+        if (nowNanos - task.nextReportNanos < 0) {
+            return;
+        }
+        task.nextReportNanos = nowNanos + Stall.REPORT_NANOS;
+        Stall stall = new Stall(
+                task.call.number(),
+                String.valueOf(task.callRunning ? task.call : task.send),
+                requireNonNull(task.callRunning ? task.work : task.sendWork).awaited(),
+                nowNanos - task.stalledSinceNanos);
+        if (stall.waitedNanos() <= timeoutNanos + TIMEOUT_GRACE_NANOS) {
+            detector.stalled(stall);
+            return;
+        }
+        detector.fail(new Failure(
+                Reason.TIMEOUT,
+                stall.awaited(),
+                "rank " + rank + " has waited " + TextFormat.duration(stall.waitedNanos()) + " in "
+                        + stall.description()));
+    }
+
+    /** Ends a task, however far it got, and readies it for another call. */
+    public void finish(Task task) {
+        boolean failed = hasFailed();
+        recorder.finish(task.call, failed);
+        if (task.send != null) {
+            recorder.finish(task.send, failed);
+            task.send = null;
+        }
+        task.starter = null;
+    }
+
+    /**
+     * Fails the group with what the driving thread caught, and stops the back end.
+     *
+     * @param task the task that threw, or null
+     * @return the exception for the caller
+     */
+    CollectiveException fail(@Nullable Task task, Throwable thrown) {
+        long start = System.nanoTime();
+        beginFailure(task, thrown, start);
+        for (long now = start; !completeFailure(now); now = System.nanoTime()) {
+            Backoff.pause(now - start);
+        }
+        return exception();
+    }
+
+    /**
+     * Starts to fail the group. A {@link CollectiveException} from a back end may be only a symptom, as a broken lane
+     * is of a death, so the failure detector gets a moment to find the cause.
+     */
+    void beginFailure(@Nullable Task task, Throwable thrown, long nowNanos) {
+        if (Thread.currentThread().isInterrupted()) {
+            abortForInterrupt();
+        }
+        if (isFailing()) {
+            return;
+        }
+        if (thrown instanceof CollectiveException exception) {
+            localCause = exception.getCause();
+            symptom = Failure.of(exception);
+            symptomExpiresNanos = nowNanos + 2 * GroupMonitor.SUSPICION_NANOS;
+            detector.suspect(symptom, task == null ? 0 : task.call.number());
+        } else {
+            abort("failed" + (task == null ? "" : " in " + task.call) + ": " + thrown, thrown);
+        }
+    }
+
+    /** Returns whether the group has failed or is about to, so that no task may be advanced. */
+    boolean isFailing() {
+        return symptom != null || hasFailed();
+    }
+
+    /** Returns whether the group's failure is known. If it is, the back end has let go of every buffer. */
+    boolean completeFailure(long nowNanos) {
+        if (symptom != null && !hasFailed() && nowNanos - symptomExpiresNanos >= 0) {
+            detector.fail(symptom);
+        }
+        if (!hasFailed()) {
+            return false;
+        }
+        abortBackend();
+        return true;
+    }
+
+    private void abortBackend() {
+        if (!backendAborted) {
+            backendAborted = true;
+            backend.abort();
+        }
+    }
+
+    /** Closes the back end, once nothing drives the group any more. */
+    public void close() {
+        try (backend) {
+            if (hasFailed()) {
+                abortBackend();
+            }
+        }
+    }
+
+    // Any thread may call the methods below.
+
+    boolean isOversubscribed() {
+        return oversubscribed;
+    }
+
+    public boolean hasFailed() {
+        return failure.get() != null;
+    }
+
+    /** Throws if the group has failed. If this thread has been interrupted, the group fails first. */
+    public void requireHealthy() {
+        if (Thread.currentThread().isInterrupted()) {
+            abortForInterrupt();
+        }
+        if (hasFailed()) {
+            throw exception();
+        }
+    }
+
+    void abortForInterrupt() {
+        abort("was interrupted", new InterruptedException());
+    }
+
+    /** Fails the group with {@code ABORTED}, saying what this rank did. */
+    public void abort(String what, @Nullable Throwable cause) {
+        if (!hasFailed()) {
+            localCause = cause;
+            report(new Failure(Reason.ABORTED, List.of(rank), "rank " + rank + " " + what));
+        }
+    }
+
+    /** Fails the group, unless it has failed already. */
+    public void report(Failure cause) {
+        detector.fail(cause);
+    }
+
+    /** Returns the group's failure as a new exception, which thus has the stack trace of the thread that throws it. */
+    public CollectiveException exception() {
+        return requireNonNull(failure.get()).toException(localCause);
+    }
+}

@@ -1,0 +1,16 @@
+package dev.ringway.internal.spi;
+
+import dev.ringway.Buffer;
+import dev.ringway.spi.Call;
+import org.jspecify.annotations.Nullable;
+
+/** What Ringway's own back ends may read from a {@link Call} beyond the public interface. Every call implements it. */
+public interface InternalCall extends Call {
+    static InternalCall of(Call call) {
+        return (InternalCall) call;
+    }
+
+    /** Returns the bias of an allreduce, or null. Only a back end that {@link StreamBackend#foldsBias} reads it. */
+    @Nullable
+    Buffer bias();
+}

@@ -1,0 +1,36 @@
+package dev.ringway.internal.spi;
+
+import dev.ringway.Group;
+import dev.ringway.spi.Accelerator;
+import dev.ringway.spi.Backend;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What the {@code gpu} module may ask of a {@link Group} beyond the public interface. Every group implements it. */
+public interface InternalGroup {
+    static InternalGroup of(Group group) {
+        return (InternalGroup) group;
+    }
+
+    /** Returns the GPU that this rank has used in this group, or null. */
+    @Nullable
+    Accelerator device();
+
+    /** Returns the variables that the group was configured with. */
+    Map<String, String> settings();
+
+    /** Returns this rank's local rank in the whole job, which selects its default GPU. */
+    int jobLocalRank();
+
+    /** Returns the library that the group has open, or null. */
+    @Nullable
+    Backend library();
+
+    /**
+     * Runs an action on the library that serves a GPU, or on null if there is none. This is a collective call: when the
+     * action runs, the library has been opened, every rank has arrived, and no other collective is in progress. A
+     * {@link CollectiveException} from the action fails the group.
+     */
+    <T> T withLibrary(Accelerator device, Function<@Nullable Backend, T> action);
+}

@@ -1,0 +1,27 @@
+package dev.ringway.internal.spi;
+
+import dev.ringway.CollectiveException;
+import dev.ringway.spi.DeviceStream;
+
+/**
+ * A group that has put calls on a stream. A stream also becomes idle when its calls are aborted, so only the group
+ * knows whether their results are valid. Any thread may use one.
+ */
+public interface StreamClient {
+    /** Has a stream's next {@link DeviceStream#synchronize} consult this group. */
+    default void registerWith(DeviceStream stream) {
+        ((StreamClientRegistry) stream).register(this);
+    }
+
+    /**
+     * Waits until the group has confirmed the end of its calls on a stream that has become idle.
+     *
+     * @throws CollectiveException if the group has failed
+     */
+    void awaitCalls(DeviceStream stream);
+
+    /** Throws {@link CollectiveException} if the group has failed. */
+    void requireHealthy();
+
+    boolean isClosed();
+}

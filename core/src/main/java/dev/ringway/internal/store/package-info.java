@@ -1,5 +1,0 @@
-/** A key-value store that speaks the protocol of PyTorch's TCPStore, as client and as server. */
-@NullMarked
-package dev.ringway.internal.store;
-
-import org.jspecify.annotations.NullMarked;
