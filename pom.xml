@@ -223,6 +223,8 @@
       <id>checks</id>
       <modules>
         <module>packaging/api</module>
+        <module>testing/stress</module>
+        <module>bench/jmh</module>
       </modules>
       <properties>
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
