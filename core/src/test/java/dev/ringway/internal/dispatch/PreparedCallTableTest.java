@@ -12,7 +12,7 @@ import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Operation;
 import java.lang.foreign.Arena;
 import java.lang.reflect.Proxy;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 class PreparedCallTableTest {
     private final ArgumentChecker arguments = new ArgumentChecker(0, 2);
-    private final Map<PreparedCall, String> preparedFor = new IdentityHashMap<>();
+    private final Map<PreparedCall, String> preparedFor = new HashMap<>();
     private int preparations;
     private final PreparedCallTable table = new PreparedCallTable((call, prepared) -> {
         preparations++;

@@ -140,17 +140,15 @@ public final class HandOffStress {
             desc = "One abort won, with its own cause.")
     @Outcome(expect = FORBIDDEN, desc = "The failure has the text of one abort and the cause of the other.")
     public static class TwoAborts extends Rank {
-        private static final Throwable LEFT = new IllegalStateException("left");
-        private static final Throwable RIGHT = new IllegalStateException("right");
 
         @Actor
         public void left() {
-            driver.abort("left", LEFT);
+            driver.abort("left", new IllegalStateException("left"));
         }
 
         @Actor
         public void right() {
-            driver.abort("right", RIGHT);
+            driver.abort("right", new IllegalStateException("right"));
         }
 
         @Arbiter
