@@ -62,13 +62,23 @@ class ContractTest {
 
     private static String run(String flavour, int version, String scenarios, String... settings) {
         Map<String, String> variables = new HashMap<>(Map.of(
-                "LD_LIBRARY_PATH", Installed.folder().toString(),
-                "LANG", "C.UTF-8",
-                "JAVA_HOME", "",
-                "JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1",
-                "RINGWAY_OFI_PROVIDER", "tcp",
-                "RINGWAY_OFI_DEVICES", "lo,lo,lo+lo,lo+lo",
-                "RINGWAY_LIVENESS", "4"));
+                "LD_LIBRARY_PATH",
+                Installed.folder().toString(),
+                // Another test sets this in the JVM's own environment.
+                "HWLOC_XMLFILE",
+                "",
+                "LANG",
+                "C.UTF-8",
+                "JAVA_HOME",
+                "",
+                "JAVA_TOOL_OPTIONS",
+                "-XX:TieredStopAtLevel=1",
+                "RINGWAY_OFI_PROVIDER",
+                "tcp",
+                "RINGWAY_OFI_DEVICES",
+                "lo,lo,lo+lo,lo+lo",
+                "RINGWAY_LIVENESS",
+                "4"));
         for (int i = 0; i < settings.length; i += 2) {
             variables.put(settings[i], settings[i + 1]);
         }

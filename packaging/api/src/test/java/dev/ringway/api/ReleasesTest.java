@@ -70,14 +70,11 @@ class ReleasesTest {
     void everyExportedClassIsBinaryCompatible() {
         List<JApiClass> classes = compare();
         assertThat(classes).hasSizeGreaterThan(50);
-        List<JApiClass> broken = classes.stream()
-                .filter(type -> !type.isBinaryCompatible())
-                .collect(Collectors.toCollection(ArrayList::new));
-        Options report = Options.newDefault();
-        report.setOutputOnlyBinaryIncompatibleModifications(true);
-        assertThat(broken.size())
-                .as(new StdoutOutputGenerator(report, broken).generate())
-                .isZero();
+        Options options = Options.newDefault();
+        options.setOutputOnlyBinaryIncompatibleModifications(true);
+        // The report removes the compatible classes from the list.
+        String report = new StdoutOutputGenerator(options, classes).generate();
+        assertThat(classes.size()).as(report).isZero();
     }
 
     /** Such a method links, so it counts as binary compatible, but calling it on a user's class throws. */
