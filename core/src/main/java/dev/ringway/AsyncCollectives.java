@@ -1,6 +1,7 @@
 package dev.ringway;
 
 import dev.ringway.internal.group.AsyncView;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,15 @@ public sealed interface AsyncCollectives permits AsyncView {
     Request allReduce(Buffer in, Buffer out, ReduceOp op, Buffer bias);
 
     /**
+     * Starts {@link Collectives#allReduce(List, ReduceOp)}.
+     *
+     * @param buffers this rank's elements, and then the results; the list itself may change once this returns
+     * @param op how to combine them
+     * @return the running call
+     */
+    Request allReduce(List<? extends Buffer> buffers, ReduceOp op);
+
+    /**
      * Starts {@link Collectives#reduce(Buffer, Buffer, ReduceOp, int)}.
      *
      * @param in this rank's elements
@@ -62,6 +72,15 @@ public sealed interface AsyncCollectives permits AsyncView {
      * @return the running call
      */
     Request broadcast(Buffer data, int root);
+
+    /**
+     * Starts {@link Collectives#broadcast(List, int)}.
+     *
+     * @param buffers the sources on the root, and the destinations elsewhere
+     * @param root the rank that has the elements
+     * @return the running call
+     */
+    Request broadcast(List<? extends Buffer> buffers, int root);
 
     /**
      * Starts {@link Collectives#allGather(Buffer, Buffer)}.

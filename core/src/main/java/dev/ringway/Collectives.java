@@ -1,6 +1,7 @@
 package dev.ringway;
 
 import dev.ringway.internal.group.CollectiveMethods;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +48,16 @@ public sealed interface Collectives permits Group, StreamCollectives, Collective
     void allReduce(Buffer in, Buffer out, ReduceOp op, Buffer bias);
 
     /**
+     * Reduces several buffers in place, with the result of one {@link #allReduce(Buffer, ReduceOp)} on each. This is
+     * one call, and short buffers travel together, so it is much faster than a loop.
+     *
+     * @param buffers buffers that do not overlap, of any types and in any memory. Their types and counts, and which of
+     *     them are on a GPU, must be the same on every rank.
+     * @param op how to combine the elements
+     */
+    void allReduce(List<? extends Buffer> buffers, ReduceOp op);
+
+    /**
      * Reduces every rank's elements and gives the result to the root.
      *
      * @param in this rank's elements
@@ -63,6 +74,14 @@ public sealed interface Collectives permits Group, StreamCollectives, Collective
      * @param root the rank that has the elements
      */
     void broadcast(Buffer data, int root);
+
+    /**
+     * Copies several buffers from the root to every rank, in one call.
+     *
+     * @param buffers the sources on the root and the destinations elsewhere, as for {@link #allReduce(List, ReduceOp)}
+     * @param root the rank that has the elements
+     */
+    void broadcast(List<? extends Buffer> buffers, int root);
 
     /**
      * Gives every rank's elements to all.

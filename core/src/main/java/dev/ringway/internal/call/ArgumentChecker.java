@@ -1,5 +1,7 @@
 package dev.ringway.internal.call;
 
+import static java.util.Objects.requireNonNullElse;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.Blocks;
@@ -12,7 +14,10 @@ import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.DeviceBuffer;
 import dev.ringway.spi.DeviceStream;
 import dev.ringway.spi.Operation;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,9 +47,7 @@ public final class ArgumentChecker {
             @Nullable ReduceOp op,
             int root) {
         call.setOperation(operation);
-        if (root < 0 || root >= size) {
-            throw refusal(call, "root " + root + " is not among the ranks 0 to " + (size - 1));
-        }
+        requireRoot(call, root);
         boolean hasIn = operation != Operation.BARRIER
                 && operation != Operation.BROADCAST
                 && (operation != Operation.SCATTER || rank == root);
@@ -60,14 +63,81 @@ public final class ArgumentChecker {
         if (input != null && output != null) {
             checkPair(call, input, output);
         }
-        if (operation.reduces() && (op == null || !op.supports(call.type()))) {
-            throw refusal(
-                    call,
-                    op == null
-                            ? "the operator is null"
-                            : op + " is not defined for " + call.type()
-                                    + (call.type() == DataType.BOOL ? "; use AND, OR or XOR" : ""));
+        if (operation.reduces()) {
+            requireOperator(call, op, call.type());
         }
+    }
+
+    private void requireRoot(GroupCall call, int root) {
+        if (root < 0 || root >= size) {
+            throw refusal(call, "root " + root + " is not among the ranks 0 to " + (size - 1));
+        }
+    }
+
+    private void requireOperator(GroupCall call, @Nullable ReduceOp op, @Nullable DataType type) {
+        if (op == null) {
+            throw refusal(call, "the operator is null");
+        }
+        if (type != null && !op.supports(type)) {
+            throw refusal(
+                    call, op + " is not defined for " + type + (type == DataType.BOOL ? "; use AND, OR or XOR" : ""));
+        }
+    }
+
+    /** Fills in an allreduce or a broadcast on a list of buffers. */
+    public void list(
+            GroupCall call,
+            Operation operation,
+            @Nullable List<? extends Buffer> list,
+            @Nullable ReduceOp op,
+            int root) {
+        call.setOperation(operation);
+        requireRoot(call, root);
+        if (list == null) {
+            throw refusal(call, "the list is null");
+        }
+        if (operation.reduces()) {
+            requireOperator(call, op, null);
+        }
+        fill(call, null, null, false, op, root, 0);
+        Buffer[] buffers = list.toArray(new Buffer[0]);
+        for (int i = 0; i < buffers.length; i++) {
+            String problem = problemOf(buffers[i], operation.reduces() || rank != root);
+            if (problem != null) {
+                throw refusal(call, "buffer " + i + problem);
+            }
+            if (op != null) {
+                requireOperator(call, op, buffers[i].type());
+            }
+            if (buffers[i] instanceof DeviceBuffer onDevice) {
+                call.device = requireNonNullElse(call.device, onDevice.device());
+                requireSameDevice(call, onDevice);
+            }
+        }
+        int[] overlapping = Overlaps.within(buffers);
+        if (overlapping != null) {
+            throw refusal(call, "buffers " + overlapping[0] + " and " + overlapping[1] + " overlap");
+        }
+        call.list = buffers;
+        call.layout = new ListLayout(buffers);
+    }
+
+    /** Fills in the part of a call on a list that works on one buffer, or on one bucket of them. */
+    public void part(GroupCall part, GroupCall whole, Buffer buffer) {
+        collective(part, whole.operation(), buffer, null, buffer, null, false, whole.op(), whole.peer);
+    }
+
+    /** Returns a call for each buffer of a list. Any other call is its own only part. */
+    public List<GroupCall> partsOf(GroupCall call) {
+        if (call.list == null) {
+            return List.of(call);
+        }
+        List<GroupCall> parts = new ArrayList<>();
+        for (Buffer buffer : call.list) {
+            parts.add(new GroupCall());
+            part(parts.getLast(), call, buffer);
+        }
+        return parts;
     }
 
     /** Fills in a barrier. */
@@ -90,7 +160,7 @@ public final class ArgumentChecker {
                             + call.count);
         }
         requireSameDevice(call, bias);
-        if (overlap(bias, requireNonNull(call.out))) {
+        if (Overlaps.between(bias, requireNonNull(call.out))) {
             throw refusal(call, "the bias and the output overlap");
         }
         call.bias = bias;
@@ -124,17 +194,18 @@ public final class ArgumentChecker {
             int receiveTag) {
         message(receive, Operation.RECEIVE, out, source, receiveTag);
         message(send, Operation.SEND, in, destination, sendTag);
-        if (overlap(in, out)) {
+        if (Overlaps.between(in, out)) {
             throw new IllegalArgumentException("sendReceive on rank " + rank + ": the input and the output overlap");
         }
     }
 
     /** Checks that a call which has been filled in can be ordered on a stream. */
     public void requireStreamable(GroupCall call, DeviceStream stream) {
-        if (call.operation() == Operation.BARRIER) {
+        if (call.operation() == Operation.BARRIER || (call.list != null && call.list.length == 0)) {
             call.device = stream.device();
         }
-        if (call.device == null) {
+        if (call.device == null
+                || (call.list != null && !Stream.of(call.list).allMatch(DeviceBuffer.class::isInstance))) {
             throw refusal(call, "a stream-ordered call takes device buffers; for host memory use the group itself");
         }
         if (!call.device.equals(stream.device())) {
@@ -149,13 +220,19 @@ public final class ArgumentChecker {
 
     /** Checks that another thread may access the memory of a call which has been filled in. */
     public void requireShareable(GroupCall call) {
-        if ((call.in instanceof HostBuffer in && in.isConfined())
-                || (call.out instanceof HostBuffer out && out.isConfined())
-                || (call.bias instanceof HostBuffer bias && bias.isConfined())) {
+        boolean confined = isConfined(call.in) || isConfined(call.out) || isConfined(call.bias);
+        for (int i = 0; call.list != null && i < call.list.length; i++) {
+            confined |= isConfined(call.list[i]);
+        }
+        if (confined) {
             throw refusal(
                     call,
                     "an async call cannot use memory of a confined arena; use Arena.ofShared(), Arena.ofAuto() or Group.allocate");
         }
+    }
+
+    private static boolean isConfined(@Nullable Buffer buffer) {
+        return buffer instanceof HostBuffer host && host.isConfined();
     }
 
     private static void fill(
@@ -201,7 +278,7 @@ public final class ArgumentChecker {
                     describe("input", in, cutsIn, inBlock) + ", but " + describe("output", out, cutsOut, outBlock));
         }
         call.count = call.uneven ? longest(call.sharedBlocks()) : inBlock;
-        if (overlap(in, out)) {
+        if (Overlaps.between(in, out)) {
             requireInPlace(call, in, out, inBlock);
             call.inPlace = true;
         }
@@ -212,8 +289,8 @@ public final class ArgumentChecker {
         boolean cutsOut = call.operation().cutsOutput();
         int width = in.type().byteSize();
         // Where only one side has blocks, in place means that the other side is this rank's block of it.
-        long inStart = addressOf(in) + (cutsIn && !cutsOut ? ownOffset(call.inBlocks, ownCount) * width : 0);
-        long outStart = addressOf(out) + (cutsOut && !cutsIn ? ownOffset(call.outBlocks, ownCount) * width : 0);
+        long inStart = Overlaps.startOf(in) + (cutsIn && !cutsOut ? ownOffset(call.inBlocks, ownCount) * width : 0);
+        long outStart = Overlaps.startOf(out) + (cutsOut && !cutsIn ? ownOffset(call.outBlocks, ownCount) * width : 0);
         if (inStart != outStart || (cutsIn && cutsOut && !Objects.equals(call.inBlocks, call.outBlocks))) {
             throw refusal(
                     call,
@@ -287,35 +364,25 @@ public final class ArgumentChecker {
     }
 
     private Buffer usable(GroupCall call, @Nullable Buffer buffer, String role, boolean written) {
+        String problem = problemOf(buffer, written);
+        if (problem != null) {
+            throw refusal(call, role + problem);
+        }
+        return requireNonNull(buffer);
+    }
+
+    /** Returns why a buffer cannot be used, as the end of a sentence, or null if it can. */
+    private static @Nullable String problemOf(@Nullable Buffer buffer, boolean written) {
         if (buffer == null) {
-            throw refusal(call, role + " is null");
+            return " is null";
         }
-        if (buffer instanceof HostBuffer host) {
-            if (!host.isUsable()) {
-                throw refusal(call, role + " has been closed, or its arena is confined to another thread");
-            }
-            if (written && host.isReadOnly()) {
-                throw refusal(call, role + " is read-only");
-            }
-        } else if (!((DeviceBuffer) buffer).isOpen()) {
-            throw refusal(call, role + " has been closed");
+        if (!(buffer instanceof HostBuffer host)) {
+            return ((DeviceBuffer) buffer).isOpen() ? null : " has been closed";
         }
-        return buffer;
-    }
-
-    private static boolean overlap(Buffer a, Buffer b) {
-        long aStart = addressOf(a);
-        long bStart = addressOf(b);
-        long aEnd = aStart + a.count() * a.type().byteSize();
-        long bEnd = bStart + b.count() * b.type().byteSize();
-        return Math.max(aStart, bStart) < Math.min(aEnd, bEnd)
-                && (a instanceof HostBuffer first
-                        ? b instanceof HostBuffer second && first.sharesOriginWith(second)
-                        : b instanceof DeviceBuffer);
-    }
-
-    private static long addressOf(Buffer buffer) {
-        return buffer instanceof HostBuffer host ? host.address() : ((DeviceBuffer) buffer).address();
+        if (!host.isUsable()) {
+            return " has been closed, or its arena is confined to another thread";
+        }
+        return written && host.isReadOnly() ? " is read-only" : null;
     }
 
     /** Returns the exception that refuses a call. */

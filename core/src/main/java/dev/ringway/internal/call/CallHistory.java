@@ -2,7 +2,6 @@ package dev.ringway.internal.call;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ringway.Blocks;
 import dev.ringway.internal.health.CallLog;
 import java.lang.invoke.VarHandle;
 import java.util.List;
@@ -53,12 +52,12 @@ public final class CallHistory implements CallLog {
         long signature = ring.signatures[index];
         int tag = ring.tags[index];
         String operator = ring.operators[index];
-        Blocks blocks = ring.blocks[index];
+        Object counts = ring.blockCounts[index];
         // The copy counts only if the caller had not begun to overwrite the entry by the time that it was complete.
         VarHandle.loadLoadFence();
         return ring.started.getAcquire() - number >= FlightRecorder.CAPACITY - 1
                 ? null
-                : new Entry(signature, CallShape.describe(shape, count, tag, operator, blocks));
+                : new Entry(signature, CallShape.describe(shape, count, tag, operator, counts));
     }
 
     @Override

@@ -32,9 +32,9 @@ final class CallShape {
      * Returns a text such as {@code allReduce(FLOAT32 x 1024, SUM)}.
      *
      * @param operator the name of a user-defined operator
-     * @param blocks the uneven blocks that all ranks must agree on
+     * @param counts the uneven blocks or the layout of a list, on which all ranks must agree
      */
-    static String describe(long shape, long count, int tag, @Nullable String operator, @Nullable Blocks blocks) {
+    static String describe(long shape, long count, int tag, @Nullable String operator, @Nullable Object counts) {
         Operation operation = Operation.values()[(int) shape & 31];
         Purpose purpose = Purpose.values()[(int) (shape >>> PURPOSE_SHIFT) & 15];
         int kind = (int) (shape >>> OPERATOR_SHIFT) & 31;
@@ -44,8 +44,12 @@ final class CallShape {
             return name;
         }
         StringJoiner text = new StringJoiner(", ", name + "(", ")");
-        if (purpose == Purpose.DIRECT && operation != Operation.BARRIER && operation != Operation.PROBE) {
-            String amount = blocks != null ? countsOf(blocks) : (shape & UNEVEN) != 0 ? "uneven" : Long.toString(count);
+        if (counts instanceof ListLayout layout) {
+            text.add(layout.toString());
+        } else if (purpose == Purpose.DIRECT && operation != Operation.BARRIER && operation != Operation.PROBE) {
+            String amount = counts instanceof Blocks blocks
+                    ? countsOf(blocks)
+                    : (shape & UNEVEN) != 0 ? "uneven" : Long.toString(count);
             text.add(DataType.values()[(int) (shape >>> TYPE_SHIFT) & 31] + " x " + amount
                     + ((shape & DEVICE) != 0 ? " on a GPU" : ""));
         }

@@ -24,7 +24,7 @@ public final class FlightRecorder {
         final long[] signatures = new long[CAPACITY];
         final int[] tags = new int[CAPACITY];
         final @Nullable String[] operators = new String[CAPACITY];
-        final @Nullable Blocks[] blocks = new Blocks[CAPACITY];
+        final @Nullable Object[] blockCounts = new Object[CAPACITY];
         final AtomicLong started = new AtomicLong();
         final AtomicLong completed = new AtomicLong();
     }
@@ -52,33 +52,33 @@ public final class FlightRecorder {
         }
         long shape = call.shape();
         String operator = call.operatorName();
-        Blocks blocks = call.sharedBlocks();
+        Object counts = call.counts();
         if (call.operation().isCollective()) {
             call.number = collectives.started.getPlain() + 1;
-            call.signature = mix(digest(shape, call.count, operator, blocks), call.number) | 1;
+            call.signature = mix(digest(shape, call.count, operator, counts), call.number) | 1;
         } else {
             call.number = 0;
         }
-        append(ringOf(call), call, shape, operator, blocks);
+        append(ringOf(call), call, shape, operator, counts);
         // Asking first keeps the event's class, and with it all of JFR, from being loaded until a recording starts.
         if (HAS_JFR && jdk.jfr.FlightRecorder.isInitialized()) {
             call.event = CallEvent.start();
         }
     }
 
-    private static long digest(long shape, long count, @Nullable String operator, @Nullable Blocks blocks) {
+    private static long digest(long shape, long count, @Nullable String operator, @Nullable Object counts) {
         long hash = mix(mix(0, shape), count);
         for (int i = 0; operator != null && i < operator.length(); i++) {
             hash = mix(hash, operator.charAt(i));
         }
-        for (int i = 0; blocks != null && i < blocks.size(); i++) {
+        for (int i = 0; counts instanceof Blocks blocks && i < blocks.size(); i++) {
             hash = mix(hash, blocks.count(i));
         }
-        return hash;
+        return counts instanceof ListLayout layout ? mix(hash, layout.digest) : hash;
     }
 
     private static void append(
-            Ring ring, GroupCall call, long shape, @Nullable String operator, @Nullable Blocks blocks) {
+            Ring ring, GroupCall call, long shape, @Nullable String operator, @Nullable Object counts) {
         long number = ring.started.getPlain() + 1;
         int index = (int) number & (CAPACITY - 1);
         // This works like a sequence lock. A reader that sees any store below also sees that the old entry has expired.
@@ -88,7 +88,7 @@ public final class FlightRecorder {
         ring.signatures[index] = call.signature;
         ring.tags[index] = call.tag;
         ring.operators[index] = operator;
-        ring.blocks[index] = blocks;
+        ring.blockCounts[index] = counts;
         ring.started.setRelease(number);
     }
 

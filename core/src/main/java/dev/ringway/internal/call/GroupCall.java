@@ -31,6 +31,11 @@ public final class GroupCall implements InternalCall {
     @Nullable
     Buffer bias;
 
+    Buffer @Nullable [] list;
+
+    @Nullable
+    ListLayout layout;
+
     @Nullable
     Blocks inBlocks;
 
@@ -108,7 +113,9 @@ public final class GroupCall implements InternalCall {
     }
 
     /** Drops the references to the caller's objects, so that a group never keeps a buffer from being collected. */
-    void release() {
+    public void release() {
+        list = null;
+        layout = null;
         in = null;
         out = null;
         bias = null;
@@ -130,6 +137,17 @@ public final class GroupCall implements InternalCall {
                 | (op == null ? 0 : op.kind().ordinal() + 1L) << CallShape.OPERATOR_SHIFT
                 | (long) type.ordinal() << CallShape.TYPE_SHIFT
                 | operation.ordinal();
+    }
+
+    /** Returns the buffers of a call on a list, which has no input or output of its own, or else null. */
+    public Buffer @Nullable [] list() {
+        return list;
+    }
+
+    /** Returns what else must be equal on all ranks: the {@link ListLayout}, the {@link #sharedBlocks}, or null. */
+    @Nullable
+    Object counts() {
+        return layout != null ? layout : sharedBlocks();
     }
 
     /** Returns the name of a user-defined operator, or null. */
@@ -234,6 +252,6 @@ public final class GroupCall implements InternalCall {
 
     @Override
     public String toString() {
-        return CallShape.describe(shape(), count, tag, operatorName(), sharedBlocks());
+        return CallShape.describe(shape(), count, tag, operatorName(), counts());
     }
 }

@@ -46,6 +46,7 @@ public final class Router implements Backend {
     private final Function<GroupCall, Work> libraryStarter = this::startInLibrary;
     private @Nullable StagingPool stagingPool;
     private @Nullable BiasFold biasFold;
+    private @Nullable CoalescedCall coalescedCall;
 
     /**
      * Takes over an engine.
@@ -71,6 +72,9 @@ public final class Router implements Backend {
         if (!call.operation().isCollective()) {
             Accelerator device = call.device();
             return device == null ? mailbox.start(call) : new StagedMessage(this, stagingPool(device), call);
+        }
+        if (call.list() != null) {
+            return coalescedCall().start(call);
         }
         PreparedCall prepared = table.get(call);
         Work work = prepared.route == Route.ENGINE
@@ -115,6 +119,11 @@ public final class Router implements Backend {
         return unchecked ? open.start(call) : checkedStart.start(call, libraryStarter);
     }
 
+    /** Starts work in the library once all ranks are known to be in a call. */
+    Work startChecked(GroupCall call, Function<GroupCall, Work> starter) {
+        return foreign ? starter.apply(call) : checkedStart.start(call, starter);
+    }
+
     private Work startInLibrary(GroupCall call) {
         return requireNonNull(library).start(call);
     }
@@ -145,6 +154,13 @@ public final class Router implements Backend {
             stagingPool = new StagingPool(device);
         }
         return stagingPool;
+    }
+
+    private CoalescedCall coalescedCall() {
+        if (coalescedCall == null) {
+            coalescedCall = new CoalescedCall(this);
+        }
+        return coalescedCall;
     }
 
     private BiasFold biasFold() {
@@ -182,6 +198,7 @@ public final class Router implements Backend {
     public void close() {
         try (engine;
                 BiasFold _ = biasFold;
+                CoalescedCall _ = coalescedCall;
                 StagingPool _ = stagingPool) {
             Backend open = library;
             if (open != null) {
@@ -213,6 +230,9 @@ public final class Router implements Backend {
 
     /** Returns whether the library takes a call whose buffers are on a GPU. */
     public boolean takesOnDevice(GroupCall call) {
+        if (call.list() != null) {
+            return arguments.partsOf(call).stream().allMatch(part -> part.device() != null && takesOnDevice(part));
+        }
         Backend open = library;
         return open != null
                 && (call.bias() == null || (open instanceof StreamBackend able && able.foldsBias()))
@@ -221,6 +241,10 @@ public final class Router implements Backend {
 
     /** Returns whether the library can put a call on a stream. */
     public boolean canEnqueue(GroupCall call) {
-        return takesOnDevice(call) && library instanceof StreamBackend able && able.enqueues(call);
+        return takesOnDevice(call)
+                && library instanceof StreamBackend able
+                && (call.list() == null
+                        ? able.enqueues(call)
+                        : arguments.partsOf(call).stream().allMatch(able::enqueues));
     }
 }

@@ -9,6 +9,7 @@ import dev.ringway.Request;
 import dev.ringway.internal.call.GroupCall;
 import dev.ringway.internal.progress.Task;
 import dev.ringway.spi.Operation;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Implements the async form of a group's calls. Any thread may use it. */
@@ -30,6 +31,12 @@ public final class AsyncView implements AsyncCollectives {
             int root) {
         Task task = newTask();
         submitter.arguments.collective(task.call, operation, in, inBlocks, out, outBlocks, uneven, op, root);
+        return submitter.submit(task);
+    }
+
+    private Request list(Operation operation, List<? extends Buffer> buffers, @Nullable ReduceOp op, int root) {
+        Task task = newTask();
+        submitter.arguments.list(task.call, operation, buffers, op, root);
         return submitter.submit(task);
     }
 
@@ -55,6 +62,16 @@ public final class AsyncView implements AsyncCollectives {
         submitter.arguments.allReduce(task.call, in, out, op);
         submitter.arguments.addBias(task.call, bias);
         return submitter.submit(task);
+    }
+
+    @Override
+    public Request allReduce(List<? extends Buffer> buffers, ReduceOp op) {
+        return list(Operation.ALL_REDUCE, buffers, op, 0);
+    }
+
+    @Override
+    public Request broadcast(List<? extends Buffer> buffers, int root) {
+        return list(Operation.BROADCAST, buffers, null, root);
     }
 
     @Override

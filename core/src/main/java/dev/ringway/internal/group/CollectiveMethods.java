@@ -5,6 +5,7 @@ import dev.ringway.Buffer;
 import dev.ringway.Collectives;
 import dev.ringway.ReduceOp;
 import dev.ringway.spi.Operation;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Implements each blocking or stream-ordered collective by passing its arguments to {@link #collective}. */
@@ -28,6 +29,14 @@ public abstract sealed class CollectiveMethods implements Collectives permits Li
         submitter.collective(operation, in, inBlocks, out, outBlocks, uneven, op, root);
     }
 
+    /** Makes a collective on a list of buffers. */
+    abstract void list(Operation operation, List<? extends Buffer> buffers, @Nullable ReduceOp op, int root);
+
+    @Override
+    public final void allReduce(List<? extends Buffer> buffers, ReduceOp op) {
+        list(Operation.ALL_REDUCE, buffers, op, 0);
+    }
+
     @Override
     public final void allReduce(Buffer in, Buffer out, ReduceOp op) {
         collective(Operation.ALL_REDUCE, in, null, out, null, false, op, 0);
@@ -36,6 +45,11 @@ public abstract sealed class CollectiveMethods implements Collectives permits Li
     @Override
     public final void reduce(Buffer in, @Nullable Buffer out, ReduceOp op, int root) {
         collective(Operation.REDUCE, in, null, out, null, false, op, root);
+    }
+
+    @Override
+    public final void broadcast(List<? extends Buffer> buffers, int root) {
+        list(Operation.BROADCAST, buffers, null, root);
     }
 
     @Override

@@ -90,6 +90,17 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
     }
 
     @Override
+    void list(Operation operation, List<? extends Buffer> buffers, @Nullable ReduceOp op, int root) {
+        Task task = submitter.enter();
+        try {
+            arguments.list(task.call, operation, buffers, op, root);
+            submitter.run(task);
+        } finally {
+            submitter.leave();
+        }
+    }
+
+    @Override
     public void allReduce(Buffer in, Buffer out, ReduceOp op, Buffer bias) {
         Task task = submitter.enter();
         try {

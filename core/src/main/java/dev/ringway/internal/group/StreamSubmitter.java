@@ -108,8 +108,11 @@ final class StreamSubmitter implements StreamClient {
     private void launch(List<Task> tasks, DeviceStream stream) {
         // The library must see the collectives in the same order on every rank.
         submitter.awaitAsyncCollectives();
-        StreamLaunch launch =
-                new StreamLaunch(tasks.stream().<Call>map(task -> task.call).toList(), stream);
+        StreamLaunch launch = new StreamLaunch(
+                tasks.stream()
+                        .<Call>flatMap(task -> submitter.arguments.partsOf(task.call).stream())
+                        .toList(),
+                stream);
         for (Task task : tasks) {
             task.starter = call -> router.streams().monitor(call, launch);
             driver.record(task);

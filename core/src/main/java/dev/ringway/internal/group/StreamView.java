@@ -62,6 +62,13 @@ public final class StreamView extends CollectiveMethods implements StreamCollect
     }
 
     @Override
+    void list(Operation operation, List<? extends Buffer> buffers, @Nullable ReduceOp op, int root) {
+        Task task = new Task();
+        arguments.list(task.call, operation, buffers, op, root);
+        submit(List.of(task));
+    }
+
+    @Override
     public void allReduce(Buffer in, Buffer out, ReduceOp op, Buffer bias) {
         Task task = new Task();
         arguments.allReduce(task.call, in, out, op);

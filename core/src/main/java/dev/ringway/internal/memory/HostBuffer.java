@@ -187,6 +187,11 @@ public final class HostBuffer implements Buffer {
         return array != null && array.getClass() == arrayClass;
     }
 
+    /** Returns the array that holds the elements, or null for native memory and for a read-only heap segment. */
+    public @Nullable Object array() {
+        return array;
+    }
+
     /** Returns whether this thread may access the memory now. */
     public boolean isUsable() {
         return scope == null || (scope.isAlive() && (!confined || segment().isAccessibleBy(Thread.currentThread())));

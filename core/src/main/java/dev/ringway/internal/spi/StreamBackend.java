@@ -3,6 +3,7 @@ package dev.ringway.internal.spi;
 import dev.ringway.spi.Backend;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.DeviceStream;
+import dev.ringway.spi.Work;
 import java.util.List;
 
 /**
@@ -14,6 +15,16 @@ public interface StreamBackend extends Backend {
      */
     default boolean foldsBias() {
         return false;
+    }
+
+    /** Returns whether this back end has {@link #startGroup}. */
+    default boolean groupsCalls() {
+        return false;
+    }
+
+    /** Starts independent collectives on device buffers as one, which is faster than starting each in turn. */
+    default Work startGroup(List<Call> calls) {
+        throw new UnsupportedOperationException("this back end does not group calls");
     }
 
     /** Returns whether a call that this back end does on a device can be put on a stream. */

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Checks a group against a scalar oracle: every collective and its uneven form, every type and operator, awkward counts,
- * in place and not, blocking and async, with ranks that differ in memory; then repeated calls, messages, splits and shorthands.
+ * in place and not, blocking and async, with ranks that differ in memory; then repeated calls, lists, messages, splits and shorthands.
  * Immutable.
  *
  * {@snippet :
@@ -118,6 +118,17 @@ public final class Conformance {
                     .distinct()
                     .filter(operation -> operation != Operation.BARRIER)
                     .forEach(operation -> RepeatChecks.run(group, operation));
+            if (operations.contains(Operation.ALL_REDUCE)) {
+                ListChecks.run(
+                        group,
+                        Operation.ALL_REDUCE,
+                        memories,
+                        type -> reductions.test(type, ReduceOp.SUM),
+                        formOf(group));
+            }
+            if (operations.contains(Operation.BROADCAST)) {
+                ListChecks.run(group, Operation.BROADCAST, memories, _ -> true, formOf(group));
+            }
             if (operations.contains(Operation.SEND)) {
                 new MessageChecks(group, memories).run();
             }

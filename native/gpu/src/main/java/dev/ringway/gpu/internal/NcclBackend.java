@@ -88,6 +88,16 @@ public final class NcclBackend implements StreamBackend {
     }
 
     @Override
+    public boolean groupsCalls() {
+        return true;
+    }
+
+    @Override
+    public Work startGroup(List<Call> calls) {
+        return takeBatch().begin(calls, ownStream, true);
+    }
+
+    @Override
     public StreamWork enqueue(List<Call> calls, DeviceStream stream) {
         // A single rank waits for nobody and cannot hang, so it skips the cost of an event.
         return takeBatch().begin(calls, (GpuStream) stream, size > 1 && !stream.isCapturing());
