@@ -140,6 +140,8 @@
           <configuration>
             <compilerArgs>
               <arg>-Xlint:all,-incubating,-module,-exports,-requires-automatic,-try</arg>
+              <!-- Linking a concatenation through invokedynamic takes milliseconds on its first use. -->
+              <arg>-XDstringConcat=inline</arg>
             </compilerArgs>
           </configuration>
           <executions>

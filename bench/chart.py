@@ -3,7 +3,7 @@
 import math
 
 WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 720, 420, 70, 30, 40, 45
-PEER_COLOURS = ("#999999", "#e69f00", "#cc79a7")
+PEER_COLOURS = ("#999999", "#e69f00", "#cc79a7", "#d55e00", "#000000")
 OWN_COLOURS = ("#0072b2", "#56b4e9", "#009e73")
 
 

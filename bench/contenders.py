@@ -13,6 +13,7 @@ ENVIRONMENT = os.environ | {
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "UCX_TLS": "sm,self",
     "GLOO_SOCKET_IFNAME": "lo",
+    "I_MPI_FABRICS": "shm",
 }
 
 Command = list[str | Path]
@@ -32,10 +33,10 @@ def installed(name: str) -> Path:
     return Path(output_of([ROOT / "scripts/tool", name]))
 
 
-def compiled(prefix: Path, name: str) -> Path:
+def compiled(prefix: Path, name: str, headers: Path | None = None) -> Path:
     program = prefix / "bin" / f"ringway_{name}"
     link = [f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lmpi"]
-    output_of(["gcc", "-O2", f"-I{prefix}/include", PEERS / f"{name}.c", *link, "-o", program])
+    output_of(["gcc", "-O2", f"-I{headers or prefix}/include", PEERS / f"{name}.c", *link, "-o", program])
     return program
 
 
@@ -43,9 +44,15 @@ def launch(name: str, link: str, ranks: int, program: str) -> Command:
     if name == "gloo":
         torchrun = installed("pytorch") / "bin/torchrun"
         return [torchrun, f"--nproc-per-node={ranks}", "--master-addr=127.0.0.1", PEERS / "gloo_bench.py"]
-    if name == "mpich":
-        prefix = installed("mpich")
-        return [prefix / "bin/mpiexec", "-n", str(ranks), "-bind-to", "core", compiled(prefix, program)]
+    hydra = ["-hosts", "127.0.0.1", "-n", str(ranks)]
+    if name in ("mpich", "mvapich"):
+        prefix = installed(name)
+        return [prefix / "bin/mpiexec", *hydra, "-bind-to", "core", compiled(prefix, program)]
+    if name == "intelmpi":
+        # Its package has no header. It has MPICH's ABI, which MVAPICH's header describes.
+        prefix = installed(name)
+        root = ["env", f"I_MPI_ROOT={prefix}", f"PATH={prefix}/bin:{os.environ['PATH']}"]
+        return [*root, prefix / "bin/mpiexec", *hydra, compiled(prefix, program, installed("mvapich"))]
     prefix = installed("openmpi")
     settings = {"pml": "ob1", "btl": "self,sm" if link == "shm" else "self,tcp", "btl_tcp_if_include": "lo"}
     if name == "ucc":
@@ -56,7 +63,8 @@ def launch(name: str, link: str, ranks: int, program: str) -> Command:
 
 def timing(command: Command, column: int, **variables: str) -> Timing:
     def run() -> list[float]:
-        rows = [line.split(",") for line in output_of(command, **variables).splitlines() if line[:1].isdigit()]
+        lines = [line.removeprefix("[0] ") for line in output_of(command, **variables).splitlines()]
+        rows = [line.split(",") for line in lines if line[:1].isdigit()]
         return [float(row[column]) for row in rows]
 
     return run
@@ -67,18 +75,16 @@ def peer(name: str, op: str, link: str, ranks: int, sizes: Sequence[int]) -> Tim
 
 
 def ringway(op: str, link: str, ranks: int, sizes: Sequence[int], memory: str) -> Timing:
+    if op == "list":
+        return timing([*compiled_jobs(), "Gradients", ",".join(map(str, sizes))], 1)
     options = ["-n", str(ranks), "--sizes", ",".join(map(str, sizes)), "--memory", memory, "--format", "csv"]
     return timing([ROOT / "ringway", "bench", op, *options], 2, RINGWAY_TRANSPORT=link)
 
 
-def shortest_jobs(folder: Path) -> dict[str, Command]:
-    """Returns, for Ringway and for Open MPI as a user would start it, a compiled program of one allreduce."""
+def compiled_jobs() -> Command:
+    """Compiles the programs in bench/jobs, and returns the command that runs one of them on 2 ranks."""
     javac = Path(output_of([ROOT / "scripts/find-jdk"])) / "bin/javac"
-    output_of(
-        [javac, "-cp", output_of([ROOT / "ringway", "classpath"]), "-d", folder, ROOT / "examples/AllReduce.java"]
-    )
-    prefix = installed("openmpi")
-    return {
-        "ringway run": [ROOT / "ringway", "run", "-n", "2", "-cp", folder, "AllReduce"],
-        "mpirun": [prefix / "bin/mpirun", "-n", "2", "--oversubscribe", compiled(prefix, "mpi_once")],
-    }
+    folder = ROOT / "bench/results/classes"
+    sources = (ROOT / "bench/jobs").glob("*.java")
+    output_of([javac, "-cp", output_of([ROOT / "ringway", "classpath"]), "-d", folder, *sources])
+    return [ROOT / "ringway", "run", "-n", "2", "-cp", folder]

@@ -50,6 +50,21 @@
               <sourceRoot>${project.build.directory}/generated-sources/kernels</sourceRoot>
             </configuration>
           </execution>
+          <execution>
+            <id>link-call-sites</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>${project.basedir}/src/build/LinkCallSites.java</argument>
+                <argument>${project.build.outputDirectory}</argument>
+              </arguments>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

@@ -6,6 +6,7 @@ module dev.ringway.cli {
     requires info.picocli;
     requires java.management;
     requires jdk.compiler;
+    requires jdk.unsupported;
 
     opens dev.ringway.cli to
             info.picocli;

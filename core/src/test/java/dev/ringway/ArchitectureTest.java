@@ -67,7 +67,7 @@ class ArchitectureTest {
     @Test
     void noPackageHasMoreThanFifteenClasses() {
         Map<String, Long> classes = CORE.stream()
-                .filter(type -> type.isTopLevelClass() && !type.getSimpleName().endsWith("-info"))
+                .filter(type -> type.isTopLevelClass() && !type.getName().matches(".*(-info|\\$Lambda\\d+)"))
                 .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting()));
         assertThat(classes)
                 .isNotEmpty()

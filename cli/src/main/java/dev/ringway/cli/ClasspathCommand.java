@@ -1,6 +1,6 @@
 package dev.ringway.cli;
 
-import dev.ringway.cli.launch.Installation;
+import dev.ringway.cli.program.Installation;
 import java.io.File;
 import picocli.CommandLine.Command;
 

@@ -1,6 +1,6 @@
 package dev.ringway.cli;
 
-import dev.ringway.cli.launch.Installation;
+import dev.ringway.cli.program.Installation;
 import dev.ringway.internal.bootstrap.LauncherSupport;
 import dev.ringway.internal.memory.SharedFile;
 import dev.ringway.internal.spi.InfoProvider;
@@ -17,7 +17,7 @@ final class InfoCommand implements Runnable {
     @Override
     public void run() {
         Path shmFolder = new LauncherSupport(System.getenv()).shmFolder();
-        System.out.println(new Main.Version().getVersion()[0]);
+        System.out.println(new Commands.Version().getVersion()[0]);
         row(
                 "java",
                 Runtime.version() + " in " + System.getProperty("java.home") + ", "

@@ -1,58 +1,36 @@
 package dev.ringway.cli;
 
-import static java.util.Objects.requireNonNullElse;
+import dev.ringway.cli.launch.LaunchOption;
+import dev.ringway.cli.launch.LaunchOptions;
+import java.util.List;
+import picocli.CommandLine;
 
-import dev.ringway.cli.launch.Layout;
-import dev.ringway.internal.bootstrap.LauncherSupport;
-import java.net.InetSocketAddress;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-
-/** The options that say how many ranks to start, and where. */
+/** Adds the launcher's options to picocli's model of a command. */
 final class JobOptions {
-    @Option(
-            names = {"-n", "--ranks"},
-            paramLabel = "N",
-            description = "Ranks to start on this host.")
-    @Nullable
-    Integer ranks;
+    private JobOptions() {}
 
-    @Option(
-            names = "--nodes",
-            paramLabel = "N",
-            description = "Hosts in the job. Run this command on each, with the same -n.")
-    int nodes = 1;
-
-    @Option(names = "--node-rank", paramLabel = "I", description = "This host's number, from 0.")
-    @Nullable
-    Integer nodeRank;
-
-    @Option(names = "--master", paramLabel = "HOST:PORT", description = "Host 0, and a free port on it.")
-    @Nullable
-    String master;
-
-    Layout layout(int defaultRanks) {
-        int local = requireNonNullElse(ranks, defaultRanks);
-        if (local < 1 || nodes < 1 || (long) local * nodes > LauncherSupport.MAX_RANKS) {
-            throw new IllegalArgumentException(
-                    "-n and --nodes must be at least 1, and make at most " + LauncherSupport.MAX_RANKS + " ranks");
+    static void addTo(CommandLine command, List<LaunchOption> options) {
+        for (LaunchOption option : options) {
+            CommandLine.Model.OptionSpec.Builder spec = CommandLine.Model.OptionSpec.builder(
+                            option.names().toArray(String[]::new))
+                    .description(option.description);
+            command.getCommandSpec()
+                    .addOption((option.label == null
+                                    ? spec
+                                    : spec.paramLabel(option.label).type(String.class))
+                            .build());
         }
-        if (nodes > 1 && (nodeRank == null || master == null)) {
-            throw new IllegalArgumentException("--nodes needs --node-rank and --master");
-        }
-        int node = requireNonNullElse(nodeRank, 0);
-        if (node < 0 || node >= nodes) {
-            throw new IllegalArgumentException(
-                    "--node-rank " + node + " is not below --nodes " + nodes + "; hosts count from 0");
-        }
-        return new Layout(local, node * local, nodes * local, master == null ? null : parseMaster(master));
     }
 
-    static InetSocketAddress parseMaster(String text) {
-        try {
-            return LauncherSupport.parseMaster(text);
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("--master " + text + " is not valid: " + e.getMessage(), e);
+    /** Returns the values that picocli has found for them. */
+    static LaunchOptions of(CommandLine.Model.CommandSpec command) {
+        LaunchOptions options = new LaunchOptions();
+        for (LaunchOption option : LaunchOption.values()) {
+            String value = command.commandLine().getParseResult().matchedOptionValue(option.toString(), "");
+            if (!value.isEmpty()) {
+                options.set(option, value);
+            }
         }
+        return options;
     }
 }

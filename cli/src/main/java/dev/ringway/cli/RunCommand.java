@@ -1,42 +1,39 @@
 package dev.ringway.cli;
 
+import dev.ringway.cli.launch.LaunchOptions;
 import dev.ringway.cli.launch.Launcher;
-import dev.ringway.cli.launch.Program;
+import dev.ringway.cli.program.Program;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.stream.Stream;
-import picocli.CommandLine;
+import java.util.Optional;
+import java.util.Set;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
-/** Implements {@code ringway run}. */
+/** Implements {@code ringway run}. Picocli sees this command only when it is asked for help. */
 @Command(
         name = "run",
         description = "Starts a program as the ranks of a job.",
         customSynopsis = "ringway run -n N [OPTIONS] [JVM options] (File.java | -cp PATH Main | -jar app.jar) [args]")
-final class RunCommand implements Callable<Integer> {
-    @Mixin
-    private JobOptions job = new JobOptions();
+final class RunCommand {
+    private static final Set<String> HELP = Set.of("-h", "--help", "-V", "--version");
 
-    @Option(
-            names = "--keep-going",
-            description = "Let the other ranks run on when one fails. Succeed if any of them does.")
-    private boolean keepGoing;
+    RunCommand() {}
 
-    @CommandLine.Unmatched
-    private List<String> jvmOptions = new ArrayList<>();
+    /** Returns the option among the launcher's that asks for help, if there is one. */
+    static Optional<String> helpOption(List<String> words) {
+        Deque<String> rest = new ArrayDeque<>(words);
+        LaunchOptions skipped = new LaunchOptions();
+        while (!rest.isEmpty() && skipped.take(rest)) {
+            // The options before it do not matter.
+        }
+        return Optional.ofNullable(rest.peek()).filter(HELP::contains);
+    }
 
-    @Parameters(hidden = true)
-    private List<String> rest = new ArrayList<>();
-
-    @Override
-    public Integer call() throws IOException, InterruptedException {
-        Program program =
-                Program.parse(Stream.concat(jvmOptions.stream(), rest.stream()).toList());
-        return new Launcher(job.layout(1), keepGoing, true).run(program);
+    static int run(List<String> words) throws IOException, InterruptedException {
+        LaunchOptions options = new LaunchOptions();
+        Program program = Program.parse(words, options::take);
+        return new Launcher(options, 1, true).run(program);
     }
 }

@@ -1,5 +1,7 @@
 package dev.ringway.cli;
 
+import dev.ringway.cli.launch.LaunchOption;
+import dev.ringway.cli.launch.LaunchOptions;
 import dev.ringway.internal.bootstrap.JobInspector;
 import java.io.IOException;
 import java.util.HashSet;
@@ -24,8 +26,10 @@ final class StatusCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         if (master != null) {
+            LaunchOptions options = new LaunchOptions();
+            options.set(LaunchOption.MASTER, master);
             try {
-                show(JobInspector.ask(JobOptions.parseMaster(master), System.getenv()), master);
+                show(JobInspector.ask(options.master(), System.getenv()), master);
             } catch (IOException e) {
                 throw new IOException("cannot ask the job at " + master + ": " + e.getMessage(), e);
             }

@@ -131,7 +131,7 @@ class RunTest {
     void saysWhatIsWrongWithACommandLine() throws IOException {
         assertThat(Ringway.fail("run", "-n", "2", "Missing.java"))
                 .isEqualTo("ringway run: there is no file Missing.java");
-        assertThat(Ringway.fail("run", "-n", "0", "Main")).contains("at least 1");
+        assertThat(Ringway.fail("run", "-n", "0", "Main")).contains("-n 0 is not valid", "from 1 to");
         assertThat(Ringway.fail("run", "-n", "2", "--nodes", "2", "Main")).contains("--node-rank and --master");
         assertThat(Ringway.fail("run", "-n", "4", source("nonsense();"))).containsOnlyOnce("cannot find symbol");
     }
@@ -146,8 +146,14 @@ class RunTest {
                 world.barrier();
                 System.out.println("ready");
                 Thread.sleep(600_000);""");
-        try (Child launcher =
-                Ringway.start(Map.of("JDK_JAVA_OPTIONS", "-Djava.io.tmpdir=" + temporary), "run", "-n", "2", program)) {
+        try (Child launcher = Ringway.start(
+                Map.of("JDK_JAVA_OPTIONS", "-Djava.io.tmpdir=" + temporary),
+                "run",
+                "-n",
+                "2",
+                "--grace",
+                "1s",
+                program)) {
             launcher.awaitLine("ready");
             List<ProcessHandle> started = launcher.handle().descendants().toList();
             assertThat(started).hasSize(5);

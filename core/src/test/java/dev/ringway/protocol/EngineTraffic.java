@@ -8,6 +8,7 @@ import dev.ringway.ReduceOp;
 import dev.ringway.internal.call.ArgumentChecker;
 import dev.ringway.internal.call.FlightRecorder;
 import dev.ringway.internal.call.GroupCall;
+import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.engine.Engine;
 import dev.ringway.internal.engine.Schedule;
 import dev.ringway.internal.engine.algorithm.AlgorithmRules;
@@ -53,7 +54,11 @@ final class EngineTraffic {
         AlgorithmSelector selector = selector("aabbb", CostModel.Link.SHARED_MEMORY, rules);
         for (int rank = 0; rank < SIZE; rank++) {
             Arrays.setAll(pipes[rank], _ -> new LoopbackLane(Arena.ofAuto()));
-            engines.add(new Engine(rank, new Engine.Options(selector, false, 64, false), lanes(rank), lanes(rank)));
+            engines.add(new Engine(
+                    rank,
+                    new Engine.Options(selector, false, 64, Settings.SingleCopy.WHERE_FASTER, () -> 0),
+                    lanes(rank),
+                    lanes(rank)));
         }
     }
 
@@ -205,7 +210,7 @@ final class EngineTraffic {
             long sent = pipe.send(stamp, from, at, bytes, mode);
             if (sent != FULL) {
                 CRC32 checksum = new CRC32();
-                checksum.update(pipe.memory().asSlice(0, sent).asByteBuffer());
+                checksum.update(pipe.memory().segment().asSlice(0, sent).asByteBuffer());
                 digests[rank][peer] =
                         FlightRecorder.mix(FlightRecorder.mix(digests[rank][peer], stamp), checksum.getValue());
             }
@@ -228,7 +233,7 @@ final class EngineTraffic {
         }
 
         @Override
-        public MemorySegment memory() {
+        public HostBuffer memory() {
             return pipes[peer][rank].memory();
         }
 

@@ -13,7 +13,7 @@ import java.util.function.IntConsumer;
 
 /** One rank's lanes on one channel of a group. They have little room, cut messages at random and deliver them late. */
 final class SimulatedLanes implements Lanes {
-    private static final MemorySegment MEMORY = Arena.global().allocate(256, 16);
+    private static final HostBuffer MEMORY = HostBuffer.allocate(Arena.global(), 256);
 
     private record Frame(long stamp, MemorySegment bytes, long arrival) {}
 
@@ -103,8 +103,9 @@ final class SimulatedLanes implements Lanes {
         }
 
         @Override
-        public MemorySegment memory() {
-            return MEMORY.copyFrom(incoming.element().bytes);
+        public HostBuffer memory() {
+            MEMORY.segment().copyFrom(incoming.element().bytes);
+            return MEMORY;
         }
 
         @Override

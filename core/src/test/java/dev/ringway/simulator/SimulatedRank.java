@@ -3,6 +3,7 @@ package dev.ringway.simulator;
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.internal.call.CallHistory;
 import dev.ringway.internal.call.FlightRecorder;
+import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.dispatch.Router;
 import dev.ringway.internal.engine.Engine;
 import dev.ringway.internal.engine.algorithm.AlgorithmRules;
@@ -192,8 +193,12 @@ final class SimulatedRank extends SimulatedProcess {
                     .map(member -> member % (1 + Math.floorMod(seed, 3)))
                     .toList());
             CostModel costs = new CostModel(hosts, CostModel.Link.SHARED_MEMORY, CostModel.Link.NETWORK);
-            Engine.Options options =
-                    new Engine.Options(new AlgorithmSelector(costs, rules), false, ProgramStep.EAGER_BYTES, false);
+            Engine.Options options = new Engine.Options(
+                    new AlgorithmSelector(costs, rules),
+                    false,
+                    ProgramStep.EAGER_BYTES,
+                    Settings.SingleCopy.WHERE_FASTER,
+                    () -> 0);
             Engine engine = new Engine(rank, options, lanes(0), lanes(1));
             Router router = new Router(engine, rank, members.size(), false);
             this.driver = new Driver(rank, router, recorder, endpoint, Duration.ofNanos(TIMEOUT), false);

@@ -1,7 +1,5 @@
 package dev.ringway.cli.bench;
 
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-
 import dev.ringway.Buffer;
 import dev.ringway.DataType;
 import dev.ringway.Group;
@@ -10,12 +8,10 @@ import dev.ringway.gpu.Device;
 import dev.ringway.gpu.nccl.Nccl;
 import dev.ringway.internal.spi.DeviceProvider;
 import dev.ringway.internal.support.TextFormat;
-import java.lang.foreign.MemorySegment;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -23,7 +19,7 @@ import java.util.stream.Stream;
  * the slowest rank's mean time for a call. For ping-pong it is half a round trip. Timing starts once the JIT compiler
  * has finished, as it takes the cores from the ranks.
  */
-public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, Format format) {
+public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, Format format, int pairs) {
     private static final int BATCHES = 9;
     private static final double BATCH_NANOS = 20e6;
     private static final double WARM_UP_NANOS = 400e6;
@@ -36,18 +32,19 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
      * @param arguments those of {@link #arguments}
      */
     public static void main(String[] arguments) {
-        List<Long> sizes = Stream.of(arguments).skip(3).map(Long::valueOf).toList();
+        List<Long> sizes = Stream.of(arguments).skip(4).map(Long::valueOf).toList();
         System.exit(new Benchmark(
                         Workload.valueOf(arguments[0]),
                         sizes,
                         MemoryKind.valueOf(arguments[1]),
-                        Format.valueOf(arguments[2]))
+                        Format.valueOf(arguments[2]),
+                        Integer.parseInt(arguments[3]))
                 .run());
     }
 
     public List<String> arguments() {
         return Stream.concat(
-                        Stream.of(workload.name(), memory.name(), format.name()),
+                        Stream.of(workload.name(), memory.name(), format.name(), Integer.toString(pairs)),
                         sizes.stream().map(String::valueOf))
                 .toList();
     }
@@ -120,30 +117,15 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
     }
 
     private Row measure(Group group, long count) {
-        try (MemoryKind.Owned ownedIn =
-                        memory.allocate(group, DataType.FLOAT32, workload.inCount(count, group.size()));
-                MemoryKind.Owned ownedOut =
-                        memory.allocate(group, DataType.FLOAT32, workload.outCount(count, group.size()))) {
-            Buffer in = ownedIn.buffer();
-            Buffer out = ownedOut.buffer();
-            MemorySegment input = ownedIn.load();
-            for (long i = 0; i < in.count(); i++) {
-                input.setAtIndex(JAVA_FLOAT, i, Workload.input(group.rank(), i));
-            }
-            ownedIn.store(input);
-            long calls = warmUp(group, in, out);
-            ownedOut.store(ownedOut.load().fill((byte) 0));
+        try (BufferPairs buffers = new BufferPairs(group, memory, workload, count, pairs)) {
+            long calls = warmUp(group, buffers);
+            buffers.clearOutputs();
             double[] batches = new double[BATCHES];
             for (int batch = 0; batch < BATCHES; batch++) {
-                batches[batch] = time(group, in, out, calls);
+                batches[batch] = time(group, buffers, calls);
             }
             Arrays.sort(batches);
             double nanos = batches[BATCHES / 2] / (workload == Workload.PINGPONG ? 2 : 1);
-            MemorySegment output = ownedOut.load();
-            long wrong = LongStream.range(0, out.count())
-                    .filter(i ->
-                            output.getAtIndex(JAVA_FLOAT, i) != workload.expected(group.rank(), group.size(), count, i))
-                    .count();
             double bandwidth = count * Float.BYTES / nanos;
             return new Row(
                     count * Float.BYTES,
@@ -151,19 +133,19 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
                     nanos / 1000,
                     bandwidth,
                     bandwidth * workload.busFactor(group.size()),
-                    group.allReduce(wrong, ReduceOp.SUM));
+                    group.allReduce(buffers.countWrong(), ReduceOp.SUM));
         }
     }
 
     /** Repeats the call until no rank has compiled anything for a while, and returns how many calls make a batch. */
-    private long warmUp(Group group, Buffer in, Buffer out) {
-        long calls = 1;
+    private long warmUp(Group group, BufferPairs buffers) {
+        long calls = pairs;
         for (int round = 0; round < MAX_WARM_UPS; round++) {
             long compiled = compilerMillis();
             for (double spent = 0; spent < WARM_UP_NANOS; ) {
-                double nanos = time(group, in, out, calls);
+                double nanos = time(group, buffers, calls);
                 spent += nanos * calls;
-                calls = Math.clamp((long) (BATCH_NANOS / nanos), Math.min(calls + 1, 3), 8 * calls);
+                calls = Math.clamp((long) (BATCH_NANOS / nanos), Math.max(pairs, 3), 8 * calls);
             }
             if (group.allReduce(compilerMillis() - compiled, ReduceOp.MAX) <= QUIET_MILLIS) {
                 break;
@@ -180,11 +162,15 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
     }
 
     /** Returns the slowest rank's mean nanoseconds for a call. */
-    private double time(Group group, Buffer in, Buffer out, long calls) {
+    private double time(Group group, BufferPairs buffers, long calls) {
+        Buffer[] in = buffers.inputs;
+        Buffer[] out = buffers.outputs;
+        int pair = 0;
         group.barrier();
         long start = System.nanoTime();
         for (long call = 0; call < calls; call++) {
-            workload.call(group, in, out);
+            workload.call(group, in[pair], out[pair]);
+            pair = pair + 1 == in.length ? 0 : pair + 1;
         }
         return group.allReduce((double) (System.nanoTime() - start) / calls, ReduceOp.MAX);
     }

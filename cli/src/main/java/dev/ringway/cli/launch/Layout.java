@@ -8,5 +8,5 @@ import org.jspecify.annotations.Nullable;
  *
  * @param master where the job meets, or null for a job on this host alone
  */
-public record Layout(
+record Layout(
         int localRanks, int firstRank, int size, @Nullable InetSocketAddress master) {}

@@ -2,40 +2,33 @@ package dev.ringway.cli.launch;
 
 import dev.ringway.internal.support.Backoff;
 import java.time.Duration;
-import java.util.List;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
-/**
- * Ends processes and their descendants, with SIGTERM first and SIGKILL after a grace period. Any thread may use one.
- */
+/** Keeps track of the ranks' descendants, and ends them when a job is stopped. Owned by the launcher's main thread. */
 final class ProcessTerminator {
     private static final Duration GRACE = Duration.ofSeconds(2);
 
-    private final Set<ProcessHandle> known = ConcurrentHashMap.newKeySet();
-
-    void add(ProcessHandle process) {
-        known.add(process);
-    }
+    private final Set<ProcessHandle> descendants = new HashSet<>();
 
     /** Notes the descendants, which can no longer be found once their parent has died. */
-    void findDescendants() {
-        known.removeIf(process -> !process.isAlive());
-        List.copyOf(known).forEach(process -> process.descendants().forEach(known::add));
+    void findDescendants(Collection<RankProcess> ranks) {
+        descendants.removeIf(process -> !process.isAlive());
+        ranks.forEach(rank -> rank.process.descendants().forEach(descendants::add));
     }
 
-    void terminateAll() {
-        findDescendants();
-        known.forEach(ProcessHandle::destroy);
+    /** Ends the descendants with SIGTERM, and then with SIGKILL. */
+    void terminateDescendants() {
+        descendants.forEach(ProcessHandle::destroy);
         if (!awaitEnd()) {
-            findDescendants();
-            known.forEach(ProcessHandle::destroyForcibly);
+            descendants.forEach(ProcessHandle::destroyForcibly);
             awaitEnd();
         }
     }
 
     private boolean awaitEnd() {
-        return Backoff.await(GRACE, () -> known.stream().noneMatch(ProcessTerminator::isRunning));
+        return Backoff.await(GRACE, () -> descendants.stream().noneMatch(ProcessTerminator::isRunning));
     }
 
     /** An orphan stays a zombie, without a command, in a container whose first process does not wait for it. */

@@ -1,8 +1,7 @@
 package dev.ringway.internal.call;
 
-import static java.util.Objects.requireNonNullElse;
-
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.ringway.Blocks;
 import dev.ringway.Buffer;

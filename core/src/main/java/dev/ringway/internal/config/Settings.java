@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param variables everything, for back ends and transports that have variables of their own
  * @param address the address of {@code RINGWAY_INTERFACE}, or null to go by the route
- * @param singleCopy whether the kernel may be asked to copy from another rank's memory
+ * @param singleCopy when the kernel may be asked to copy from another rank's memory
  * @param openStore whether the store speaks the plain PyTorch protocol, without a token
  */
 public record Settings(
@@ -34,11 +34,25 @@ public record Settings(
 
         long eagerLimit,
         Path shmFolder,
-        boolean singleCopy,
+        SingleCopy singleCopy,
         boolean openStore) {
 
     /** The largest {@link #eagerLimit}. */
     public static final long MAX_EAGER_BYTES = 32 << 20;
+
+    /** The values of {@code RINGWAY_SHM_SINGLE_COPY}. */
+    public enum SingleCopy {
+        NEVER,
+        WHERE_FASTER,
+        ALWAYS;
+
+        static SingleCopy parse(String text) {
+            if (text.equalsIgnoreCase("always")) {
+                return ALWAYS;
+            }
+            return Variables.flag(text) ? WHERE_FASTER : NEVER;
+        }
+    }
 
     public static Settings of(Map<String, String> environment) {
         Variables variables = new Variables(environment);
@@ -55,7 +69,7 @@ public record Settings(
                 variables.parse("RINGWAY_REPRODUCIBLE", "false", Variables::flag),
                 variables.parse("RINGWAY_EAGER_LIMIT", "64K", Settings::eagerBytes),
                 variables.parse("RINGWAY_SHM_DIR", "/dev/shm", Path::of),
-                variables.parse("RINGWAY_SHM_SINGLE_COPY", "true", Variables::flag),
+                variables.parse("RINGWAY_SHM_SINGLE_COPY", "true", SingleCopy::parse),
                 variables.parse("RINGWAY_STORE", "token", Settings::isOpen));
     }
 

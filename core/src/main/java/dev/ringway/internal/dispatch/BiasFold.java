@@ -55,12 +55,11 @@ final class BiasFold implements Work, AutoCloseable {
             if (widens) {
                 widener.widen(type, out, at, result, 0, count);
                 widener.widen(type, bias, at, term, 0, count);
-                reducer.reduce(
-                        DataType.FLOAT32, folding, result, 0, result, 0, term.segment(), 0, count * Float.BYTES, false);
+                reducer.reduce(DataType.FLOAT32, folding, result, 0, result, 0, term, 0, count * Float.BYTES, false);
                 widener.narrow(type, result, 0, out, at, count);
             } else {
                 bias.copyTo(at, term, 0, count * type.byteSize());
-                reducer.reduce(type, folding, out, at, out, at, term.segment(), 0, count * type.byteSize(), false);
+                reducer.reduce(type, folding, out, at, out, at, term, 0, count * type.byteSize(), false);
             }
         }
     }

@@ -1,10 +1,12 @@
 package dev.ringway.internal.engine;
 
 import dev.ringway.internal.call.GroupCall;
+import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.engine.algorithm.AlgorithmSelector;
 import dev.ringway.internal.kernel.Reducer;
 import dev.ringway.internal.transport.Lanes;
 import java.lang.foreign.Arena;
+import java.util.function.LongSupplier;
 
 /**
  * The built-in back end of one rank: its planner, executor and mailbox, and their memory. Owned by the driving thread.
@@ -15,9 +17,15 @@ public final class Engine implements AutoCloseable {
      *
      * @param reproducible whether floats are reduced in rank order
      * @param eagerLimit the longest message that is sent before its receive is posted
-     * @param oversubscribed whether ranks outnumber this host's CPUs
+     * @param singleCopy when a peer may be asked to have the kernel copy a long block
+     * @param clock gives nanoseconds, for measuring whether that is faster
      */
-    public record Options(AlgorithmSelector selector, boolean reproducible, long eagerLimit, boolean oversubscribed) {}
+    public record Options(
+            AlgorithmSelector selector,
+            boolean reproducible,
+            long eagerLimit,
+            Settings.SingleCopy singleCopy,
+            LongSupplier clock) {}
 
     private final Arena arena = Arena.ofShared();
     private final Lanes collectiveLanes;

@@ -12,7 +12,6 @@ import dev.ringway.internal.memory.HostBuffer;
 import dev.ringway.internal.spi.Lane;
 import dev.ringway.internal.transport.Lanes;
 import dev.ringway.spi.Work;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -34,6 +33,13 @@ public final class Executor implements Work {
     private Schedule schedule = new Schedule();
     private int round;
     private int unfinishedSteps;
+    private boolean usesSingleCopy;
+
+    /**
+     * The one step that the round still waits for, if it is a receive that has found nothing to read. Otherwise this is
+     * -1.
+     */
+    private int blockedStep = -1;
 
     Executor(int rank, Lanes lanes, Scratch scratch, TileArithmetic arithmetic, Reducer reducer) {
         this.rank = rank;
@@ -55,6 +61,7 @@ public final class Executor implements Work {
         if (!prepared.onFirstTile) {
             prepared.moveToFirstTile();
         }
+        usesSingleCopy = prepared.trial != null && prepared.trial.begin();
         beginTile();
         return this;
     }
@@ -65,10 +72,26 @@ public final class Executor implements Work {
         }
         round = -1;
         unfinishedSteps = 0;
+        blockedStep = -1;
     }
 
+    /**
+     * {@inheritDoc}
+     *
+     * <p>Most calls of this method only poll one lane. They are kept out of the rest, which the JIT compiler would
+     * otherwise take for hot before it has seen a whole call, and so compile several times.
+     */
     @Override
     public Progress advance() {
+        if (blockedStep >= 0
+                && !requireNonNull(schedule.rounds[round][blockedStep].lane).poll()) {
+            return Progress.STALLED;
+        }
+        blockedStep = -1;
+        return move();
+    }
+
+    private Progress move() {
         Cursor[][] rounds = schedule.rounds;
         boolean moved = unfinishedSteps > 0 && continueRound(rounds[round]);
         while (unfinishedSteps == 0 && round + 1 < rounds.length) {
@@ -76,17 +99,29 @@ public final class Executor implements Work {
             moved = true;
         }
         if (unfinishedSteps > 0) {
+            blockedStep = unfinishedSteps == 1 ? findOpenReceive(rounds[round]) : -1;
             return moved ? Progress.MOVED : Progress.STALLED;
         }
         if (schedule.hasArithmetic) {
             arithmetic.afterTile(call, schedule);
         }
         if (schedule.onLastTile) {
+            if (schedule.trial != null) {
+                schedule.trial.end();
+            }
             return Progress.DONE;
         }
         schedule.moveToNextTile();
         beginTile();
         return Progress.MOVED;
+    }
+
+    private static int findOpenReceive(Cursor[] cursors) {
+        int last = cursors.length - 1;
+        while (cursors[last].finished) {
+            last--;
+        }
+        return cursors[last].lane != null && cursors[last].kind != Step.Kind.SEND ? last : -1;
     }
 
     private void beginRound(Cursor[] cursors) {
@@ -139,7 +174,9 @@ public final class Executor implements Work {
                     memory(cursor.source),
                     run.sourceOrigin + cursor.doneBytes,
                     run.endBytes - cursor.doneBytes,
-                    cursor.copyMode);
+                    cursor.copyMode == Lane.CopyMode.SINGLE_COPY && !usesSingleCopy
+                            ? Lane.CopyMode.ZERO_COPY
+                            : cursor.copyMode);
             if (sent == Lane.FULL) {
                 return false;
             }
@@ -189,14 +226,14 @@ public final class Executor implements Work {
             if (cursor.kind == Step.Kind.COPY) {
                 source.copyTo(from, memory(cursor.target), run.targetOrigin + cursor.doneBytes, bytes);
             } else {
-                reduce(cursor, source.segment(), from, bytes);
+                reduce(cursor, source, from, bytes);
             }
             moveOn(cursor, bytes);
         }
         finish(cursor);
     }
 
-    private void reduce(Cursor cursor, MemorySegment other, long otherAt, long bytes) {
+    private void reduce(Cursor cursor, HostBuffer other, long otherAt, long bytes) {
         Cursor.Run run = cursor.runs[cursor.run];
         reducer.reduce(
                 schedule.workingType,

@@ -1,6 +1,5 @@
 package dev.ringway.internal.engine;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.Buffer;
@@ -208,7 +207,9 @@ public final class Mailbox {
             return true;
         }
         boolean eager = frame == Transfer.Frame.EAGER;
-        long bytes = eager ? Transfer.eagerBytesOf(stamp) : lane.memory().get(JAVA_LONG_UNALIGNED, lane.position());
+        long bytes = eager
+                ? Transfer.eagerBytesOf(stamp)
+                : lane.memory().byteBuffer().getLong((int) lane.position());
         Transfer receive = takePosted(peer.rank, Transfer.tagOf(stamp));
         if (receive != null) {
             match(receive, peer.rank, Transfer.tagOf(stamp), Transfer.typeOf(stamp), bytes);

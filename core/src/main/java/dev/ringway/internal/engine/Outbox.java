@@ -1,11 +1,8 @@
 package dev.ringway.internal.engine;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import dev.ringway.DataType;
 import dev.ringway.internal.memory.HostBuffer;
 import dev.ringway.internal.spi.Lane;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +11,8 @@ import java.util.List;
 final class Outbox {
     private final ArrayDeque<Transfer> queue = new ArrayDeque<>();
     private final List<Transfer> offered = new ArrayList<>();
-    private final HostBuffer length = HostBuffer.wrap(MemorySegment.ofArray(new long[1]), DataType.INT64);
+    private final long[] offeredBytes = new long[1];
+    private final HostBuffer length = HostBuffer.wrapArray(offeredBytes, 1, DataType.INT64);
     private long offers;
 
     void add(Transfer transfer, Transfer.Frame frame) {
@@ -52,7 +50,7 @@ final class Outbox {
         boolean moved = false;
         if (!head.allSent) {
             if (head.frame == Transfer.Frame.OFFER) {
-                length.segment().set(JAVA_LONG, 0, head.bytes);
+                offeredBytes[0] = head.bytes;
             }
             long sent = carriesData
                     ? lane.send(

@@ -3,10 +3,12 @@ package dev.ringway.internal.engine;
 import dev.ringway.DataType;
 import dev.ringway.ReduceOp;
 import dev.ringway.internal.call.GroupCall;
+import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.engine.plan.Algorithm;
 import dev.ringway.internal.engine.plan.Plan;
 import dev.ringway.internal.engine.plan.PlanShape;
 import dev.ringway.internal.engine.plan.Topology;
+import dev.ringway.internal.spi.Lane;
 import dev.ringway.spi.Operation;
 import java.util.EnumMap;
 import java.util.IdentityHashMap;
@@ -48,8 +50,11 @@ final class Planner {
                 plan.blocks(),
                 schedule.workingType,
                 options.selector().costs().blockBytes(heldBlocks));
-        // On an oversubscribed host, a sender that waits for its reader waits for the scheduler.
-        schedule.use(plan, !options.oversubscribed());
+        schedule.use(plan);
+        long bytes = call.count() * schedule.workingType.byteSize();
+        schedule.trial = options.singleCopy() == Settings.SingleCopy.NEVER || bytes < Lane.MIN_SINGLE_COPY_BYTES
+                ? null
+                : new SingleCopyTrial(bytes, options.singleCopy() == Settings.SingleCopy.ALWAYS, options.clock());
         schedule.moveToFirstTile();
         scratch.reserve(tile.bytesOf(plan.scratchSlots()));
     }

@@ -22,29 +22,35 @@ public final class Schedule {
 
     boolean onFirstTile;
     boolean onLastTile;
+    /**
+     * What chooses between the ring and single copies, or null if the calls are too short for those or may not use
+     * them.
+     */
+    @Nullable
+    SingleCopyTrial trial;
+
     private @Nullable Plan plan;
 
     /** Makes the cursors of a plan, unless this schedule already has them from another shape. */
     @SuppressWarnings("ReferenceEquality")
-    void use(Plan chosen, boolean allowsSingleCopy) {
+    void use(Plan chosen) {
         if (chosen == plan) {
             return;
         }
         plan = chosen;
         rounds = new Cursor[chosen.rounds()][];
         for (int round = 0; round < rounds.length; round++) {
-            rounds[round] = cursorsOf(chosen.round(round), allowsSingleCopy);
+            rounds[round] = cursorsOf(chosen.round(round));
         }
     }
 
-    private static Cursor[] cursorsOf(Step[] steps, boolean allowsSingleCopy) {
+    private static Cursor[] cursorsOf(Step[] steps) {
         int stepsWithBytes = 0;
         for (Step step : steps) {
             stepsWithBytes += step.hasBytes() ? 1 : 0;
         }
         // A rank that only sends does better to copy into the ring, because then both cores copy at once.
-        Lane.CopyMode mode =
-                allowsSingleCopy && stepsWithBytes > 1 ? Lane.CopyMode.SINGLE_COPY : Lane.CopyMode.ZERO_COPY;
+        Lane.CopyMode mode = stepsWithBytes > 1 ? Lane.CopyMode.SINGLE_COPY : Lane.CopyMode.ZERO_COPY;
         Cursor[] cursors = new Cursor[steps.length];
         for (int i = 0; i < steps.length; i++) {
             cursors[i] = new Cursor(steps[i], steps[i].twin() < 0 ? mode : Lane.CopyMode.COPY);

@@ -207,8 +207,16 @@ public final class Job {
         int size = membership.size();
         boolean oversubscribed = hosts.isOversubscribed(table.self());
         CostModel costs = hosts.costs(connections == null ? List.of(table.self()) : membership.members(), settings);
+        // On an oversubscribed host, a sender that waits for its reader waits for the scheduler.
+        Settings.SingleCopy singleCopy = oversubscribed && settings.singleCopy() == Settings.SingleCopy.WHERE_FASTER
+                ? Settings.SingleCopy.NEVER
+                : settings.singleCopy();
         Engine.Options options = new Engine.Options(
-                new AlgorithmSelector(costs, rules), settings.reproducible(), settings.eagerLimit(), oversubscribed);
+                new AlgorithmSelector(costs, rules),
+                settings.reproducible(),
+                settings.eagerLimit(),
+                singleCopy,
+                System::nanoTime);
         Engine engine = connections == null
                 ? new Engine(0, options, Lanes.NONE, Lanes.NONE)
                 : new Engine(

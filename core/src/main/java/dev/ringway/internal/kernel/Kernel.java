@@ -1,25 +1,21 @@
 package dev.ringway.internal.kernel;
 
+import dev.ringway.internal.memory.HostBuffer;
 import java.lang.foreign.MemorySegment;
 
 /**
- * One operator's loop over one primitive and one kind of memory.
+ * One operator's loop over one primitive, on arrays of that primitive or on native memory.
  *
- * <p>Each generated loop first casts its segments to their exact classes. Without that, the JIT compiler relies on type
- * profiles inside the JDK, which every segment in the JVM feeds, and a loop runs six or more times slower.
+ * <p>A scalar loop reads native memory through a byte buffer, which needs no method handle and so is quick even before
+ * it is compiled. A vector loop first casts its segments to their exact class. Without that, the JIT compiler relies on
+ * type profiles inside the JDK, which every segment in the JVM feeds, and the loop runs six or more times slower.
  */
 interface Kernel {
     Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
 
     /**
-     * Sets {@code out = own op other}, over less than 2 GiB. {@code other} is native; {@code out} may be {@code own}.
+     * Sets {@code out = own op other}. {@code other} is native, and {@code out} may be {@code own}. Native buffers must
+     * fit a byte buffer. A vector loop takes only a multiple of {@link VectorWarmUp#STEP_BYTES}.
      */
-    void apply(
-            MemorySegment out,
-            long outAt,
-            MemorySegment own,
-            long ownAt,
-            MemorySegment other,
-            long otherAt,
-            long bytes);
+    void apply(HostBuffer out, long outAt, HostBuffer own, long ownAt, HostBuffer other, long otherAt, int bytes);
 }

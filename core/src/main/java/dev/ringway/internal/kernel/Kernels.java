@@ -4,7 +4,7 @@ import dev.ringway.DataType;
 import dev.ringway.ReduceOp;
 import dev.ringway.internal.memory.HostBuffer;
 
-/** Picks the loop for a type and an operator: the vector one if the JVM has the Vector API, else its scalar twin. */
+/** Finds the scalar or the vector loop for a type and an operator. */
 public final class Kernels {
     private Kernels() {}
 
@@ -21,7 +21,7 @@ public final class Kernels {
         String name = Character.toUpperCase(primitive.charAt(0))
                 + primitive.substring(1)
                 + operator(type, kind)
-                + (onArrays ? "Array" : "Native");
+                + (onArrays ? "OnArrays" : "OnNative");
         return vectors ? VectorKernels.named(name) : ScalarKernels.named(name);
     }
 

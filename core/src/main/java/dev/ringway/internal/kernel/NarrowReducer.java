@@ -1,11 +1,10 @@
 package dev.ringway.internal.kernel;
 
-import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
-
 import dev.ringway.DataType;
 import dev.ringway.ReduceOp;
 import dev.ringway.internal.memory.HostBuffer;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 
 /**
  * Reduces narrow floats a piece at a time, through float32. Each step rounds, so it serves only where that is the same
@@ -13,15 +12,18 @@ import java.lang.foreign.MemorySegment;
  */
 final class NarrowReducer {
 
+    private static final VectorWarmUp ADD_BFLOAT16 = new VectorWarmUp(Short.BYTES);
+    private static final VectorWarmUp UNIFY_NANS = new VectorWarmUp(Short.BYTES);
+
     private final HeapScratch own = new HeapScratch();
     private final HeapScratch other = new HeapScratch();
-    private final MemorySegment bounce;
+    private final HostBuffer bounce;
 
     /**
      * Makes a reducer that passes heap arrays through some native memory, which holds a whole number of vectors and at
      * least one chunk.
      */
-    NarrowReducer(MemorySegment bounce) {
+    NarrowReducer(HostBuffer bounce) {
         this.bounce = bounce;
     }
 
@@ -32,14 +34,17 @@ final class NarrowReducer {
             long outAt,
             HostBuffer left,
             long leftAt,
-            MemorySegment right,
+            HostBuffer right,
             long rightAt,
             long bytes) {
         MemorySegment ownPiece = own.of(type);
         MemorySegment otherPiece = other.of(type);
         boolean adds = kind == ReduceOp.Kind.SUM || kind == ReduceOp.Kind.AVERAGE;
-        long whole = adds && type == DataType.BFLOAT16 && Widener.VECTORS ? bytes & -NarrowVectors.BYTES : 0;
-        addBfloat16(out, outAt, left, leftAt, right, rightAt, whole, shareOf(kind));
+        int whole = adds && type == DataType.BFLOAT16 ? ADD_BFLOAT16.begin((int) bytes) : 0;
+        if (whole > 0) {
+            addBfloat16(out, outAt, left, leftAt, right.segment(), rightAt, whole, shareOf(kind));
+            ADD_BFLOAT16.end(whole);
+        }
         for (long done = whole; done < bytes; done += ownPiece.byteSize()) {
             long length = Math.min(ownPiece.byteSize(), bytes - done);
             int count = (int) length / type.byteSize();
@@ -49,15 +54,15 @@ final class NarrowReducer {
                 }
                 addFloat16(
                         own.shorts,
-                        left.isNative() ? left.segment() : bounce,
-                        left.isNative() ? leftAt + done : 0,
-                        right,
-                        rightAt + done,
+                        (left.isNative() ? left : bounce).byteBuffer(),
+                        left.isNative() ? (int) (leftAt + done) : 0,
+                        right.byteBuffer(),
+                        (int) (rightAt + done),
                         count,
                         shareOf(kind));
             } else {
                 left.copyTo(leftAt + done, ownPiece, 0, length);
-                MemorySegment.copy(right, rightAt + done, otherPiece, 0, length);
+                right.copyTo(rightAt + done, otherPiece, 0, length);
                 Widener.widen(type, own.bytes, own.shorts, own.floats, count);
                 Widener.widen(type, other.bytes, other.shorts, other.floats, count);
                 combine(kind, own.floats, other.floats, count);
@@ -77,13 +82,10 @@ final class NarrowReducer {
     // Sums of gradients are most of the work on these types, so they widen, add and round in one pass.
 
     private static void addFloat16(
-            short[] sums, MemorySegment own, long ownAt, MemorySegment other, long otherAt, int count, float share) {
-        MemorySegment left = Kernel.NATIVE.cast(own);
-        MemorySegment right = Kernel.NATIVE.cast(other);
+            short[] sums, ByteBuffer own, int ownAt, ByteBuffer other, int otherAt, int count, float share) {
         for (int i = 0; i < count; i++) {
-            long at = (long) i * Short.BYTES;
-            float a = Float.float16ToFloat(left.get(JAVA_SHORT_UNALIGNED, ownAt + at));
-            float b = Float.float16ToFloat(right.get(JAVA_SHORT_UNALIGNED, otherAt + at));
+            float a = Float.float16ToFloat(own.getShort(ownAt + i * Short.BYTES));
+            float b = Float.float16ToFloat(other.getShort(otherAt + i * Short.BYTES));
             sums[i] = Float.floatToFloat16((a + b) * share);
         }
     }
@@ -111,8 +113,9 @@ final class NarrowReducer {
                         share);
             } else {
                 left.copyTo(leftAt + done, bounce, 0, length);
-                NarrowVectors.addBfloat16(bounce, 0, bounce, 0, right, rightAt + done, length, share);
-                out.copyFrom(outAt + done, bounce, 0, length);
+                NarrowVectors.addBfloat16(
+                        bounce.segment(), 0, bounce.segment(), 0, right, rightAt + done, length, share);
+                bounce.copyTo(0, out, outAt + done, length);
             }
         }
     }
@@ -148,7 +151,13 @@ final class NarrowReducer {
      * ranks.
      */
     private static void unifyNans(short[] values, int count) {
-        for (int i = Widener.VECTORS ? NarrowVectors.unifyNans(values, count) : 0; i < count; i++) {
+        int bytes = UNIFY_NANS.begin(count * Short.BYTES);
+        int done = 0;
+        if (bytes > 0) {
+            done = NarrowVectors.unifyNans(values, bytes / Short.BYTES);
+            UNIFY_NANS.end(bytes);
+        }
+        for (int i = done; i < count; i++) {
             values[i] = (values[i] & 0x7FFF) > SmallFloats.FLOAT16_INFINITY ? SmallFloats.FLOAT16_NAN : values[i];
         }
     }

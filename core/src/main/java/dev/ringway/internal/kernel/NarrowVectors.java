@@ -15,7 +15,9 @@ import jdk.incubator.vector.VectorSpecies;
  * the JVM has the Vector API.
  */
 final class NarrowVectors {
-    private static final VectorSpecies<Float> FLOATS = FloatVector.SPECIES_PREFERRED;
+    private static final VectorSpecies<Float> FLOATS = FloatVector.SPECIES_PREFERRED.vectorBitSize() <= 512
+            ? FloatVector.SPECIES_PREFERRED
+            : FloatVector.SPECIES_512;
     private static final VectorSpecies<Integer> INTS = FLOATS.withLanes(int.class);
     private static final VectorSpecies<Short> SHORTS =
             VectorSpecies.of(short.class, VectorShape.forBitSize(Math.max(64, FLOATS.vectorBitSize() / 2)));
@@ -24,7 +26,7 @@ final class NarrowVectors {
 
     private static final ByteOrder ORDER = ByteOrder.nativeOrder();
 
-    static final int BYTES = INTS.vectorByteSize();
+    private static final int BYTES = INTS.vectorByteSize();
 
     private NarrowVectors() {}
 

@@ -6,7 +6,8 @@ import java.lang.foreign.MemorySegment;
 
 /** Converts narrow floats to float32 and back. Owned by the driving thread. */
 public final class Widener {
-    static final boolean VECTORS = Kernels.hasVectors();
+    private static final VectorWarmUp FROM_BFLOAT16 = new VectorWarmUp(Short.BYTES);
+    private static final VectorWarmUp TO_BFLOAT16 = new VectorWarmUp(Short.BYTES);
 
     private final HeapScratch scratch = new HeapScratch();
     private final MemorySegment wide = scratch.of(DataType.FLOAT32);
@@ -47,7 +48,13 @@ public final class Widener {
                 }
             }
             case BFLOAT16 -> {
-                for (int i = VECTORS ? NarrowVectors.fromBfloat16(shorts, floats, length) : 0; i < length; i++) {
+                int vectorBytes = FROM_BFLOAT16.begin(length * Float.BYTES);
+                int done = 0;
+                if (vectorBytes > 0) {
+                    done = NarrowVectors.fromBfloat16(shorts, floats, vectorBytes / Float.BYTES);
+                    FROM_BFLOAT16.end(vectorBytes);
+                }
+                for (int i = done; i < length; i++) {
                     floats[i] = SmallFloats.fromBfloat16(shorts[i]);
                 }
             }
@@ -69,7 +76,13 @@ public final class Widener {
                 }
             }
             case BFLOAT16 -> {
-                for (int i = VECTORS ? NarrowVectors.toBfloat16(floats, shorts, length) : 0; i < length; i++) {
+                int vectorBytes = TO_BFLOAT16.begin(length * Float.BYTES);
+                int done = 0;
+                if (vectorBytes > 0) {
+                    done = NarrowVectors.toBfloat16(floats, shorts, vectorBytes / Float.BYTES);
+                    TO_BFLOAT16.end(vectorBytes);
+                }
+                for (int i = done; i < length; i++) {
                     shorts[i] = SmallFloats.toBfloat16(floats[i]);
                 }
             }

@@ -1,13 +1,15 @@
 package dev.ringway.internal.memory;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.Buffer;
 import dev.ringway.DataType;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * when it is first needed.
  */
 public final class HostBuffer implements Buffer {
-    private static final Thread OTHER_THREAD = Thread.ofVirtual().unstarted(() -> {});
+    private static final long MAX_BYTE_BUFFER_BYTES = Integer.MAX_VALUE - 8;
+    private static final Thread OTHER_THREAD = new Thread(null, null, "", 0, false);
     private static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
     private static final Class<? extends MemorySegment> HEAP =
             MemorySegment.ofArray(new byte[0]).getClass().getSuperclass().asSubclass(MemorySegment.class);
@@ -37,10 +40,13 @@ public final class HostBuffer implements Buffer {
     private final boolean offHeap;
     private final boolean readOnly;
     private final boolean confined;
+    private final boolean typedArray;
     private final MemorySegment.@Nullable Scope scope;
 
     // Segments are immutable, so threads that race to set this field do no harm.
     private @Nullable MemorySegment segment;
+
+    private @Nullable ByteBuffer byteBuffer;
 
     private HostBuffer(MemorySegment segment, DataType type, @Nullable Allocation allocation, boolean ownsAllocation) {
         this.type = type;
@@ -52,13 +58,17 @@ public final class HostBuffer implements Buffer {
         this.offHeap = segment.isNative();
         this.readOnly = segment.isReadOnly();
         this.confined = !segment.isAccessibleBy(OTHER_THREAD);
+        this.typedArray = array != null
+                && array.getClass().componentType() == primitiveOf(type)
+                && address % Math.min(type.byteSize(), Long.BYTES) == 0;
         this.scope = segment.scope();
         this.segment = segment;
     }
 
-    private HostBuffer(Object array, long offset, long count, DataType type) {
+    private HostBuffer(Object array, long offset, long count, DataType type, boolean typedArray) {
         this.type = type;
         this.count = count;
+        this.typedArray = typedArray;
         this.allocation = null;
         this.ownsAllocation = false;
         this.array = array;
@@ -75,7 +85,7 @@ public final class HostBuffer implements Buffer {
 
     /** Wraps a whole array that is known to hold {@code count} elements of the type. */
     public static HostBuffer wrapArray(Object array, int count, DataType type) {
-        return new HostBuffer(array, 0, count, type);
+        return new HostBuffer(array, 0, count, type, type != DataType.BOOL);
     }
 
     /** Wraps a whole array of {@code primitive}, which must be {@code byte.class} or what the type is stored in. */
@@ -84,7 +94,7 @@ public final class HostBuffer implements Buffer {
             throw new IllegalArgumentException(
                     type + " elements are stored in a " + primitiveOf(type) + "[], not in a " + primitive + "[]");
         }
-        return new HostBuffer(array, 0, countOf(bytes, type), type);
+        return new HostBuffer(array, 0, countOf(bytes, type), type, primitive == primitiveOf(type));
     }
 
     /** Returns zeroed native bytes, aligned to a cache line, that live as long as the arena. */
@@ -131,7 +141,7 @@ public final class HostBuffer implements Buffer {
         Slices.check(offset, length, count);
         int size = type.byteSize();
         return scope == null
-                ? new HostBuffer(requireNonNull(array), address + offset * size, length, type)
+                ? new HostBuffer(requireNonNull(array), address + offset * size, length, type, typedArray)
                 : new HostBuffer(segment().asSlice(offset * size, length * size), type, allocation, false);
     }
 
@@ -182,9 +192,41 @@ public final class HostBuffer implements Buffer {
         return readOnly;
     }
 
-    /** Returns whether the memory is a heap array of the given class, such as {@code float[]}. */
-    public boolean isArray(Class<?> arrayClass) {
-        return array != null && array.getClass() == arrayClass;
+    /**
+     * Returns whether the elements are of a type, and are elements of an array of its {@linkplain #primitiveOf
+     * primitive}.
+     */
+    public boolean isArrayOf(DataType wanted) {
+        return typedArray && type == wanted;
+    }
+
+    /** Returns whether the memory is native, and short enough for {@link #byteBuffer}. */
+    public boolean fitsByteBuffer() {
+        return offHeap && byteSize() <= MAX_BYTE_BUFFER_BYTES;
+    }
+
+    /** Returns whether the memory is native, and too long for {@link #byteBuffer}. */
+    public boolean isHuge() {
+        return offHeap && !fitsByteBuffer();
+    }
+
+    /** Returns the memory in native byte order, for absolute reads and writes only. */
+    public ByteBuffer byteBuffer() {
+        ByteBuffer known = byteBuffer;
+        return known != null ? known : makeByteBuffer();
+    }
+
+    private ByteBuffer makeByteBuffer() {
+        ByteBuffer made = segment().asByteBuffer().order(ByteOrder.nativeOrder());
+        // Its fields are not final, so another thread must not see it before them.
+        VarHandle.releaseFence();
+        byteBuffer = made;
+        return made;
+    }
+
+    /** Returns a view of some bytes, which hold whole elements. */
+    public HostBuffer range(long at, long bytes) {
+        return slice(at / type.byteSize(), bytes / type.byteSize());
     }
 
     /** Returns the array that holds the elements, or null for native memory and for a read-only heap segment. */
@@ -225,22 +267,18 @@ public final class HostBuffer implements Buffer {
     }
 
     public void copyTo(long at, MemorySegment target, long targetAt, long length) {
-        if (!(array instanceof boolean[] booleans)) {
+        if (array instanceof boolean[] booleans) {
+            Booleans.copy(booleans, (int) (address + at), target, targetAt, (int) length);
+        } else {
             copy(segment(), at, target, targetAt, length);
-            return;
-        }
-        for (int i = 0; i < length; i++) {
-            target.set(JAVA_BYTE, targetAt + i, (byte) (booleans[(int) (address + at) + i] ? 1 : 0));
         }
     }
 
     public void copyFrom(long at, MemorySegment source, long sourceAt, long length) {
-        if (!(array instanceof boolean[] booleans)) {
+        if (array instanceof boolean[] booleans) {
+            Booleans.copy(source, sourceAt, booleans, (int) (address + at), (int) length);
+        } else {
             copy(source, sourceAt, segment(), at, length);
-            return;
-        }
-        for (int i = 0; i < length; i++) {
-            booleans[(int) (address + at) + i] = source.get(JAVA_BYTE, sourceAt + i) != 0;
         }
     }
 
@@ -261,6 +299,9 @@ public final class HostBuffer implements Buffer {
      * avoids that.
      */
     private static void copy(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {
+        if (bytes >= NativeCopy.MIN_BYTES && NativeCopy.tryCopy(from, fromAt, to, toAt, bytes)) {
+            return;
+        }
         if (!NATIVE.isInstance(from)) {
             copyFromHeap(from, fromAt, to, toAt, bytes);
         } else if (!NATIVE.isInstance(to)) {
@@ -271,11 +312,7 @@ public final class HostBuffer implements Buffer {
     }
 
     private static void copyOffHeap(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {
-        if (bytes == Long.BYTES) {
-            NATIVE.cast(to).set(JAVA_LONG_UNALIGNED, toAt, NATIVE.cast(from).get(JAVA_LONG_UNALIGNED, fromAt));
-        } else if (bytes > 0) {
-            MemorySegment.copy(NATIVE.cast(from), JAVA_BYTE, fromAt, NATIVE.cast(to), JAVA_BYTE, toAt, bytes);
-        }
+        MemorySegment.copy(NATIVE.cast(from), JAVA_BYTE, fromAt, NATIVE.cast(to), JAVA_BYTE, toAt, bytes);
     }
 
     private static void copyFromHeap(MemorySegment from, long fromAt, MemorySegment to, long toAt, long bytes) {

@@ -1,7 +1,6 @@
 package dev.ringway.internal.memory;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
+import dev.ringway.DataType;
 import dev.ringway.internal.support.Log;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -35,13 +34,13 @@ public final class SharedFile implements AutoCloseable {
     public record Handle(long pid, int descriptor, long nonce, long bodyBytes) {}
 
     private static final int HEADER_BYTES = 4096;
-    private static final long RETIRED_AT = 8;
+    private static final int RETIRED_AT = 8;
     private static final Path OWN_PROCESS = Path.of("/proc/self");
 
     private final Handle handle;
     private final Arena arena;
-    private final MemorySegment header;
-    private final MemorySegment body;
+    private final ByteBuffer header;
+    private final HostBuffer body;
     private final FileChannel channel;
 
     private SharedFile(Handle handle, FileChannel channel) throws IOException {
@@ -49,8 +48,8 @@ public final class SharedFile implements AutoCloseable {
         this.channel = channel;
         this.arena = Arena.ofShared();
         MemorySegment whole = channel.map(FileChannel.MapMode.READ_WRITE, 0, HEADER_BYTES + handle.bodyBytes(), arena);
-        this.header = whole.asSlice(0, HEADER_BYTES);
-        this.body = whole.asSlice(HEADER_BYTES);
+        this.header = whole.asSlice(0, HEADER_BYTES).asByteBuffer().order(ByteOrder.nativeOrder());
+        this.body = HostBuffer.wrap(whole.asSlice(HEADER_BYTES), DataType.INT8);
     }
 
     /** Makes a zeroed file whose pages are all reserved, so that touching them cannot fault when the folder fills. */
@@ -69,7 +68,7 @@ public final class SharedFile implements AutoCloseable {
             reserve(channel, HEADER_BYTES + bodyBytes);
             SharedFile file = new SharedFile(
                     new Handle(ProcessHandle.current().pid(), descriptorOf(name), nonce, bodyBytes), channel);
-            file.header.set(JAVA_LONG, 0, nonce);
+            file.header.putLong(0, nonce);
             return file;
         } catch (IOException | RuntimeException e) {
             channel.close();
@@ -133,12 +132,17 @@ public final class SharedFile implements AutoCloseable {
     }
 
     public MemorySegment body() {
+        return body.segment();
+    }
+
+    /** Returns the body as a buffer of bytes. */
+    public HostBuffer buffer() {
         return body;
     }
 
     /** Returns whether the owner has finished with the file, so that a mapping of it may be dropped. */
     public boolean isRetired() {
-        return header.get(JAVA_LONG, RETIRED_AT) != 0;
+        return header.getLong(RETIRED_AT) != 0;
     }
 
     /** Gives up the descriptor: the mapping stays, but the handle no longer works. */
@@ -152,7 +156,7 @@ public final class SharedFile implements AutoCloseable {
 
     /** Closes the owner's file and frees its pages even if others have them mapped. Nobody may be reading them. */
     void retire() {
-        header.set(JAVA_LONG, RETIRED_AT, 1);
+        header.putLong(RETIRED_AT, 1);
         arena.close();
         try {
             channel.truncate(HEADER_BYTES);

@@ -281,7 +281,7 @@ public final class Driver {
     }
 
     /** Fails the group with {@code ABORTED}, saying what this rank did. */
-    public void abort(String what, @Nullable Throwable cause) {
+    public synchronized void abort(String what, @Nullable Throwable cause) {
         if (!hasFailed()) {
             localCause = cause;
             report(new Failure(Reason.ABORTED, List.of(rank), "rank " + rank + " " + what));

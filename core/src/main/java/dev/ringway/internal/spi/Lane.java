@@ -2,7 +2,6 @@ package dev.ringway.internal.spi;
 
 import dev.ringway.CollectiveException;
 import dev.ringway.internal.memory.HostBuffer;
-import java.lang.foreign.MemorySegment;
 
 /**
  * An ordered, two-way stream of frames between two ranks. No method waits. One thread at a time uses a lane.
@@ -14,6 +13,12 @@ import java.lang.foreign.MemorySegment;
 public interface Lane extends AutoCloseable {
     /** What {@link #send} returns when there is no room. */
     long FULL = -1;
+
+    /**
+     * Below this, the system call and the wait for the reader cost more than the copy that {@link CopyMode#SINGLE_COPY}
+     * saves.
+     */
+    long MIN_SINGLE_COPY_BYTES = 64 << 10;
 
     /** How a lane may avoid copying the bytes that it sends. */
     enum CopyMode {
@@ -46,7 +51,7 @@ public interface Lane extends AutoCloseable {
     long stamp();
 
     /** Returns the native memory that holds the piece. */
-    MemorySegment memory();
+    HostBuffer memory();
 
     long position();
 
@@ -63,7 +68,7 @@ public interface Lane extends AutoCloseable {
     default long read(HostBuffer to, long at, long maxBytes) {
         long bytes = Math.min(available(), maxBytes);
         if (bytes > 0) {
-            to.copyFrom(at, memory(), position(), bytes);
+            memory().copyTo(position(), to, at, bytes);
         }
         consume(bytes);
         return bytes;

@@ -7,16 +7,24 @@ import java.util.function.BooleanSupplier;
 /**
  * The one strategy for waiting on something that has to be polled. A thread first spins, then yields its CPU, and then
  * parks for a small fraction of the time that it has already waited. An instance is owned by one waiting thread.
+ *
+ * <p>It spins little at first, and whenever it finds that other threads want its CPU, as the JIT compiler's do early in
+ * a job. The awaited rank may then be off its CPU too. Each wait that ends lets the next spin a little longer.
  */
 public final class Backoff {
-    private static final int SPINS = 2000;
+    private static final int MAX_SPINS = 2000;
+    private static final int MIN_SPINS = 16;
     private static final int OVERSUBSCRIBED_SPINS = 4;
+    /** A yield that takes this long has let another thread run. */
+    private static final long CONTENDED_YIELD_NANOS = 100_000;
+
     private static final long YIELD_NANOS = 3_000_000;
     private static final long MAX_PARK_NANOS = 1_000_000;
     private static final long MIN_RETRY_NANOS = 2_000_000;
     private static final long MAX_RETRY_NANOS = 100_000_000;
 
     private final int maxSpins;
+    private int spinLimit;
     private int spins;
     private long idleSince;
 
@@ -26,17 +34,19 @@ public final class Backoff {
      * @param oversubscribed whether ranks outnumber CPUs; it then hardly spins, as the awaited rank may need this CPU
      */
     public Backoff(boolean oversubscribed) {
-        this.maxSpins = oversubscribed ? OVERSUBSCRIBED_SPINS : SPINS;
+        this.maxSpins = oversubscribed ? OVERSUBSCRIBED_SPINS : MAX_SPINS;
+        this.spinLimit = Math.min(maxSpins, MIN_SPINS);
     }
 
     /** Starts again from spinning, after progress has been made. */
     public void reset() {
         spins = 0;
+        spinLimit = Math.min(spinLimit + 1, maxSpins);
     }
 
     /** Spins once and returns true, or returns false when it is time to {@link #idle}. It does not read the clock. */
     public boolean spin() {
-        if (spins >= maxSpins) {
+        if (spins >= spinLimit) {
             return false;
         }
         spins++;
@@ -46,11 +56,14 @@ public final class Backoff {
 
     /** Yields or parks once, after {@link #spin} has returned false. */
     public void idle(long nowNanos) {
-        if (spins == maxSpins) {
-            spins++;
+        if (spins != Integer.MAX_VALUE) {
+            spins = Integer.MAX_VALUE;
             idleSince = nowNanos;
         }
         pause(nowNanos - idleSince);
+        if (nowNanos - idleSince < YIELD_NANOS && System.nanoTime() - nowNanos > CONTENDED_YIELD_NANOS) {
+            spinLimit = Math.min(maxSpins, MIN_SPINS);
+        }
     }
 
     /** Yields or parks once, between two polls of a wait that has lasted some time. */

@@ -33,6 +33,22 @@ public record Host(String id, String name) {
                 .orElse("");
     }
 
+    /**
+     * Counts the CPUs of such a list. The JVM's own count will not do, as a launcher may have set it to one rank's
+     * share.
+     */
+    public static int countCpus(String cpus) {
+        if (cpus.isEmpty()) {
+            return Runtime.getRuntime().availableProcessors();
+        }
+        int count = 0;
+        for (String range : cpus.split(",", -1)) {
+            String[] ends = range.split("-", -1);
+            count += Integer.parseInt(ends[ends.length - 1]) - Integer.parseInt(ends[0]) + 1;
+        }
+        return count;
+    }
+
     private static Optional<String> read(String file) {
         try {
             return Optional.of(Files.readString(Path.of(file), ISO_8859_1).strip());

@@ -3,17 +3,16 @@ package dev.ringway.internal.transport;
 import dev.ringway.internal.memory.HostBuffer;
 import dev.ringway.internal.spi.Lane;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 
 /** The lane from a rank to itself, which holds one frame. One thread at a time uses it. */
 public final class LoopbackLane implements Lane {
-    private final MemorySegment frame;
+    private final HostBuffer frame;
     private long stamp;
     private long position;
     private long length = -1;
 
     public LoopbackLane(Arena arena) {
-        frame = arena.allocate(32 << 10, 64);
+        frame = HostBuffer.allocate(arena, 32 << 10);
     }
 
     @Override
@@ -44,7 +43,7 @@ public final class LoopbackLane implements Lane {
     }
 
     @Override
-    public MemorySegment memory() {
+    public HostBuffer memory() {
         return frame;
     }
 

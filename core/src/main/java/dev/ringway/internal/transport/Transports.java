@@ -17,7 +17,7 @@ public final class Transports {
     public static List<Transport> open(Settings settings, SharedFolder folder) {
         return settings.transports().stream()
                 .map(name -> switch (name) {
-                    case "shm" -> new ShmTransport(folder, settings.singleCopy());
+                    case "shm" -> new ShmTransport(folder, settings.singleCopy() != Settings.SingleCopy.NEVER);
                     case "tcp" -> new TcpTransport();
                     default -> find(name).open(settings.variables());
                 })

@@ -7,6 +7,7 @@ import dev.ringway.Buffer;
 import dev.ringway.ReduceOp;
 import dev.ringway.internal.call.ArgumentChecker;
 import dev.ringway.internal.call.GroupCall;
+import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.engine.algorithm.AlgorithmRules;
 import dev.ringway.internal.engine.algorithm.AlgorithmSelector;
 import dev.ringway.internal.engine.plan.CostModel;
@@ -31,7 +32,7 @@ class PlannerTest {
         AlgorithmRules bySize = new AlgorithmRules("direct,allReduce=ring@1K");
         return new Engine(
                 RANK,
-                new Engine.Options(new AlgorithmSelector(costs, bySize), false, 0, false),
+                new Engine.Options(new AlgorithmSelector(costs, bySize), false, 0, Settings.SingleCopy.NEVER, () -> 0),
                 Lanes.NONE,
                 Lanes.NONE);
     }

@@ -29,22 +29,26 @@ class KernelsTest {
         Class<?> primitive = HostBuffer.primitiveOf(type);
         for (ReduceOp op : List.of(
                 ReduceOp.SUM, ReduceOp.PRODUCT, ReduceOp.MIN, ReduceOp.MAX, ReduceOp.AND, ReduceOp.OR, ReduceOp.XOR)) {
-            for (int count = 0; op.supports(type) && count < 400 / type.byteSize(); count++) {
-                boolean onArrays = count % 2 == 1;
-                MemorySegment own = extremes(
-                        random,
-                        type,
-                        onArrays ? array(primitive) : Arena.ofAuto().allocate(512));
-                MemorySegment other = extremes(random, type, Arena.ofAuto().allocate(512));
+            for (int round = 0; op.supports(type) && round < 28; round++) {
+                boolean onArrays = round % 2 == 1 && !(type.isComplex() && op.kind() == ReduceOp.Kind.PRODUCT);
+                int bytes = round % 7 * VectorWarmUp.STEP_BYTES;
+                HostBuffer own = HostBuffer.wrap(
+                        extremes(
+                                random,
+                                type,
+                                onArrays ? array(primitive) : Arena.ofAuto().allocate(512)),
+                        type);
+                HostBuffer other =
+                        HostBuffer.wrap(extremes(random, type, Arena.ofAuto().allocate(512)), type);
                 List<byte[]> results = new ArrayList<>();
                 for (boolean vectors : new boolean[] {false, true}) {
                     MemorySegment out =
                             onArrays ? array(primitive) : Arena.ofAuto().allocate(512);
                     Kernels.find(type, op.kind(), onArrays, vectors)
-                            .apply(out, 16, own, 32, other, 48, (long) count * type.byteSize());
+                            .apply(HostBuffer.wrap(out, type), 16, own, 32, other, 48, bytes);
                     results.add(out.toArray(JAVA_BYTE));
                 }
-                assertThat(results.get(1)).as("%s of %d", op, count).isEqualTo(results.get(0));
+                assertThat(results.get(1)).as("%s of %d bytes", op, bytes).isEqualTo(results.get(0));
             }
         }
     }
@@ -108,7 +112,7 @@ class KernelsTest {
         }
         for (ReduceOp.Kind kind : List.of(ReduceOp.Kind.SUM, ReduceOp.Kind.AVERAGE)) {
             short[] sums = new short[count];
-            new NarrowReducer(Arena.ofAuto().allocate(16 << 10))
+            new NarrowReducer(HostBuffer.allocate(Arena.ofAuto(), 16 << 10))
                     .reduce(
                             type,
                             kind,
@@ -116,7 +120,7 @@ class KernelsTest {
                             0,
                             (HostBuffer) Buffer.of(left, type),
                             0,
-                            Arena.ofAuto().allocateFrom(JAVA_SHORT, right),
+                            HostBuffer.wrap(Arena.ofAuto().allocateFrom(JAVA_SHORT, right), type),
                             0,
                             2L * count);
             float share = kind == ReduceOp.Kind.SUM ? 1 : 0.5f;

@@ -20,7 +20,8 @@ class ReducerTest {
 
     private void reduce(Buffer own, ReduceOp op, MemorySegment other) {
         HostBuffer host = (HostBuffer) own;
-        reducer.reduce(own.type(), op, host, 0, host, 0, other, 0, host.byteSize(), false);
+        reducer.reduce(
+                own.type(), op, host, 0, host, 0, HostBuffer.wrap(other, DataType.INT8), 0, host.byteSize(), false);
     }
 
     @Test

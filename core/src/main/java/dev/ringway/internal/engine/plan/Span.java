@@ -1,5 +1,7 @@
 package dev.ringway.internal.engine.plan;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A run of blocks. Block numbers wrap round at the plan's number of blocks.
  *
@@ -29,6 +31,22 @@ public record Span(Place place, int block, int count, int slot) {
 
     public static Span scratch(int slot, int block, int count) {
         return new Span(Place.SCRATCH, block, count, slot);
+    }
+
+    // The methods that a record gets by default take tens of milliseconds to link, on a program's first call.
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Span span
+                && place == span.place
+                && block == span.block
+                && count == span.count
+                && slot == span.slot;
+    }
+
+    @Override
+    public int hashCode() {
+        return ((place.ordinal() * 31 + block) * 31 + count) * 31 + slot;
     }
 
     /** Returns a part of this span. */

@@ -16,13 +16,14 @@ import java.security.SecureRandom;
 public record Member(InetSocketAddress address, long incarnation, Host host, long pid, String cpus, int processors) {
     /** Describes this process as a new incarnation. */
     public static Member of(InetSocketAddress address, Host host) {
+        String cpus = Host.cpus();
         return new Member(
                 address,
                 new SecureRandom().nextLong(),
                 host,
                 ProcessHandle.current().pid(),
-                Host.cpus(),
-                Runtime.getRuntime().availableProcessors());
+                cpus,
+                Host.countCpus(cpus));
     }
 
     public Member at(InetAddress other) {

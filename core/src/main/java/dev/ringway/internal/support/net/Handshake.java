@@ -7,11 +7,8 @@ import java.io.IOException;
 import java.io.Serial;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
-import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 
 /**
  * Mutual proof of the token, which itself never travels. Numbers are big-endian. The first eight bytes in each direction
@@ -113,16 +110,12 @@ public final class Handshake {
     }
 
     private static byte[] sign(Credentials credentials, char side, ByteBuffer hello, ByteBuffer challenge) {
-        try {
-            Mac mac = Mac.getInstance("HmacSHA256");
-            mac.init(new SecretKeySpec(credentials.token().getBytes(UTF_8), "HmacSHA256"));
-            mac.update((byte) side);
-            mac.update(hello.duplicate());
-            mac.update(challenge.duplicate());
-            return mac.doFinal();
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("every JDK has HmacSHA256", e);
-        }
+        byte[] message = ByteBuffer.allocate(1 + 2 * HELLO_BYTES)
+                .put((byte) side)
+                .put(hello.duplicate())
+                .put(challenge.duplicate())
+                .array();
+        return Hmac.sha256(credentials.token().getBytes(UTF_8), message);
     }
 
     private static boolean matches(byte[] expected, ByteBuffer given) {

@@ -2,9 +2,9 @@ package dev.ringway.internal.transport.shm;
 
 import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
+import dev.ringway.internal.memory.HostBuffer;
 import dev.ringway.internal.memory.SharedFile;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,10 +23,10 @@ final class PeerMappings implements AutoCloseable {
         this.pid = pid;
     }
 
-    MemorySegment map(int descriptor, long nonce, long bytes) {
+    HostBuffer map(int descriptor, long nonce, long bytes) {
         for (int i = mapped.size() - 1; i >= 0; i--) {
             if (mapped.get(i).handle().nonce() == nonce) {
-                return mapped.get(i).body();
+                return mapped.get(i).buffer();
             }
         }
         for (int i = mapped.size() - 1; i >= 0; i--) {
@@ -36,7 +36,7 @@ final class PeerMappings implements AutoCloseable {
         }
         try {
             mapped.add(SharedFile.open(new SharedFile.Handle(pid, descriptor, nonce, bytes)));
-            return mapped.getLast().body();
+            return mapped.getLast().buffer();
         } catch (IOException e) {
             throw new CollectiveException(
                     Reason.PEER_LOST, List.of(peer), "cannot map the buffer that rank " + peer + " allocated: " + e, e);

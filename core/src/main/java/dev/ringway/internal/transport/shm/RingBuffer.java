@@ -1,11 +1,11 @@
 package dev.ringway.internal.transport.shm;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
+import dev.ringway.DataType;
 import dev.ringway.internal.memory.HostBuffer;
 import dev.ringway.internal.spi.Lane;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 
 /**
  * A single-producer, single-consumer queue of frames in shared memory. Each of the two processes has its own instance, and
@@ -48,10 +48,11 @@ final class RingBuffer {
     private static final long PAYLOAD = 16;
     private static final long MAX_BULK_FRAME_BYTES = 32 << 10;
 
-    private static final VarHandle WORD = JAVA_LONG.varHandle();
-    private static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
+    private final HostBuffer memory;
 
-    private final MemorySegment memory;
+    // A var handle on the segment would take microseconds for each access until it is compiled, and is slow to compile.
+    // An aligned access to a byte buffer is one instruction too, and the fences give it the same order.
+    private final ByteBuffer words;
     private final long bulkBytes;
 
     // This end's own position: what the writer has written, or what the reader has read.
@@ -68,16 +69,24 @@ final class RingBuffer {
     private long dataAt;
 
     RingBuffer(MemorySegment memory) {
-        this.memory = memory;
+        this.memory = HostBuffer.wrap(memory, DataType.INT8);
+        this.words = this.memory.byteBuffer();
         this.bulkBytes = memory.byteSize() - BULK_AT;
     }
 
-    /**
-     * Returns the ring's memory. The cast lets the JIT compiler ignore the JDK's shared type profiles, as in the
-     * kernels.
-     */
-    MemorySegment memory() {
-        return NATIVE.cast(memory);
+    HostBuffer memory() {
+        return memory;
+    }
+
+    private long getAcquire(long at) {
+        long value = words.getLong((int) at);
+        VarHandle.acquireFence();
+        return value;
+    }
+
+    private void setRelease(long at, long value) {
+        VarHandle.releaseFence();
+        words.putLong((int) at, value);
     }
 
     /** Returns the offset of the slot that this end writes or reads next. */
@@ -94,36 +103,44 @@ final class RingBuffer {
 
     /** Writes a frame with as many of the bytes as fit, and returns its length, or {@link Lane#FULL}. */
     long write(long frameStamp, HostBuffer from, long at, long bytes) {
-        if (bytes <= MAX_INLINE_BYTES) {
-            from.copyTo(at, memory(), slotAt() + PAYLOAD, bytes);
-            publish(INLINE, frameStamp, bytes);
-            return bytes;
+        boolean inline = bytes <= MAX_INLINE_BYTES;
+        long target = inline ? slotAt() + PAYLOAD : BULK_AT + (bulkPosition & (bulkBytes - 1));
+        long length = inline ? bytes : claimBulk(bytes);
+        if (length != Lane.FULL) {
+            from.copyTo(at, memory, target, length);
+            publish(inline ? INLINE : BULK, frameStamp, length);
         }
+        return length;
+    }
+
+    /**
+     * Takes room in the bulk area for as many of the bytes as fit in a frame, and returns how many, or {@link
+     * Lane#FULL}.
+     */
+    private long claimBulk(long bytes) {
         long offset = bulkPosition & (bulkBytes - 1);
         long length = Math.min(Math.min(bytes, Math.min(MAX_BULK_FRAME_BYTES, bulkBytes / 2)), bulkBytes - offset);
         long end = bulkPosition + wholeCacheLines(length);
         if (end - cachedBulkRead > bulkBytes) {
-            cachedBulkRead = (long) WORD.getAcquire(memory(), BULK_READ_AT);
+            cachedBulkRead = getAcquire(BULK_READ_AT);
             if (end - cachedBulkRead > bulkBytes) {
                 return Lane.FULL;
             }
         }
-        from.copyTo(at, memory(), BULK_AT + offset, length);
         bulkPosition = end;
-        publish(BULK, frameStamp, length);
         return length;
     }
 
     /** Sets one of the six payload words of the next slot. */
     void setWord(int index, long value) {
-        memory().set(JAVA_LONG, slotAt() + PAYLOAD + (long) index * Long.BYTES, value);
+        words.putLong((int) (slotAt() + PAYLOAD) + index * Long.BYTES, value);
     }
 
     /** Hands the next slot to the reader. */
     void publish(int kind, long frameStamp, long length) {
         long slot = slotAt();
-        memory().set(JAVA_LONG, slot + STAMP, frameStamp);
-        WORD.setRelease(memory(), slot, ++frames << 32 | (long) kind << 30 | length);
+        words.putLong((int) (slot + STAMP), frameStamp);
+        setRelease(slot, ++frames << 32 | (long) kind << 30 | length);
     }
 
     long framesWritten() {
@@ -131,18 +148,18 @@ final class RingBuffer {
     }
 
     long refreshFramesRead() {
-        cachedFramesRead = (long) WORD.getAcquire(memory(), FRAMES_READ_AT);
+        cachedFramesRead = getAcquire(FRAMES_READ_AT);
         return cachedFramesRead;
     }
 
     /** Returns what the reader has {@linkplain #setCopiedBytes reported} for a frame that it has released. */
     long copiedBytes() {
-        return memory().get(JAVA_LONG, COPIED_AT);
+        return words.getLong((int) COPIED_AT);
     }
 
     /** Tells the reader not to trust zero-copy frames any more. The writer may change their memory afterwards. */
     void revoke() {
-        WORD.setVolatile(memory(), REVOKED_AT, 1L);
+        setRelease(REVOKED_AT, 1);
         VarHandle.fullFence();
     }
 
@@ -153,12 +170,12 @@ final class RingBuffer {
      */
     boolean poll() {
         long slot = slotAt();
-        long found = (long) WORD.getAcquire(memory(), slot);
+        long found = getAcquire(slot);
         if ((int) (found >>> 32) != (int) (frames + 1)) {
             return false;
         }
         header = found;
-        stamp = memory().get(JAVA_LONG, slot + STAMP);
+        stamp = words.getLong((int) (slot + STAMP));
         if (kind() == BULK) {
             dataAt = BULK_AT + (bulkPosition & (bulkBytes - 1));
             bulkPosition += wholeCacheLines(length());
@@ -186,23 +203,23 @@ final class RingBuffer {
     }
 
     long word(int index) {
-        return memory().get(JAVA_LONG, dataAt + (long) index * Long.BYTES);
+        return words.getLong((int) dataAt + index * Long.BYTES);
     }
 
     void setCopiedBytes(long bytes) {
-        memory().set(JAVA_LONG, COPIED_AT, bytes);
+        words.putLong((int) COPIED_AT, bytes);
     }
 
     /** Returns whether the writer has revoked its memory. As in a sequence lock, the reader asks after it has read. */
     boolean isRevoked() {
         VarHandle.loadLoadFence();
-        return (long) WORD.getVolatile(memory(), REVOKED_AT) != 0;
+        return getAcquire(REVOKED_AT) != 0;
     }
 
     /** Hands the frame's slot and bulk bytes back to the writer. */
     void release() {
-        WORD.setRelease(memory(), BULK_READ_AT, bulkPosition);
-        WORD.setRelease(memory(), FRAMES_READ_AT, ++frames);
+        setRelease(BULK_READ_AT, bulkPosition);
+        setRelease(FRAMES_READ_AT, ++frames);
     }
 
     private static long wholeCacheLines(long bytes) {

@@ -9,7 +9,6 @@ import dev.ringway.internal.memory.Allocator;
 import dev.ringway.internal.memory.HostBuffer;
 import dev.ringway.internal.memory.SharedFile;
 import dev.ringway.internal.spi.Lane;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class ShmLane implements Lane {
     /** The longest frame whose bytes stay with the writer. */
     private static final long MAX_REMOTE_BYTES = 1 << 20;
-
-    /** Below this, the system call and the wait for the reader cost more than the copy that they save. */
-    private static final long MIN_SINGLE_COPY_BYTES = 64 << 10;
 
     // The payload words of a zero-copy frame.
     private static final int FILE_NONCE = 0;
@@ -56,7 +52,7 @@ final class ShmLane implements Lane {
     // The receiving side.
     private final PeerMappings mappings;
     private @Nullable SingleCopyReader singleCopy;
-    private @Nullable MemorySegment mapped;
+    private @Nullable HostBuffer mapped;
     private boolean holdsFrame;
     private int kind;
     private long position;
@@ -175,7 +171,7 @@ final class ShmLane implements Lane {
         if (singleCopy == null) {
             singleCopy = new SingleCopyReader(peerPid, allowsSingleCopy);
         }
-        singleCopy.verifyPeer(incoming.memory(), incoming.slotAt(), incoming.word(SLOT_ADDRESS));
+        singleCopy.verifyPeer(incoming.memory().segment(), incoming.slotAt(), incoming.word(SLOT_ADDRESS));
         singleCopy.begin(incoming.word(DATA_ADDRESS), available);
     }
 
@@ -185,7 +181,7 @@ final class ShmLane implements Lane {
     }
 
     @Override
-    public MemorySegment memory() {
+    public HostBuffer memory() {
         if (kind < RingBuffer.ZERO_COPY) {
             return incoming.memory();
         }

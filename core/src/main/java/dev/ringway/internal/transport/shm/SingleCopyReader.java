@@ -1,5 +1,7 @@
 package dev.ringway.internal.transport.shm;
 
+import dev.ringway.DataType;
+import dev.ringway.internal.memory.HostBuffer;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -10,6 +12,7 @@ final class SingleCopyReader implements AutoCloseable {
     private static final int SLOT_BYTES = 32;
 
     private final PeerMemory peer;
+    private final HostBuffer bounce;
     private final boolean allowed;
     private boolean identified;
 
@@ -25,6 +28,7 @@ final class SingleCopyReader implements AutoCloseable {
     SingleCopyReader(long peerPid, boolean allowed) {
         this.allowed = allowed;
         this.peer = new PeerMemory(peerPid);
+        this.bounce = HostBuffer.wrap(peer.bounce, DataType.INT8);
     }
 
     /**
@@ -68,8 +72,8 @@ final class SingleCopyReader implements AutoCloseable {
         return held > 0;
     }
 
-    MemorySegment memory() {
-        return peer.bounce;
+    HostBuffer memory() {
+        return bounce;
     }
 
     long position() {

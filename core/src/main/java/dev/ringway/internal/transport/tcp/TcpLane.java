@@ -27,14 +27,14 @@ final class TcpLane implements Lane {
     private final int peer;
     private final Arena arena = Arena.ofShared();
     private final MemorySegment outgoing = arena.allocate(HEADER_BYTES + FRAME_BYTES, 64);
-    private final MemorySegment incoming = arena.allocate(HEADER_BYTES + FRAME_BYTES, 64);
+    private final HostBuffer incoming = HostBuffer.allocate(arena, HEADER_BYTES + FRAME_BYTES);
 
     /** The bytes between its position and its limit have not yet been written to the socket. */
     private final ByteBuffer unsent =
             outgoing.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN).limit(0);
 
     /** The bytes between {@link #position} and its own position have arrived and are unread. */
-    private final ByteBuffer arrived = incoming.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
+    private final ByteBuffer arrived = incoming.segment().asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
 
     private int position;
     private long stamp;
@@ -93,7 +93,7 @@ final class TcpLane implements Lane {
         // Less than a header or an element is left, so moving it to the front is cheap.
         int left = arrived.position() - position;
         if (position > 0) {
-            MemorySegment.copy(incoming, position, incoming, 0, left);
+            incoming.copyTo(position, incoming, 0, left);
             arrived.position(left);
             position = 0;
         }
@@ -114,7 +114,7 @@ final class TcpLane implements Lane {
     }
 
     @Override
-    public MemorySegment memory() {
+    public HostBuffer memory() {
         return incoming;
     }
 

@@ -37,7 +37,7 @@ class ShmLaneTest {
                     }
                     for (long at = 0; at < receiver.available(); at += Long.BYTES) {
                         wrong += receiver.stamp() == message
-                                        && receiver.memory().get(JAVA_LONG, receiver.position() + at)
+                                        && receiver.memory().segment().get(JAVA_LONG, receiver.position() + at)
                                                 == message * 31 + word
                                 ? 0
                                 : 1;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
+import dev.ringway.DataType;
 import dev.ringway.internal.memory.HostBuffer;
 import dev.ringway.internal.spi.Lane;
 import dev.ringway.natives.C;
@@ -51,6 +52,7 @@ final class OfiLane implements Lane {
     private final Runnable onClose;
     private final long allocation;
     private final MemorySegment buffers;
+    private final HostBuffer memory;
     private final Region region;
     private final Listener listener;
     private final Transfer[] sends = new Transfer[SENDS];
@@ -75,6 +77,7 @@ final class OfiLane implements Lane {
         this.onClose = onClose;
         this.allocation = Libc.calloc(ALL_BYTES + LINE_BYTES);
         this.buffers = C.at(allocation + LINE_BYTES & -LINE_BYTES, ALL_BYTES);
+        this.memory = HostBuffer.wrap(buffers, DataType.INT8);
         try {
             this.region = endpoint.register(Memory.host(buffers.address(), ALL_BYTES));
             this.listener = endpoint.listen(this::take);
@@ -188,8 +191,8 @@ final class OfiLane implements Lane {
     }
 
     @Override
-    public MemorySegment memory() {
-        return buffers;
+    public HostBuffer memory() {
+        return memory;
     }
 
     @Override

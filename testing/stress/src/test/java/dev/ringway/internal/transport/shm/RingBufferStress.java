@@ -1,6 +1,5 @@
 package dev.ringway.internal.transport.shm;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
@@ -35,7 +34,7 @@ public final class RingBufferStress {
 
         /** Returns the last word of the frame that has been polled. */
         long lastWord() {
-            return reader.memory().get(JAVA_LONG, reader.dataAt() + reader.length() - Long.BYTES);
+            return reader.memory().byteBuffer().getLong((int) (reader.dataAt() + reader.length()) - Long.BYTES);
         }
 
         void read(JJ_Result result) {

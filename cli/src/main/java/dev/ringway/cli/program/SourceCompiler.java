@@ -1,4 +1,4 @@
-package dev.ringway.cli.launch;
+package dev.ringway.cli.program;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -31,10 +31,10 @@ final class SourceCompiler {
     static Program compile(Program program, Path classes) throws IOException {
         JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
         if (compiler == null) {
-            throw new IllegalArgumentException(
-                    "this Java runtime has no compiler; use a JDK, or compile " + program.main() + " first");
+            throw new IllegalArgumentException("this Java runtime has no compiler; use a JDK, or compile "
+                    + program.main().getFirst() + " first");
         }
-        Path source = Path.of(program.main());
+        Path source = Path.of(program.main().getFirst());
         try (StandardJavaFileManager files = compiler.getStandardFileManager(null, null, UTF_8)) {
             JavacTask parser = (JavacTask) compiler.getTask(
                     null,
@@ -75,7 +75,7 @@ final class SourceCompiler {
                     .call()) {
                 throw new IOException(source + " does not compile");
             }
-            return program.compiledTo(classes, prefix + mainClassOf(unit, source));
+            return program.withClasses(classes).withMain(prefix + mainClassOf(unit, source));
         }
     }
 

@@ -1,4 +1,4 @@
-package dev.ringway.cli.launch;
+package dev.ringway.cli.program;
 
 import java.io.File;
 import java.io.IOException;
@@ -7,8 +7,6 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import picocli.CommandLine;
 
 /** Locates Java and Ringway's jars. */
 public final class Installation {
@@ -20,12 +18,12 @@ public final class Installation {
 
     /** Returns the jars that programs use, which are all but those of the command itself. */
     public static List<String> libraries() {
-        List<Path> own = Stream.of(Installation.class, CommandLine.class)
-                .map(Installation::locationOf)
-                .toList();
-        return classPath().stream()
-                .filter(entry -> !own.contains(Path.of(entry)))
-                .toList();
+        return classPath().stream().filter(entry -> !isOwn(Path.of(entry))).toList();
+    }
+
+    private static boolean isOwn(Path entry) {
+        return entry.equals(locationOf(Installation.class))
+                || String.valueOf(entry.getFileName()).startsWith("picocli");
     }
 
     static List<String> classPath() {
@@ -36,9 +34,8 @@ public final class Installation {
                 .toList();
     }
 
-    /** Returns the start of a command line for a JVM that leaves no file behind if it is killed. */
-    static List<String> java() {
-        return List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:-UsePerfData");
+    static String java() {
+        return Path.of(System.getProperty("java.home"), "bin", "java").toString();
     }
 
     private static Path locationOf(Class<?> type) {
