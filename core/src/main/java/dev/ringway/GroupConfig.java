@@ -51,7 +51,9 @@ public final class GroupConfig {
      * @param size the number of ranks
      */
     public GroupConfig withRank(int rank, int size) {
-        return with("RANK", Integer.toString(rank)).with("WORLD_SIZE", Integer.toString(size));
+        return with("RANK", Integer.toString(rank))
+                .with("WORLD_SIZE", Integer.toString(size))
+                .with("RINGWAY_LAUNCHER", "env");
     }
 
     /**
@@ -71,6 +73,25 @@ public final class GroupConfig {
      */
     public GroupConfig withMaster(String address, int port) {
         return with("MASTER_ADDR", address).with("MASTER_PORT", Integer.toString(port));
+    }
+
+    /**
+     * {@return a copy that reads the rank from one launcher's variables alone} It sets {@code RINGWAY_LAUNCHER}.
+     *
+     * @param name such as {@code slurm} or {@code openmpi}; {@code env} for {@code RANK} and {@code WORLD_SIZE}; {@code
+     *     none} to run alone
+     */
+    public GroupConfig withLauncher(String name) {
+        return with("RINGWAY_LAUNCHER", name);
+    }
+
+    /**
+     * {@return a copy that joins only ranks with the same name for their job} It sets {@code RINGWAY_JOB}.
+     *
+     * @param name any text
+     */
+    public GroupConfig withJob(String name) {
+        return with("RINGWAY_JOB", name);
     }
 
     /**

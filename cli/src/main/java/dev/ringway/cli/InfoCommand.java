@@ -1,7 +1,9 @@
 package dev.ringway.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ringway.cli.program.Installation;
-import dev.ringway.internal.bootstrap.LauncherSupport;
+import dev.ringway.internal.bootstrap.SettingsCheck;
 import dev.ringway.internal.memory.SharedFile;
 import dev.ringway.internal.spi.InfoProvider;
 import dev.ringway.internal.support.Variables;
@@ -9,14 +11,17 @@ import java.io.IOException;
 import java.lang.module.ModuleFinder;
 import java.nio.file.Path;
 import java.util.ServiceLoader;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 /** Implements {@code ringway info}. */
 @Command(name = "info", description = "Shows what is usable here, and for the rest why not and how to get it.")
-final class InfoCommand implements Runnable {
+final class InfoCommand implements Callable<Integer> {
     @Override
-    public void run() {
-        Path shmFolder = new LauncherSupport(System.getenv()).shmFolder();
+    public Integer call() {
+        Variables variables = new Variables(System.getenv());
+        Path shmFolder = Path.of(requireNonNullElse(variables.get("RINGWAY_SHM_DIR"), "/dev/shm"));
         System.out.println(new Commands.Version().getVersion()[0]);
         row(
                 "java",
@@ -35,8 +40,19 @@ final class InfoCommand implements Runnable {
         row("shm", sharedMemory(shmFolder));
         row("tcp", "usable");
         for (InfoProvider component : ServiceLoader.load(InfoProvider.class)) {
-            component.describe(new Variables(System.getenv())).forEach(InfoCommand::row);
+            try {
+                component.describe(variables).forEach(InfoCommand::row);
+            } catch (IllegalArgumentException e) {
+                row("error", String.valueOf(e.getMessage()));
+            }
         }
+        SettingsCheck check = new SettingsCheck(System.getenv());
+        if (!check.placement().isEmpty()) {
+            row("launcher", check.placement());
+        }
+        check.warnings().forEach(warning -> row("warning", warning));
+        check.errors().forEach(error -> row("error", "a join would fail: " + error));
+        return check.errors().isEmpty() ? 0 : CommandLine.ExitCode.USAGE;
     }
 
     private static String sharedMemory(Path folder) {

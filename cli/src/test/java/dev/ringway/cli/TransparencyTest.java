@@ -35,8 +35,14 @@ class TransparencyTest {
     }
 
     private static Child sleepers(String grace, String secondsForHook) {
-        Child job =
-                Ringway.start("run", "-n2", "--grace=" + grace, "-cp", ".", Sleeper.class.getName(), secondsForHook);
+        Child job = Ringway.start(
+                "run",
+                "-n2",
+                "--grace=" + grace,
+                "-cp",
+                System.getProperty("java.class.path"),
+                Sleeper.class.getName(),
+                secondsForHook);
         job.awaitLine("rank 0 is ready");
         job.awaitLine("rank 1 is ready");
         return job;

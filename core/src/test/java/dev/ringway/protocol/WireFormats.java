@@ -45,7 +45,7 @@ final class WireFormats {
                     + hex(MessageFraming.of(message).array()));
         }
         lines.add("invitation " + hex(new Invitation(1, "token", "host", List.of(LOOPBACK), 2).toBytes()));
-        lines.add("shared settings " + Settings.of(Map.of()).shared());
+        lines.add("shared settings " + Settings.of(Map.of()).shared(""));
         lines.add("tcp frame " + tcpFrame());
         lines.addAll(ringWords(folder));
         return lines;

@@ -1,5 +1,7 @@
 package dev.ringway.cli.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ringway.Buffer;
 import dev.ringway.DataType;
 import dev.ringway.Group;
@@ -7,11 +9,13 @@ import dev.ringway.ReduceOp;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.nccl.Nccl;
 import dev.ringway.internal.spi.DeviceProvider;
+import dev.ringway.internal.spi.InternalGroup;
 import dev.ringway.internal.support.TextFormat;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -92,6 +96,31 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
         return Nccl.serves(group) ? DeviceProvider.nameFor(device) : group.backend();
     }
 
+    private String algorithm(Group group, long bytes) {
+        if (InternalGroup.of(group).library() != null
+                && (memory == MemoryKind.DEVICE || !group.backend().equals("engine"))) {
+            return "library";
+        }
+        return workload == Workload.PINGPONG
+                ? "messages"
+                : InternalGroup.of(group).algorithmFor(workload.operation(), bytes);
+    }
+
+    /** Returns the transports that any rank has used, as in {@code shm+tcp}. */
+    private static String transport(Group group) {
+        String used =
+                group
+                        .allGatherBytes(String.join(" ", InternalGroup.of(group).transports())
+                                .getBytes(UTF_8))
+                        .stream()
+                        .flatMap(names -> Stream.of(new String(names, UTF_8).split(" ")))
+                        .filter(name -> !name.isEmpty())
+                        .distinct()
+                        .sorted()
+                        .collect(Collectors.joining("+"));
+        return used.isEmpty() ? "none" : used;
+    }
+
     private static void print(Group group, String text) {
         if (group.rank() == 0) {
             System.out.print(text);
@@ -125,7 +154,8 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
                 batches[batch] = time(group, buffers, calls);
             }
             Arrays.sort(batches);
-            double nanos = batches[BATCHES / 2] / (workload == Workload.PINGPONG ? 2 : 1);
+            int trips = workload == Workload.PINGPONG ? 2 : 1;
+            double nanos = batches[BATCHES / 2] / trips;
             double bandwidth = count * Float.BYTES / nanos;
             return new Row(
                     count * Float.BYTES,
@@ -133,7 +163,11 @@ public record Benchmark(Workload workload, List<Long> sizes, MemoryKind memory, 
                     nanos / 1000,
                     bandwidth,
                     bandwidth * workload.busFactor(group.size()),
-                    group.allReduce(buffers.countWrong(), ReduceOp.SUM));
+                    group.allReduce(buffers.countWrong(), ReduceOp.SUM),
+                    batches[0] / trips / 1000,
+                    batches[BATCHES - 1] / trips / 1000,
+                    algorithm(group, count * Float.BYTES),
+                    transport(group));
         }
     }
 

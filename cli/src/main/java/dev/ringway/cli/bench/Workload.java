@@ -3,7 +3,9 @@ package dev.ringway.cli.bench;
 import dev.ringway.Buffer;
 import dev.ringway.Group;
 import dev.ringway.ReduceOp;
+import dev.ringway.spi.Operation;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** The calls that can be timed, each with its expected result. Rank r's input at index i is {@code i % 97 + r}. */
 public enum Workload {
@@ -35,6 +37,13 @@ public enum Workload {
 
     long outCount(long count, int ranks) {
         return cutsInput() && !cutsOutput() ? count / ranks : count;
+    }
+
+    Operation operation() {
+        return Stream.of(Operation.values())
+                .filter(operation -> operation.methodName().equalsIgnoreCase(name()))
+                .findFirst()
+                .orElse(Operation.SEND);
     }
 
     private boolean cutsInput() {

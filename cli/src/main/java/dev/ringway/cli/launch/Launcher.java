@@ -10,6 +10,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 
 /** Starts the ranks of one host. Owned by the main thread. */
 public final class Launcher {
@@ -88,7 +89,7 @@ public final class Launcher {
         environment.put("WORLD_SIZE", Integer.toString(layout.size()));
         environment.put("LOCAL_RANK", Integer.toString(local));
         environment.put("LOCAL_WORLD_SIZE", Integer.toString(layout.localRanks()));
-        environment.remove("TORCHELASTIC_USE_AGENT_STORE");
+        environment.keySet().removeAll(Set.of("TORCHELASTIC_USE_AGENT_STORE", "RINGWAY_LAUNCHER"));
         Process process = builder.start();
         process.getOutputStream().close();
         String tag = "[" + number + "] ";

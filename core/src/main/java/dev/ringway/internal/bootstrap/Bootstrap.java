@@ -5,6 +5,7 @@ import dev.ringway.Rendezvous;
 import dev.ringway.internal.bootstrap.launcher.LauncherEnvironment;
 import dev.ringway.internal.bootstrap.launcher.Placement;
 import dev.ringway.internal.bootstrap.rendezvous.RendezvousClient;
+import dev.ringway.internal.config.KnownVariables;
 import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.engine.algorithm.AlgorithmRules;
 import dev.ringway.internal.group.Backends;
@@ -13,6 +14,8 @@ import dev.ringway.internal.health.control.ControlService;
 import dev.ringway.internal.health.control.MemberTable;
 import dev.ringway.internal.memory.SharedFolder;
 import dev.ringway.internal.spi.Transport;
+import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.internal.transport.Transports;
 import dev.ringway.spi.BackendProvider;
 import java.util.List;
@@ -26,9 +29,26 @@ public final class Bootstrap {
 
     public static Group join(
             Map<String, String> environment, @Nullable Rendezvous rendezvous, Consumer<Group> observer) {
-        Settings settings = Settings.of(environment);
+        Variables variables = new Variables(environment);
+        Placement placement = LauncherEnvironment.place(variables, rendezvous != null);
+        Settings settings =
+                Settings.of(variables.without(placement.outerVariables()).all());
+        placement.warnings().forEach(Log::warn);
+        if (placement.rank() == 0 || rendezvous == null) {
+            KnownVariables.warnings(variables, settings.backend()).forEach(Log::warn);
+        }
+        return join(placement, settings, rendezvous, observer);
+    }
+
+    /** Joins without warning of any variable. */
+    static Group joinQuietly(Map<String, String> environment) {
+        return join(
+                LauncherEnvironment.place(new Variables(environment), false), Settings.of(environment), null, _ -> {});
+    }
+
+    private static Group join(
+            Placement placement, Settings settings, @Nullable Rendezvous rendezvous, Consumer<Group> observer) {
         AlgorithmRules rules = AlgorithmRules.of(settings.variables());
-        Placement placement = LauncherEnvironment.place(settings.variables(), rendezvous != null);
         BackendProvider provider = Backends.find(settings.backend());
         SharedFolder folder = new SharedFolder(settings.shmFolder());
         List<Transport> transports = Transports.open(settings, folder);
@@ -38,7 +58,7 @@ public final class Bootstrap {
         }
         RendezvousClient.Result met;
         try {
-            met = RendezvousClient.meet(placement, settings, rendezvous);
+            met = RendezvousClient.meet(placement, settings, settings.shared(rules.toString()), rendezvous);
         } catch (RuntimeException e) {
             transports.forEach(Transport::close);
             throw e;

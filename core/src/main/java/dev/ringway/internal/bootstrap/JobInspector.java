@@ -1,10 +1,8 @@
 package dev.ringway.internal.bootstrap;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.ringway.internal.bootstrap.launcher.LauncherEnvironment;
 import dev.ringway.internal.bootstrap.launcher.Placement;
+import dev.ringway.internal.bootstrap.launcher.ProcessAncestry;
 import dev.ringway.internal.bootstrap.rendezvous.Invitation;
 import dev.ringway.internal.bootstrap.rendezvous.InvitationChannel;
 import dev.ringway.internal.bootstrap.rendezvous.RendezvousClient;
@@ -12,11 +10,9 @@ import dev.ringway.internal.bootstrap.rendezvous.StoreChannel;
 import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.config.UserFolder;
 import dev.ringway.internal.health.control.ControlMessage;
-import dev.ringway.internal.health.control.ControlServer;
 import dev.ringway.internal.health.control.MessageFraming;
 import dev.ringway.internal.support.Deadline;
 import dev.ringway.internal.support.Host;
-import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.Variables;
 import dev.ringway.internal.support.net.BlockingConnection;
 import dev.ringway.internal.support.net.Credentials;
@@ -25,18 +21,11 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongPredicate;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Asks a running job where its ranks are. */
@@ -65,31 +54,9 @@ public final class JobInspector {
     }
 
     private static List<RankProcess> ranksIn(long pid) {
-        Path process = Path.of("/proc", Long.toString(pid));
-        List<RankProcess> found = new ArrayList<>();
-        try (DirectoryStream<Path> threads = Files.newDirectoryStream(process.resolve("task"))) {
-            for (Path thread : threads) {
-                String name =
-                        Files.readString(thread.resolve("comm"), ISO_8859_1).strip();
-                if (name.matches(ControlServer.THREAD_PREFIX + "[0-9]{1,5}")) {
-                    found.add(new RankProcess(
-                            pid,
-                            Integer.parseInt(name.substring(ControlServer.THREAD_PREFIX.length())),
-                            environmentOf(process)));
-                }
-            }
-        } catch (IOException | DirectoryIteratorException endedMeanwhile) {
-            Log.debug("cannot look into process " + pid, endedMeanwhile);
-        }
-        return found;
-    }
-
-    private static Map<String, String> environmentOf(Path process) throws IOException {
-        return Pattern.compile("\0")
-                .splitAsStream(new String(Files.readAllBytes(process.resolve("environ")), UTF_8))
-                .map(entry -> entry.split("=", 2))
-                .filter(entry -> entry.length == 2)
-                .collect(Collectors.toMap(entry -> entry[0], entry -> entry[1], (first, _) -> first));
+        return ProcessAncestry.controlPortsOf(pid).stream()
+                .map(port -> new RankProcess(pid, port, ProcessAncestry.environmentOf(pid)))
+                .toList();
     }
 
     /** Asks a rank on this host, with the token that its environment leads to, if its job is wanted. */
@@ -119,7 +86,7 @@ public final class JobInspector {
     public static Report ask(InetSocketAddress master, Map<String, String> environment) throws IOException {
         Settings settings = Settings.of(environment);
         boolean agent = settings.variables().parse("TORCHELASTIC_USE_AGENT_STORE", "false", Variables::flag);
-        InvitationChannel channel = new StoreChannel(new Placement.Store(master, agent), false, settings);
+        InvitationChannel channel = new StoreChannel(new Placement.Store(master, agent, false), false, settings);
         Invitation invitation = invitationOf(channel);
         try (BlockingConnection connection = RendezvousClient.call(
                 invitation,

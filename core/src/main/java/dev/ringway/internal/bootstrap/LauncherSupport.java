@@ -12,7 +12,6 @@ import dev.ringway.internal.support.net.Credentials;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.util.Map;
 
 /** What the {@code ringway} command needs from the core to start a job. */
@@ -60,10 +59,6 @@ public final class LauncherSupport {
     /** Returns whether another launcher has started this process as one of several ranks. */
     public boolean isRankOfJob() {
         return LauncherEnvironment.place(settings.variables(), false).size() > 1;
-    }
-
-    public Path shmFolder() {
-        return settings.shmFolder();
     }
 
     public LocalStore startStore() throws IOException {

@@ -277,7 +277,9 @@ public final class ArgumentChecker {
                     describe("input", in, cutsIn, inBlock) + ", but " + describe("output", out, cutsOut, outBlock));
         }
         call.count = call.uneven ? longest(call.sharedBlocks()) : inBlock;
-        if (Overlaps.between(in, out)) {
+        if (in instanceof HostBuffer one && out instanceof HostBuffer other
+                ? one.overlaps(other)
+                : Overlaps.between(in, out)) {
             requireInPlace(call, in, out, inBlock);
             call.inPlace = true;
         }

@@ -16,10 +16,10 @@ final class Overlaps {
     private Overlaps() {}
 
     static boolean between(Buffer a, Buffer b) {
-        return Math.max(startOf(a), startOf(b)) < Math.min(endOf(a), endOf(b))
-                && (a instanceof HostBuffer first
-                        ? b instanceof HostBuffer second && first.sharesOriginWith(second)
-                        : b instanceof DeviceBuffer);
+        if (a instanceof HostBuffer first) {
+            return b instanceof HostBuffer second && first.overlaps(second);
+        }
+        return b instanceof DeviceBuffer && Math.max(startOf(a), startOf(b)) < Math.min(endOf(a), endOf(b));
     }
 
     /** Returns the address of a buffer's first byte, or its offset in its array. */

@@ -1,7 +1,5 @@
 package dev.ringway.internal.config;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.ringway.internal.support.Addresses;
 import dev.ringway.internal.support.TextFormat;
 import dev.ringway.internal.support.Variables;
@@ -73,17 +71,21 @@ public record Settings(
                 variables.parse("RINGWAY_STORE", "token", Settings::isOpen));
     }
 
-    /** Returns the settings that must be equal on all ranks, as {@code NAME=value}. */
-    public List<String> shared() {
+    /**
+     * Returns the settings that must be equal on all ranks, as {@code NAME=value} in one spelling for each meaning.
+     *
+     * @param algorithms the rules of {@code RINGWAY_ALGORITHM} in such a spelling
+     */
+    public List<String> shared(String algorithms) {
         return List.of(
                 "RINGWAY_BACKEND=" + backend,
                 "RINGWAY_TRANSPORT=" + String.join(",", transports),
                 "RINGWAY_REPRODUCIBLE=" + reproducible,
-                "RINGWAY_ALGORITHM=" + requireNonNullElse(variables.get("RINGWAY_ALGORITHM"), ""));
+                "RINGWAY_ALGORITHM=" + algorithms);
     }
 
     private static List<String> names(String text) {
-        List<String> names = Pattern.compile("[,\\s]+")
+        List<String> names = Pattern.compile("[,;\\s]+")
                 .splitAsStream(text.toLowerCase(Locale.ROOT))
                 .filter(name -> !name.isEmpty())
                 .distinct()

@@ -7,6 +7,7 @@ import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.Variables;
 import dev.ringway.internal.support.net.Credentials;
 import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,11 +57,19 @@ public final class UserFolder {
                         .endsWith("------")) {
             throw new IOException("other users have access to it: run chmod 600 " + file);
         }
-        String token = Files.readString(file).strip();
+        String token = Variables.trim(read(file));
         if (token.isEmpty()) {
             throw new IOException("it is empty: delete " + file);
         }
         return token;
+    }
+
+    private static String read(Path file) throws IOException {
+        try {
+            return Files.readString(file);
+        } catch (CharacterCodingException e) {
+            throw new IOException("it is not UTF-8 text; save " + file + " as that, not as UTF-16", e);
+        }
     }
 
     public Path file(String name) {

@@ -1,5 +1,6 @@
 package dev.ringway.internal.group;
 
+import dev.ringway.internal.support.Services;
 import dev.ringway.spi.BackendProvider;
 import java.util.List;
 import java.util.ServiceLoader;
@@ -12,9 +13,13 @@ public final class Backends {
 
     /** Returns the back ends on the class path or the module path, beside the engine. */
     static List<BackendProvider> installed() {
-        return ServiceLoader.load(BackendProvider.class).stream()
-                .map(ServiceLoader.Provider::get)
-                .toList();
+        return Services.load(
+                BackendProvider.class,
+                loader -> ServiceLoader.load(BackendProvider.class, loader),
+                "dev.ringway.gpu.internal.Provider$OfNccl",
+                "dev.ringway.gpu.internal.Provider$OfRccl",
+                "dev.ringway.ucc.UccProvider",
+                "dev.ringway.mpi.MpiProvider");
     }
 
     /** Returns the provider of {@code RINGWAY_BACKEND}, or null for the engine. */
@@ -26,11 +31,11 @@ public final class Backends {
         return installed.stream()
                 .filter(provider -> provider.name().equals(name))
                 .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException(
-                        "RINGWAY_BACKEND=" + name + " names no back end on the class path; add its jar, or choose from "
-                                + Stream.concat(
-                                                Stream.of("auto", "engine"),
-                                                installed.stream().map(BackendProvider::name))
-                                        .toList()));
+                .orElseThrow(() -> new IllegalArgumentException("RINGWAY_BACKEND=" + name
+                        + " names no back end on the class path; " + Services.ADVICE + "; or choose from "
+                        + Stream.concat(
+                                        Stream.of("auto", "engine"),
+                                        installed.stream().map(BackendProvider::name))
+                                .toList()));
     }
 }

@@ -12,7 +12,6 @@ import dev.ringway.internal.dispatch.Router;
 import dev.ringway.internal.engine.Engine;
 import dev.ringway.internal.engine.algorithm.AlgorithmRules;
 import dev.ringway.internal.engine.algorithm.AlgorithmSelector;
-import dev.ringway.internal.engine.plan.CostModel;
 import dev.ringway.internal.health.Failure;
 import dev.ringway.internal.health.FailureDetector;
 import dev.ringway.internal.health.GroupMonitor;
@@ -29,6 +28,7 @@ import dev.ringway.internal.support.Variables;
 import dev.ringway.internal.transport.LaneConnector;
 import dev.ringway.internal.transport.Lanes;
 import dev.ringway.spi.BackendProvider;
+import dev.ringway.spi.Operation;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -92,6 +92,18 @@ public final class Job {
 
     String backendName() {
         return provider == null ? "engine" : provider.name();
+    }
+
+    String algorithmFor(GroupMembership membership, Operation operation, long bytes) {
+        return selectorFor(membership)
+                .choose(operation, (double) bytes, false, operation.reduces() && settings.reproducible())
+                .name();
+    }
+
+    private AlgorithmSelector selectorFor(GroupMembership membership) {
+        return new AlgorithmSelector(
+                hosts.costs(membership.connections() == null ? List.of(table.self()) : membership.members(), settings),
+                rules);
     }
 
     Allocator allocator() {
@@ -206,17 +218,13 @@ public final class Job {
         int rank = membership.rank();
         int size = membership.size();
         boolean oversubscribed = hosts.isOversubscribed(table.self());
-        CostModel costs = hosts.costs(connections == null ? List.of(table.self()) : membership.members(), settings);
+
         // On an oversubscribed host, a sender that waits for its reader waits for the scheduler.
         Settings.SingleCopy singleCopy = oversubscribed && settings.singleCopy() == Settings.SingleCopy.WHERE_FASTER
                 ? Settings.SingleCopy.NEVER
                 : settings.singleCopy();
         Engine.Options options = new Engine.Options(
-                new AlgorithmSelector(costs, rules),
-                settings.reproducible(),
-                settings.eagerLimit(),
-                singleCopy,
-                System::nanoTime);
+                selectorFor(membership), settings.reproducible(), settings.eagerLimit(), singleCopy, System::nanoTime);
         Engine engine = connections == null
                 ? new Engine(0, options, Lanes.NONE, Lanes.NONE)
                 : new Engine(

@@ -22,6 +22,7 @@ import dev.ringway.spi.Operation;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -210,6 +211,18 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
     @Override
     public Map<String, String> settings() {
         return submitter.backends.settings();
+    }
+
+    @Override
+    public String algorithmFor(Operation operation, long bytes) {
+        return job.algorithmFor(membership, operation, bytes);
+    }
+
+    @Override
+    public Set<String> transports() {
+        return membership.connections() == null
+                ? Set.of()
+                : membership.connections().lanes().transportsUsed();
     }
 
     @Override

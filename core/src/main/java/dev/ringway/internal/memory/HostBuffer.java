@@ -266,6 +266,14 @@ public final class HostBuffer implements Buffer {
         return segment().asOverlappingSlice(other.segment()).isPresent();
     }
 
+    public boolean overlaps(HostBuffer other) {
+        return address < other.address + other.byteSize()
+                && other.address < address + byteSize()
+                && count > 0
+                && other.count > 0
+                && sharesOriginWith(other);
+    }
+
     public void copyTo(long at, MemorySegment target, long targetAt, long length) {
         if (array instanceof boolean[] booleans) {
             Booleans.copy(booleans, (int) (address + at), target, targetAt, (int) length);

@@ -10,6 +10,7 @@ import dev.ringway.internal.health.FailureDetector;
 import dev.ringway.internal.health.GroupMonitor;
 import dev.ringway.internal.health.Stall;
 import dev.ringway.internal.support.Backoff;
+import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.TextFormat;
 import dev.ringway.spi.Backend;
 import dev.ringway.spi.Work;
@@ -98,7 +99,7 @@ public final class Driver {
 
     private void idle(Task task) {
         requireHealthy();
-        long now = System.nanoTime();
+        long now = Clock.nanoTime();
         noteStall(task, now);
         // A peer may have to get rid of short messages before it can come to this call.
         if (!backend.poll()) {
@@ -194,9 +195,9 @@ public final class Driver {
      * @return the exception for the caller
      */
     CollectiveException fail(@Nullable Task task, Throwable thrown) {
-        long start = System.nanoTime();
+        long start = Clock.nanoTime();
         beginFailure(task, thrown, start);
-        for (long now = start; !completeFailure(now); now = System.nanoTime()) {
+        for (long now = start; !completeFailure(now); now = Clock.nanoTime()) {
             Backoff.pause(now - start);
         }
         return exception();

@@ -2,6 +2,7 @@ package dev.ringway.internal.progress;
 
 import dev.ringway.CollectiveException;
 import dev.ringway.internal.support.Backoff;
+import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.Deadline;
 import dev.ringway.internal.support.Threads;
 import dev.ringway.internal.support.Uninterruptibles;
@@ -78,7 +79,7 @@ public final class ProgressThread {
         lock.lock();
         try {
             CollectiveException exception = driver.fail(null, thrown);
-            queue.step(System.nanoTime());
+            queue.step(Clock.nanoTime());
             return exception;
         } finally {
             lock.unlock();
@@ -140,7 +141,7 @@ public final class ProgressThread {
         boolean moved = false;
         if ((lock.isHeldByCurrentThread() || !lock.hasQueuedThreads()) && lock.tryLock()) {
             try {
-                moved = driver.hasQueuedTasks() && queue.step(System.nanoTime());
+                moved = driver.hasQueuedTasks() && queue.step(Clock.nanoTime());
             } finally {
                 lock.unlock();
             }
@@ -148,7 +149,7 @@ public final class ProgressThread {
         if (moved) {
             backoff.reset();
         } else if (!backoff.spin()) {
-            backoff.idle(System.nanoTime());
+            backoff.idle(Clock.nanoTime());
         }
     }
 

@@ -3,7 +3,9 @@ package dev.ringway.internal.spi;
 import dev.ringway.Group;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Backend;
+import dev.ringway.spi.Operation;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,12 @@ public interface InternalGroup {
 
     /** Returns this rank's local rank in the whole job, which selects its default GPU. */
     int jobLocalRank();
+
+    /** Returns the name of the engine's algorithm for a collective whose larger buffer has some bytes. */
+    String algorithmFor(Operation operation, long bytes);
+
+    /** Returns the names of the transports that this rank has opened lanes over. */
+    Set<String> transports();
 
     /** Returns the library that the group has open, or null. */
     @Nullable

@@ -61,7 +61,7 @@ public final class Backoff {
             idleSince = nowNanos;
         }
         pause(nowNanos - idleSince);
-        if (nowNanos - idleSince < YIELD_NANOS && System.nanoTime() - nowNanos > CONTENDED_YIELD_NANOS) {
+        if (nowNanos - idleSince < YIELD_NANOS && Clock.nanoTime() - nowNanos > CONTENDED_YIELD_NANOS) {
             spinLimit = Math.min(maxSpins, MIN_SPINS);
         }
     }
@@ -85,9 +85,9 @@ public final class Backoff {
      * Polls a condition until it holds or the time is up, and returns whether it holds. An interrupt does not end it.
      */
     public static boolean await(Duration limit, BooleanSupplier condition) {
-        long start = System.nanoTime();
+        long start = Clock.nanoTime();
         while (!condition.getAsBoolean()) {
-            long waitedNanos = System.nanoTime() - start;
+            long waitedNanos = Clock.nanoTime() - start;
             if (waitedNanos >= limit.toNanos()) {
                 return false;
             }

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 /** Phrases for messages, and the parsers of the same phrases in settings. */
 public final class TextFormat {
     private static final int MAX_RANGES = 24;
-    private static final Pattern QUANTITY = Pattern.compile("([0-9]{1,15}(?:\\.[0-9]{1,9})?) ?([a-z]*)");
+    private static final Pattern QUANTITY = Pattern.compile("([0-9]{1,15}(?:\\.[0-9]{1,9})?) *([a-z]*) *");
 
     private TextFormat() {}
 
@@ -46,16 +46,28 @@ public final class TextFormat {
 
     /** Reads a time such as {@code 90s}, of a millisecond to a year. A bare number is in seconds. */
     public static Duration parseDuration(String text) {
+        Duration duration = Duration.ZERO;
         Matcher parts = QUANTITY.matcher(text.strip().toLowerCase(Locale.ROOT));
-        long unitMillis = switch (parts.matches() ? parts.group(2) : "?") {
-            case "ms" -> 1;
-            case "s", "" -> 1000;
-            case "m", "min" -> 60_000;
-            case "h" -> 3_600_000;
-            case "d" -> 86_400_000;
-            default -> throw new IllegalArgumentException("expected a time such as 500ms, 90s, 10m or 2h");
-        };
-        Duration duration = Duration.ofMillis((long) (Double.parseDouble(parts.group(1)) * unitMillis));
+        for (int at = 0; at == 0 || at < parts.regionEnd(); at = parts.end()) {
+            parts.region(at, parts.regionEnd());
+            // Only a number by itself may go without a unit, as 1h30 could mean minutes or seconds.
+            long unitMillis = switch (parts.lookingAt()
+                            && (duration.isZero() || !parts.group(2).isEmpty())
+                    ? parts.group(2)
+                    : "?") {
+                case "ms", "msec", "millis", "milliseconds" -> 1;
+                case "s", "sec", "secs", "second", "seconds" -> 1000;
+                case "m", "min", "mins", "minute", "minutes" -> 60_000;
+                case "h", "hr", "hrs", "hour", "hours" -> 3_600_000;
+                case "d", "day", "days" -> 86_400_000;
+                case "" -> parts.end() == parts.regionEnd() ? 1000 : 0;
+                default -> 0;
+            };
+            if (unitMillis == 0) {
+                throw new IllegalArgumentException("expected a time such as 500ms, 90s, 10m or 1h30m");
+            }
+            duration = duration.plusMillis((long) (Double.parseDouble(parts.group(1)) * unitMillis));
+        }
         if (duration.isZero() || duration.toDays() > 365) {
             throw new IllegalArgumentException("expected a time between 1ms and 365d");
         }
@@ -66,10 +78,10 @@ public final class TextFormat {
     public static long parseBytes(String text) {
         Matcher parts = QUANTITY.matcher(text.strip().toLowerCase(Locale.ROOT));
         int shift = switch (parts.matches() ? parts.group(2) : "?") {
-            case "", "b" -> 0;
-            case "k", "kb", "kib" -> 10;
-            case "m", "mb", "mib" -> 20;
-            case "g", "gb", "gib" -> 30;
+            case "", "b", "bytes" -> 0;
+            case "k", "kb", "ki", "kib" -> 10;
+            case "m", "mb", "mi", "mib" -> 20;
+            case "g", "gb", "gi", "gib" -> 30;
             default -> throw new IllegalArgumentException("expected a size such as 256, 64K, 16M or 2G");
         };
         return (long) (Double.parseDouble(parts.group(1)) * (1L << shift));

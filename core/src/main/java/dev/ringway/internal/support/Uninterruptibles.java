@@ -20,7 +20,12 @@ public final class Uninterruptibles {
         try {
             while (true) {
                 try {
-                    return wait.until(deadline.left());
+                    if (wait.until(deadline.nextSleep())) {
+                        return true;
+                    }
+                    if (deadline.hasPassed()) {
+                        return false;
+                    }
                 } catch (InterruptedException e) {
                     interrupted = true;
                 }

@@ -3,8 +3,10 @@ package dev.ringway.internal.support;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +20,30 @@ public final class Variables {
 
     public @Nullable String get(String name) {
         String value = values.get(name);
-        return value == null || value.isBlank() ? null : value.strip();
+        String trimmed = value == null ? "" : trim(value);
+        return trimmed.isEmpty() ? null : trimmed;
+    }
+
+    /**
+     * Returns a value without what editors and env files leave around it: white space, a byte-order mark, and the
+     * quotes that {@code docker --env-file} keeps.
+     */
+    public static String trim(String value) {
+        String text = value.replace("\uFEFF", "").replace('\u00A0', ' ').strip();
+        boolean quoted = text.length() >= 2
+                && (text.charAt(0) == '"' || text.charAt(0) == '\'')
+                && text.charAt(text.length() - 1) == text.charAt(0);
+        return quoted ? text.substring(1, text.length() - 1).strip() : text;
+    }
+
+    /** Returns these variables with some unset. */
+    public Variables without(Set<String> names) {
+        if (names.isEmpty()) {
+            return this;
+        }
+        Map<String, String> rest = new HashMap<>(values);
+        rest.keySet().removeAll(names);
+        return new Variables(rest);
     }
 
     public Map<String, String> all() {

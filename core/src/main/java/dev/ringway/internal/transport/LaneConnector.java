@@ -11,10 +11,13 @@ import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.net.Connection;
 import java.io.IOException;
 import java.net.ProtocolException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.stream.IntStream;
 
 /**
@@ -31,6 +34,7 @@ public final class LaneConnector implements GroupEndpoint.LaneHandler {
     private final List<Transport> transports;
     private final List<LaneTable> tables;
     private final Map<Connection, Transport.PendingLane> offered = new HashMap<>();
+    private final Set<String> transportsUsed = new ConcurrentSkipListSet<>();
     private boolean closed;
 
     public LaneConnector(GroupEndpoint group, ControlServer server, List<Transport> transports) {
@@ -52,6 +56,11 @@ public final class LaneConnector implements GroupEndpoint.LaneHandler {
     /** Returns the lanes of point-to-point messages. Any thread may call this. */
     public Lanes messageLanes() {
         return tables.get(1);
+    }
+
+    /** Returns the names of the transports that lanes have been opened over. Any thread may call this. */
+    public Set<String> transportsUsed() {
+        return Collections.unmodifiableSet(transportsUsed);
     }
 
     @Override
@@ -152,6 +161,7 @@ public final class LaneConnector implements GroupEndpoint.LaneHandler {
             Transport transport,
             Transport.PendingLane pending,
             ControlMessage.Parameters parameters) {
+        transportsUsed.add(transport.name());
         try {
             tables.get(channel).add(peer, pending.complete(parameters.bytes(), connection::detach));
             Log.debug("rank " + group.rank() + " reaches rank " + peer + " over " + transport.name());

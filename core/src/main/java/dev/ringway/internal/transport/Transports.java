@@ -4,6 +4,7 @@ import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.memory.SharedFolder;
 import dev.ringway.internal.spi.Transport;
 import dev.ringway.internal.spi.TransportProvider;
+import dev.ringway.internal.support.Services;
 import dev.ringway.internal.transport.shm.ShmTransport;
 import dev.ringway.internal.transport.tcp.TcpTransport;
 import java.util.ArrayList;
@@ -26,13 +27,16 @@ public final class Transports {
 
     private static TransportProvider find(String name) {
         List<String> known = new ArrayList<>(List.of("shm", "tcp"));
-        for (TransportProvider provider : ServiceLoader.load(TransportProvider.class)) {
+        for (TransportProvider provider : Services.load(
+                TransportProvider.class,
+                loader -> ServiceLoader.load(TransportProvider.class, loader),
+                "dev.ringway.ofi.transport.OfiProvider")) {
             if (provider.name().equals(name)) {
                 return provider;
             }
             known.add(provider.name());
         }
         throw new IllegalArgumentException("RINGWAY_TRANSPORT names the unknown transport " + name + "; choose from "
-                + String.join(", ", known) + (name.equals("ofi") ? ", or add ringway-ofi to the class path" : ""));
+                + String.join(", ", known) + (name.equals("ofi") ? ". It is in ringway-ofi: " + Services.ADVICE : ""));
     }
 }

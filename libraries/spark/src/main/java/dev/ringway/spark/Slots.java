@@ -22,6 +22,9 @@ import scala.jdk.javaapi.CollectionConverters;
  */
 final class Slots {
     private static final String MAX_WAIT_SETTING = "spark.scheduler.maxRegisteredResourcesWaitingTime";
+    private static final Duration MAX_WAIT = Duration.ofMinutes(10);
+    private static final Duration START_UP = Duration.ofSeconds(30);
+    private static final Duration MAX_SILENCE = Duration.ofSeconds(7);
     private static final Duration POLL = Duration.ofMillis(50);
     private static final Pattern LOCAL_CLUSTER = Pattern.compile("local-cluster\\[\\s*(\\d+)\\s*,\\s*(\\d+)\\s*,.*");
 
@@ -57,20 +60,34 @@ final class Slots {
                     planned.getAsInt(),
                     "ask for more executors or cores");
         }
-        // Executors that were asked for may still come. If no number was asked for, those present at the start are all
-        // there will be.
-        long ageMillis = planned.isPresent() ? 0 : System.currentTimeMillis() - spark.startTime();
-        await(Duration.ofMillis(conf.getTimeAsMs(MAX_WAIT_SETTING, "30s") - ageMillis));
+        if (conf.contains(MAX_WAIT_SETTING)) {
+            await(Duration.ofMillis(conf.getTimeAsMs(MAX_WAIT_SETTING)));
+        } else if (planned.isPresent() || present() == 0) {
+            // A cluster manager may take minutes to find hosts and pull an image, so the wait is long.
+            await(MAX_WAIT);
+        } else {
+            // No number of executors was asked for, so those that came at the start are all there will be.
+            await(START_UP.minusMillis(System.currentTimeMillis() - spark.startTime()));
+        }
     }
 
     private void await(Duration limit) {
         long start = System.nanoTime();
+        boolean warned = false;
         for (int present = present(); present < needed; present = present()) {
             if (System.nanoTime() - start >= limit.toNanos()) {
                 throw shortage(
                         "the executors that have started have " + present,
                         present,
                         "add executors, or raise " + MAX_WAIT_SETTING + " if more are on their way");
+            }
+            if (!warned && System.nanoTime() - start >= MAX_SILENCE.toNanos()) {
+                warned = true;
+                System.getLogger("dev.ringway")
+                        .log(
+                                System.Logger.Level.WARNING,
+                                "a group of " + needed + " ranks waits for executors, which so far have " + present
+                                        + " task slots");
             }
             try {
                 Thread.sleep(POLL);

@@ -1,6 +1,7 @@
 package dev.ringway.gpu;
 
 import dev.ringway.internal.support.Backoff;
+import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.TextFormat;
 import dev.ringway.internal.support.Variables;
 import java.time.Duration;
@@ -24,10 +25,10 @@ final class GpuWait {
 
     /** Waits until a condition holds for a subject, and returns false if the time is up first. */
     static <T> boolean await(T subject, Predicate<T> condition, Duration limit) {
-        long start = System.nanoTime();
+        long start = Clock.nanoTime();
         long nanos = TimeUnit.NANOSECONDS.convert(limit);
         while (!condition.test(subject)) {
-            long waited = System.nanoTime() - start;
+            long waited = Clock.nanoTime() - start;
             if (waited >= nanos) {
                 return false;
             }

@@ -1,47 +1,38 @@
 package dev.ringway.internal.bootstrap.launcher;
 
-import dev.ringway.internal.support.Addresses;
-import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.Variables;
-import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Finds the rank and the size. {@code RANK} with {@code WORLD_SIZE} wins; then come Open MPI, MPICH, Slurm and
- * Kubernetes, which is the order from the innermost launcher outwards when they are nested.
+ * Finds the rank and the size from the variables of all launchers together. Where launchers are nested and disagree,
+ * the innermost wins, which is the one whose variables the fewest ancestors of this process share.
  */
 public final class LauncherEnvironment {
     /** PyTorch's default {@code MASTER_PORT}. */
     public static final int DEFAULT_PORT = 29500;
 
-    /** A launcher's names for the rank, the size, and the ranks on this host. */
-    private enum Launcher {
-        PLAIN("RANK and WORLD_SIZE", "RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE"),
-        OPEN_MPI("Open MPI", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE"),
-        MPICH("MPICH", "PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS"),
-        SLURM("Slurm", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "LOCAL_WORLD_SIZE"),
-        KUBERNETES("Kubernetes", "JOB_COMPLETION_INDEX", "WORLD_SIZE", "LOCAL_WORLD_SIZE");
-
-        final String title;
-        final String rank;
-        final String size;
-        final String localSize;
-
-        Launcher(String title, String rank, String size, String localSize) {
-            this.title = title;
-            this.rank = rank;
-            this.size = size;
-            this.localSize = localSize;
-        }
-    }
+    private static final String CHOICE = "RINGWAY_LAUNCHER";
+    private static final Set<String> COMPANIONS_OF_RANK =
+            Set.of("LOCAL_RANK", "LOCAL_WORLD_SIZE", "TORCHELASTIC_USE_AGENT_STORE");
 
     private final Variables variables;
+    private final boolean ownChannel;
+    private final Supplier<Stream<ProcessAncestry.Ancestor>> ancestors;
+    private final List<String> warnings = new ArrayList<>();
 
-    private LauncherEnvironment(Variables variables) {
+    LauncherEnvironment(Variables variables, boolean ownChannel, Supplier<Stream<ProcessAncestry.Ancestor>> ancestors) {
         this.variables = variables;
+        this.ownChannel = ownChannel;
+        this.ancestors = ancestors;
     }
 
     /**
@@ -50,56 +41,139 @@ public final class LauncherEnvironment {
      * @param ownChannel whether the program has a rendezvous of its own, and so needs no meeting point
      */
     public static Placement place(Variables variables, boolean ownChannel) {
-        return new LauncherEnvironment(variables).place(ownChannel);
+        return new LauncherEnvironment(variables, ownChannel, ProcessAncestry::ofThisProcess).place();
     }
 
-    private Placement place(boolean ownChannel) {
-        Launcher launcher =
-                Stream.of(Launcher.values()).filter(this::isPresent).findFirst().orElse(null);
-        if (launcher == null) {
-            requireNoLauncherVariables();
-            return new Placement("no launcher", 0, 1, true, new Placement.Nowhere());
+    Placement place() {
+        String choice = variables.parse(CHOICE, "auto", LauncherEnvironment::checkChoice);
+        if (choice.equals("none")) {
+            return alone(CHOICE + "=none");
         }
-        int size = variables.require(launcher.size, launcher.rank, Variables.integer(1, Placement.MAX_RANKS));
-        int rank = variables.require(launcher.rank, launcher.size, Variables.integer(0, Integer.MAX_VALUE));
-        if (rank >= size) {
-            throw new IllegalArgumentException(launcher.rank + "=" + rank + " is not below " + launcher.size + "="
-                    + size + "; ranks count from 0");
+        List<Launcher> present = new ArrayList<>(Stream.of(Launcher.values())
+                .filter(launcher -> launcher.isPresent(variables))
+                .toList());
+        if (!choice.equals("auto")) {
+            Launcher chosen = Launcher.valueOf(choice.toUpperCase(Locale.ROOT));
+            variables.require(chosen.rank, CHOICE + "=" + choice, Function.identity());
+            return place(Claim.of(chosen, variables), present);
         }
-        if (variables.parse("WORLD_SIZE", Integer.toString(size), Variables.integer(1, Placement.MAX_RANKS)) != size) {
-            throw new IllegalArgumentException("WORLD_SIZE=" + variables.get("WORLD_SIZE") + " contradicts "
-                    + launcher.size + "=" + size + "; unset WORLD_SIZE, or set RANK too");
+        if (present.contains(Launcher.SLURM) && SlurmStep.isInherited(variables, ancestors.get())) {
+            present.remove(Launcher.SLURM);
+            if (present.isEmpty()) {
+                warnings.add("SLURM_STEP_NUM_TASKS=" + variables.get("SLURM_STEP_NUM_TASKS")
+                        + " is of the step that called sbatch and not of this job, so this"
+                        + " process runs as a group of one; put srun before the command, or set " + CHOICE + "=none");
+                return alone("no launcher");
+            }
         }
-        variables.parse("LOCAL_RANK", "0", Variables.integer(0, Placement.MAX_RANKS));
-        boolean local = size == 1
-                || Integer.toString(size).equals(variables.get(launcher.localSize))
-                || (launcher == Launcher.SLURM && slurmHosts().size() == 1);
-        Placement.MeetingPoint meetingPoint =
-                size == 1 || ownChannel ? new Placement.Nowhere() : meetingPoint(launcher, local);
-        local |= meetingPoint instanceof Placement.Store store
-                && Addresses.namesLoopback(store.address().getHostString());
-        return new Placement(launcher.title, rank, size, local, meetingPoint);
+        if (present.isEmpty()) {
+            checkThatAlone();
+            return alone("no launcher");
+        }
+        Claim claim = decide(present);
+        requireNotInherited(claim);
+        return place(claim, present);
     }
 
-    private boolean isPresent(Launcher launcher) {
-        return switch (launcher) {
-            case PLAIN, KUBERNETES -> variables.has(launcher.rank);
-            case OPEN_MPI -> variables.has(launcher.rank) || variables.has(launcher.size);
-            // srun sets PMI_RANK too, but only MPICH's own launcher counts the local ranks.
-            case MPICH ->
-                (variables.has(launcher.rank) || variables.has(launcher.size))
-                        && (variables.has(launcher.localSize) || !isSlurmStep());
-            case SLURM -> isSlurmStep();
-        };
+    private static String checkChoice(String text) {
+        List<String> known = Stream.concat(
+                        Stream.of("auto", "none"), Stream.of(Launcher.values()).map(Launcher::setting))
+                .toList();
+        String choice = text.toLowerCase(Locale.ROOT).replaceAll("[ _-]", "");
+        if (!known.contains(choice)) {
+            throw new IllegalArgumentException("expected one of " + String.join(", ", known));
+        }
+        return choice;
     }
 
-    /** A batch script, and the shell of salloc, have Slurm's variables but are not tasks of a job step. */
-    private boolean isSlurmStep() {
-        String step = variables.get("SLURM_STEP_ID");
-        return variables.has("SLURM_STEP_NUM_TASKS") && (step == null || step.matches("[0-9]{1,9}"));
+    private Placement alone(String evidence) {
+        return new Placement(evidence, "", 0, 1, true, new Placement.Nowhere(), COMPANIONS_OF_RANK, warnings);
     }
 
-    private void requireNoLauncherVariables() {
+    private Claim decide(List<Launcher> present) {
+        Launcher innermost = present.getFirst();
+        if (present.size() > 1) {
+            // Among equals, the first wins. A launcher that tells no size counts only if it is the innermost by itself.
+            innermost = Collections.min(present, Comparator.comparingLong(this::depthOf));
+        }
+        if (!innermost.tellsSize
+                && innermost != present.getFirst()
+                && Claim.of(present.getFirst(), variables).agreesWith(innermost, variables)) {
+            innermost = present.getFirst();
+        }
+        Claim claim = Claim.of(innermost, variables);
+        String worldSize = variables.get("WORLD_SIZE");
+        if (!present.contains(Launcher.ENV)
+                && worldSize != null
+                && variables.parse("WORLD_SIZE", "", Variables.integer(1, Placement.MAX_RANKS)) != claim.size()) {
+            throw new IllegalArgumentException("WORLD_SIZE=" + worldSize + " contradicts " + innermost.size + "="
+                    + claim.size() + "; unset WORLD_SIZE, or set RANK too; " + Placement.HOW_TO_RUN_ALONE);
+        }
+        for (Launcher other : present) {
+            if (isWorthAWarning(claim, other)) {
+                warnings.add("the launchers' variables disagree. This process is rank " + claim.rank() + " of "
+                        + claim.size() + " by " + Claim.evidence(innermost, variables) + ", but it also has "
+                        + Claim.evidence(other, variables) + "; choose with " + CHOICE + "="
+                        + (claim.size() == 1 ? "none" : innermost.setting()) + " or " + CHOICE + "=" + other.setting());
+                break;
+            }
+        }
+        return claim;
+    }
+
+    /**
+     * Nesting is usual, so a disagreement is reported only if the choice was a guess, or if it leaves a process alone.
+     */
+    private boolean isWorthAWarning(Claim claim, Launcher other) {
+        if (other == Launcher.KUBERNETES) {
+            return false;
+        }
+        if (!other.tellsSize) {
+            // With no size of its own it cannot object, unless it may have started many processes that each run alone.
+            return claim.size() == 1
+                    && claim.launcher() == Launcher.ENV
+                    && depthOf(other) <= depthOf(Launcher.ENV)
+                    && Stream.of(Launcher.values())
+                            .noneMatch(sized -> sized != Launcher.ENV && sized.tellsSize && sized.isPresent(variables));
+        }
+        return !claim.agreesWith(other, variables)
+                && !"1".equals(variables.get(other.size))
+                && (claim.size() == 1 || depthOf(other) == depthOf(claim.launcher()));
+    }
+
+    /** Returns how many ancestors in a row have the same values of a launcher's variables. */
+    private long depthOf(Launcher launcher) {
+        return ancestors
+                .get()
+                .takeWhile(ancestor ->
+                        shares(ancestor, launcher.rank) && (!launcher.tellsSize || shares(ancestor, launcher.size)))
+                .count();
+    }
+
+    private boolean shares(ProcessAncestry.Ancestor ancestor, String variable) {
+        return Objects.equals(ancestor.variables().get(variable), variables.get(variable));
+    }
+
+    private void requireNotInherited(Claim claim) {
+        if (claim.size() == 1 || ownChannel) {
+            return;
+        }
+        List<String> identity =
+                List.of(claim.launcher().rank, claim.launcher().size, "MASTER_ADDR", "MASTER_PORT", "RINGWAY_JOB");
+        ancestors
+                .get()
+                .takeWhile(ancestor -> identity.stream().allMatch(variable -> shares(ancestor, variable)))
+                .filter(ancestor -> ancestor.isRank().getAsBoolean())
+                .findFirst()
+                .ifPresent(parent -> {
+                    throw new IllegalArgumentException("this process has inherited "
+                            + Claim.evidence(claim.launcher(), variables) + " from its parent, pid " + parent.pid()
+                            + ", which is that rank already; " + Placement.HOW_TO_RUN_ALONE
+                            + " for the child, or give the children a MASTER_PORT of their own");
+                });
+    }
+
+    private void checkThatAlone() {
         if (variables.parse("WORLD_SIZE", "0", Variables.integer(0, Placement.MAX_RANKS)) == 1) {
             return;
         }
@@ -107,75 +181,53 @@ public final class LauncherEnvironment {
             if (variables.has(stray)) {
                 throw new IllegalArgumentException(
                         stray
-                                + " is set but RANK is not; set RANK, WORLD_SIZE, MASTER_ADDR and MASTER_PORT, or none of them to run alone");
+                                + " is set but RANK is not; set RANK, WORLD_SIZE, MASTER_ADDR and MASTER_PORT, or WORLD_SIZE=1 to run alone");
             }
         }
-        String tasks = variables.get("SLURM_NTASKS");
-        if (tasks != null && !tasks.equals("1")) {
-            Log.warn(
-                    "SLURM_NTASKS=" + tasks
-                            + ", but srun did not start this process, so it runs as a group of one; put srun before the command, or set WORLD_SIZE=1");
+        warnOfAllocation("SLURM_NTASKS", "srun");
+        warnOfAllocation("LSB_DJOB_NUMPROC", "mpirun");
+        warnOfAllocation("PBS_NP", "mpiexec");
+    }
+
+    private void warnOfAllocation(String tasks, String launcher) {
+        if (variables.has(tasks) && !"1".equals(variables.get(tasks))) {
+            warnings.add(tasks + "=" + variables.get(tasks) + ", but " + launcher
+                    + " did not start this process, so it runs as a group of one; put " + launcher
+                    + " before the command, or set WORLD_SIZE=1");
         }
     }
 
-    private Placement.MeetingPoint meetingPoint(Launcher launcher, boolean local) {
-        if (variables.has("MASTER_ADDR") || launcher == Launcher.PLAIN || launcher == Launcher.KUBERNETES) {
-            int port = port(launcher == Launcher.SLURM ? slurmPort() : DEFAULT_PORT);
-            InetSocketAddress master =
-                    variables.require("MASTER_ADDR", launcher.rank, text -> Addresses.parse(text, port));
-            if (variables.has("MASTER_PORT") && master.getPort() != port) {
-                throw new IllegalArgumentException(
-                        "MASTER_ADDR=" + variables.get("MASTER_ADDR") + " contradicts MASTER_PORT=" + port);
-            }
-            return new Placement.Store(
-                    master, variables.parse("TORCHELASTIC_USE_AGENT_STORE", "false", Variables::flag));
+    private Placement place(Claim claim, List<Launcher> present) {
+        List<Launcher> agreeing = present.stream()
+                .filter(launcher -> launcher == claim.launcher() || claim.agreesWith(launcher, variables))
+                .toList();
+        boolean rankIsOuter = present.contains(Launcher.ENV) && claim.launcher() != Launcher.ENV;
+        Set<String> outer = rankIsOuter ? COMPANIONS_OF_RANK : Set.of();
+        Variables own = variables.without(outer);
+        own.parse("LOCAL_RANK", "0", Variables.integer(0, Placement.MAX_RANKS));
+        String evidence = Claim.evidence(claim.launcher(), variables);
+        if (claim.size() == 1) {
+            return new Placement(evidence, "", 0, 1, true, new Placement.Nowhere(), outer, warnings);
         }
-        if (launcher == Launcher.SLURM) {
-            return new Placement.Store(
-                    InetSocketAddress.createUnresolved(
-                            local ? "127.0.0.1" : slurmHosts().getFirst(), port(slurmPort())),
-                    false);
-        }
-        return new Placement.UserFile(launcher == Launcher.MPICH ? hydraJob() : openMpiJob());
-    }
-
-    private int port(int otherwise) {
-        return variables.parse("MASTER_PORT", Integer.toString(otherwise), Addresses::parsePort);
-    }
-
-    private List<String> slurmHosts() {
-        String name = Stream.of("SLURM_STEP_NODELIST", "SLURM_JOB_NODELIST", "SLURM_NODELIST")
-                .filter(variables::has)
-                .findFirst()
-                .orElse("SLURM_STEP_NODELIST");
-        return variables.require(name, "SLURM_STEP_NUM_TASKS", SlurmHostList::expand);
-    }
-
-    /** Returns a port below the kernel's ephemeral range that differs between nearby jobs and steps. */
-    private int slurmPort() {
-        Function<String, Integer> number = Variables.integer(0, Integer.MAX_VALUE);
-        long step = 101L * variables.parse("SLURM_JOB_ID", "0", number) + variables.parse("SLURM_STEP_ID", "0", number);
-        return 20_000 + (int) (step % 9_001);
-    }
-
-    private String openMpiJob() {
-        return variables.has("OMPI_MCA_orte_precondition_transports")
-                ? variables.get("OMPI_MCA_orte_precondition_transports") + "/" + variables.get("PMIX_NAMESPACE")
-                : variables.require("PMIX_NAMESPACE", "OMPI_COMM_WORLD_RANK", Function.identity());
-    }
-
-    /** MPICH exports no name for a job. On every host, though, its proxy is told the one address of mpiexec. */
-    private String hydraJob() {
-        for (Optional<ProcessHandle> up = ProcessHandle.current().parent();
-                up.isPresent();
-                up = up.get().parent()) {
-            List<String> arguments = up.get().info().arguments().map(List::of).orElse(List.of());
-            int flag = arguments.indexOf("--control-port");
-            if (flag >= 0 && flag + 1 < arguments.size()) {
-                return "hydra/" + arguments.get(flag + 1);
-            }
-        }
-        throw new IllegalArgumentException(
-                "PMI_RANK is set, but not by MPICH's mpiexec; set MASTER_ADDR to rank 0's host");
+        MeetingPoints points = new MeetingPoints(own, claim, agreeing);
+        return ownChannel
+                ? new Placement(
+                        evidence,
+                        "",
+                        claim.rank(),
+                        claim.size(),
+                        points.launcherSaysLocal(),
+                        new Placement.Nowhere(),
+                        outer,
+                        warnings)
+                : new Placement(
+                        evidence,
+                        points.job(),
+                        claim.rank(),
+                        claim.size(),
+                        points.isLocal(),
+                        points.find(),
+                        outer,
+                        warnings);
     }
 }

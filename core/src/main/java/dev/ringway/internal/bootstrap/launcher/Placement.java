@@ -1,17 +1,33 @@
 package dev.ringway.internal.bootstrap.launcher;
 
 import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Set;
 
 /**
  * Where a launcher has put this process.
  *
- * @param launcher the source of these facts, for messages
+ * @param evidence the variables that say so, for messages
+ * @param job what the launcher calls the job, or nothing
  * @param local whether all ranks are known to be on this host
  * @param meetingPoint where the ranks meet
+ * @param outerVariables those that describe a launcher further out, and must be ignored
+ * @param warnings what the user should hear of variables that disagree
  */
-public record Placement(String launcher, int rank, int size, boolean local, MeetingPoint meetingPoint) {
+public record Placement(
+        String evidence,
+        String job,
+        int rank,
+        int size,
+        boolean local,
+        MeetingPoint meetingPoint,
+        Set<String> outerVariables,
+        List<String> warnings) {
     /** The most ranks in a job. */
     public static final int MAX_RANKS = 65_536;
+
+    /** How a process ignores its launchers, for messages. */
+    public static final String HOW_TO_RUN_ALONE = "to run alone, set RINGWAY_LAUNCHER=none";
 
     /** Where ranks meet. */
     public sealed interface MeetingPoint {}
@@ -24,13 +40,10 @@ public record Placement(String launcher, int rank, int size, boolean local, Meet
      *
      * @param address the store's address, not yet resolved
      * @param agent whether torchrun's agent serves it
+     * @param guessed whether the address is only a guess, so that the ranks meet at a {@link UserFile} too
      */
-    public record Store(InetSocketAddress address, boolean agent) implements MeetingPoint {}
+    public record Store(InetSocketAddress address, boolean agent, boolean guessed) implements MeetingPoint {}
 
-    /**
-     * The ranks meet at a file in the user's home folder.
-     *
-     * @param job what the launcher calls this job
-     */
-    public record UserFile(String job) implements MeetingPoint {}
+    /** The ranks meet at a file in the user's home folder, which is named after the job. */
+    public record UserFile() implements MeetingPoint {}
 }

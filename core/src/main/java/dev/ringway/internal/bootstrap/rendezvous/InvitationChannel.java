@@ -17,8 +17,13 @@ import org.jspecify.annotations.Nullable;
 public interface InvitationChannel extends Rendezvous, AutoCloseable {
     static InvitationChannel of(Placement placement, Settings settings, @Nullable Rendezvous own) {
         return switch (placement.meetingPoint()) {
+            case Placement.Store store
+            when store.guessed() ->
+                new GuessedStoreChannel(
+                        new StoreChannel(store, false, settings),
+                        new UserFolderChannel(new UserFolder(settings.variables()), placement.job()));
             case Placement.Store store -> new StoreChannel(store, placement.local(), settings);
-            case Placement.UserFile file -> new UserFolderChannel(new UserFolder(settings.variables()), file.job());
+            case Placement.UserFile _ -> new UserFolderChannel(new UserFolder(settings.variables()), placement.job());
             case Placement.Nowhere _ -> new ProgramChannel(requireNonNull(own));
         };
     }

@@ -12,10 +12,12 @@ import dev.ringway.internal.config.UserFolder;
 import dev.ringway.internal.health.Failure;
 import dev.ringway.internal.health.control.ControlMessage;
 import dev.ringway.internal.health.control.ControlServer;
+import dev.ringway.internal.health.control.JobIdentity;
 import dev.ringway.internal.health.control.Member;
 import dev.ringway.internal.health.control.MessageFraming;
 import dev.ringway.internal.support.Addresses;
 import dev.ringway.internal.support.Backoff;
+import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.Deadline;
 import dev.ringway.internal.support.Host;
 import dev.ringway.internal.support.Log;
@@ -31,12 +33,12 @@ import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -60,20 +62,28 @@ public final class RendezvousClient {
     private final InvitationChannel channel;
     private final Host host;
     private final Deadline deadline;
+    private final List<String> sharedSettings;
+    private final Duration silence;
+    private final JoinReporter reporter;
     private @Nullable ControlServer server;
 
-    private RendezvousClient(Placement placement, Settings settings, InvitationChannel channel) {
+    private RendezvousClient(
+            Placement placement, Settings settings, List<String> sharedSettings, InvitationChannel channel) {
         this.placement = placement;
         this.settings = settings;
         this.channel = channel;
         this.host = Host.of(settings.variables());
         this.deadline = Deadline.after(settings.timeout());
+        this.sharedSettings = sharedSettings;
+        this.silence = Collections.min(List.of(settings.warnAfter(), JoinReporter.MAX_SILENCE));
+        this.reporter = new JoinReporter(placement, silence);
     }
 
     /** Meets the other ranks, of which there is at least one. */
-    public static Result meet(Placement placement, Settings settings, @Nullable Rendezvous own) {
-        RendezvousClient client =
-                new RendezvousClient(placement, settings, InvitationChannel.of(placement, settings, own));
+    public static Result meet(
+            Placement placement, Settings settings, List<String> sharedSettings, @Nullable Rendezvous own) {
+        RendezvousClient client = new RendezvousClient(
+                placement, settings, sharedSettings, InvitationChannel.of(placement, settings, own));
         boolean met = false;
         try {
             Result result = placement.rank() == 0 ? client.serve() : client.join();
@@ -82,6 +92,7 @@ public final class RendezvousClient {
         } catch (InterruptedException | IOException e) {
             throw client.explain(e);
         } finally {
+            client.reporter.close();
             client.channel.endRendezvous();
             if (!met) {
                 client.closeServer();
@@ -106,6 +117,7 @@ public final class RendezvousClient {
     }
 
     private Result serve() throws IOException, InterruptedException {
+        reporter.setWaitingFor(channel.toString());
         if (channel.host()) {
             requireNoOtherRankZero();
         }
@@ -117,19 +129,22 @@ public final class RendezvousClient {
         InetAddress fixed = fixedAddress();
         RendezvousServer rendezvous = new RendezvousServer(
                 control, registration(requireNonNullElse(fixed, InetAddress.getLoopbackAddress()), control.port()));
-        control.execute(() -> rendezvous.open(settings.warnAfter()));
+        String hint = placement.local()
+                        && settings.variables().has("MASTER_ADDR")
+                        && !settings.variables().has("LOCAL_WORLD_SIZE")
+                ? " (it listens on loopback alone; if they are on other hosts, set MASTER_ADDR to this host's name)"
+                : "";
+        control.execute(() -> rendezvous.open(silence, missing -> reporter.report(missing + hint)));
         List<InetAddress> addresses = fixed != null
                 ? List.of(fixed)
                 : Addresses.ofThisHost().stream().limit(32).toList();
         channel.publish(new Invitation(
                         credentials.job(), secretIsOwn ? "" : credentials.token(), host.id(), addresses, control.port())
                 .toBytes());
+        reporter.setWaitingFor(null);
         try {
             return new Result(
-                    credentials.job(),
-                    control,
-                    rendezvous.outcome.get(deadline.left().plus(ANSWER_GRACE).toNanos(), TimeUnit.NANOSECONDS),
-                    channel::close);
+                    credentials.job(), control, answerDeadline().await(rendezvous.outcome, () -> {}), channel::close);
         } catch (ExecutionException e) {
             throw Failure.of((CollectiveException) requireNonNull(e.getCause())).toException(null);
         } catch (TimeoutException e) {
@@ -137,8 +152,11 @@ public final class RendezvousClient {
         }
     }
 
-    /**
-     * Is called if another process serves the store. If a second rank 0 waits there, registering with it reports the
+    private Deadline answerDeadline() {
+        return Deadline.after(deadline.left().plus(ANSWER_GRACE));
+    }
+
+    /** Is called if another process serves the store. If a second rank 0 waits there, registering with it reports the
      * conflict to both.
      */
     private void requireNoOtherRankZero() throws IOException {
@@ -154,10 +172,9 @@ public final class RendezvousClient {
     }
 
     private Result join() throws IOException, InterruptedException {
-        Deadline warning = Deadline.after(settings.warnAfter());
         String problem = "it has published no invitation";
-        boolean warned = false;
-        for (long start = System.nanoTime(); !deadline.hasPassed(); ) {
+        for (long start = Clock.nanoTime(); !deadline.hasPassed(); ) {
+            reporter.setWaitingFor("rank 0 at " + channel + ": " + problem);
             try {
                 Optional<byte[]> published =
                         channel.fetch(deadline.within(MAX_FETCH).left());
@@ -174,11 +191,8 @@ public final class RendezvousClient {
                         : String.valueOf(e.getMessage());
                 closeServer();
             }
-            if (warning.hasPassed() && !warned) {
-                warned = true;
-                Log.warn("rank " + placement.rank() + " still waits for rank 0 at " + channel + ": " + problem);
-            }
-            Backoff.pauseBeforeRetry(System.nanoTime() - start);
+
+            Backoff.pauseBeforeRetry(Clock.nanoTime() - start);
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
@@ -194,17 +208,17 @@ public final class RendezvousClient {
 
     private Result register(Invitation invitation) throws IOException {
         Credentials credentials = credentialsFor(invitation, settings);
+        reporter.setWaitingFor("rank 0 to answer at " + invitation);
         try (BlockingConnection connection =
                 call(invitation, channel.route(), host, credentials, deadline.within(settings.liveness()))) {
             ControlServer control = listen(credentials);
             connection.write(MessageFraming.of(
                     registration(requireNonNullElse(fixedAddress(), connection.localAddress()), control.port())));
             // Until rank 0 has acknowledged, an end of the connection may be only that of an earlier job.
-            ControlMessage first = MessageFraming.read(
-                    connection, Deadline.after(deadline.left().plus(ANSWER_GRACE)));
+            ControlMessage first = MessageFraming.read(connection, answerDeadline());
             ControlMessage answer = first instanceof ControlMessage.Heartbeat ? awaitAnswer(connection) : first;
             if (answer instanceof ControlMessage.Members members) {
-                Log.debug("rank " + placement.rank() + " of " + placement.size() + ", placed by " + placement.launcher()
+                Log.debug("rank " + placement.rank() + " of " + placement.size() + ", placed by " + placement.evidence()
                         + ", is at "
                         + Addresses.text(members.members().get(placement.rank()).address()));
                 return new Result(
@@ -221,9 +235,17 @@ public final class RendezvousClient {
     }
 
     private ControlMessage awaitAnswer(BlockingConnection connection) throws IOException {
+        reporter.setWaitingFor(null);
         try {
-            return MessageFraming.read(
-                    connection, Deadline.after(deadline.left().plus(ANSWER_GRACE)));
+            while (true) {
+                switch (MessageFraming.read(connection, answerDeadline())) {
+                    case ControlMessage.Waiting waiting -> reporter.report(waiting.text());
+                    case ControlMessage.Report warning -> Log.warn(warning.text());
+                    case ControlMessage answer -> {
+                        return answer;
+                    }
+                }
+            }
         } catch (EOFException | SocketException e) {
             if (Thread.currentThread().isInterrupted()) {
                 throw e;
@@ -290,7 +312,12 @@ public final class RendezvousClient {
                 placement.rank(),
                 placement.size(),
                 Member.of(new InetSocketAddress(address, port), host),
-                settings.shared(),
+                JobIdentity.ofThisProcess(
+                        settings.variables(),
+                        placement.meetingPoint() instanceof Placement.Nowhere || channel.isPrivate()
+                                ? "private"
+                                : placement.job()),
+                sharedSettings,
                 deadline.left().toMillis());
     }
 

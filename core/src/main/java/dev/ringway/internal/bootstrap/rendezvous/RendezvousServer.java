@@ -6,6 +6,7 @@ import dev.ringway.internal.health.control.ControlMessage;
 import dev.ringway.internal.health.control.ControlServer;
 import dev.ringway.internal.health.control.Member;
 import dev.ringway.internal.health.control.MessageFraming;
+import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.TextFormat;
 import dev.ringway.internal.support.net.Connection;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +33,10 @@ final class RendezvousServer {
     private final ControlMessage.Register own;
     private final Map<Integer, Member> members = new TreeMap<>();
     private final List<Connection> waiting = new ArrayList<>();
-    private final long since = System.nanoTime();
+    private final long since = Clock.nanoTime();
     private @Nullable Failure failure;
+    private @Nullable String doubt;
+    private boolean reportedMissing;
     private int told = 1;
     private long earliestMillis = Long.MAX_VALUE;
 
@@ -42,11 +46,19 @@ final class RendezvousServer {
         members.put(0, own.member());
     }
 
-    void open(Duration warnAfter) {
+    /**
+     * Starts to take registrations.
+     *
+     * @param silence how long to wait before saying, on every rank that has come, who is missing
+     */
+    void open(Duration silence, Consumer<String> reporter) {
         expireIn(own.timeoutMillis());
-        server.schedule(warnAfter.toNanos(), () -> {
+        server.schedule(silence.toNanos(), () -> {
             if (isOpen()) {
-                Log.warn(describeMissing());
+                String report = TextFormat.ranks(missing()) + " to join";
+                reportedMissing = true;
+                reporter.accept(report);
+                waiting.forEach(connection -> connection.write(MessageFraming.of(new ControlMessage.Waiting(report))));
             }
         });
         server.serve(ControlMessage.Register.class, this::register);
@@ -57,6 +69,21 @@ final class RendezvousServer {
     }
 
     private void register(Connection connection, ControlMessage.Register joining) {
+        String otherJob = own.job().conflictWith(joining.job());
+        if (otherJob != null) {
+            // This job goes on waiting for its own rank.
+            refuse(
+                    connection,
+                    new ControlMessage.Refusal(
+                            new Failure(
+                                    Reason.MISMATCH,
+                                    List.of(joining.rank()),
+                                    "rank " + joining.rank() + " has reached another job, whose rank 0 is "
+                                            + own.member() + ": this rank has " + otherJob
+                                            + "; give each job its own MASTER_PORT"),
+                            false));
+            return;
+        }
         Member holder = members.get(joining.rank());
         if (failure == null && outcome.isDone()) {
             boolean again =
@@ -83,6 +110,10 @@ final class RendezvousServer {
         members.put(joining.rank(), joining.member());
         connection.write(MessageFraming.of(new ControlMessage.Heartbeat()));
         expireIn(joining.timeoutMillis());
+        noteDoubt(joining);
+        if (reportedMissing && members.size() < own.size()) {
+            connection.write(MessageFraming.of(new ControlMessage.Waiting(TextFormat.ranks(missing()) + " to join")));
+        }
         connection.onEnd(_ -> {
             if (isOpen()) {
                 fail(new Failure(
@@ -94,11 +125,24 @@ final class RendezvousServer {
         });
         connection.read(1, _ -> connection.close());
         if (members.size() == own.size()) {
+            String warning = doubt;
+            if (warning != null) {
+                Log.warn(warning);
+                waiting.forEach(each -> each.write(MessageFraming.of(new ControlMessage.Report(warning))));
+            }
             List<Member> all = List.copyOf(members.values());
             ByteBuffer frame = MessageFraming.of(new ControlMessage.Members(all));
             waiting.forEach(each -> each.write(frame.duplicate()));
             waiting.clear();
             outcome.complete(all);
+        }
+    }
+
+    private void noteDoubt(ControlMessage.Register joining) {
+        String difference = own.job().doubtAbout(joining.job(), own.member().sharesHostWith(joining.member()));
+        if (doubt == null && difference != null) {
+            doubt = "two jobs may have mixed: rank " + joining.rank() + " (" + joining.member() + ") " + difference
+                    + ". If they are two, give each its own MASTER_PORT. If they are one, set RINGWAY_JOB to the same name on all ranks";
         }
     }
 
@@ -131,7 +175,7 @@ final class RendezvousServer {
     }
 
     private void expireIn(long millis) {
-        long atMillis = (System.nanoTime() - since) / 1_000_000 + millis;
+        long atMillis = (Clock.nanoTime() - since) / 1_000_000 + millis;
         if (atMillis < earliestMillis) {
             earliestMillis = atMillis;
             server.schedule(millis * 1_000_000, () -> {
@@ -156,7 +200,7 @@ final class RendezvousServer {
 
     private String describeMissing() {
         return TextFormat.ranks(missing()) + " of " + own.size() + " did not join within "
-                + TextFormat.duration(System.nanoTime() - since);
+                + TextFormat.duration(Clock.nanoTime() - since);
     }
 
     private void fail(Failure cause) {

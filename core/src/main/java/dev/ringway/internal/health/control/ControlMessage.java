@@ -12,7 +12,7 @@ public sealed interface ControlMessage {
      * @param settings those that must be equal on all ranks
      * @param timeoutMillis how much longer the sender waits
      */
-    record Register(int rank, int size, Member member, List<String> settings, long timeoutMillis)
+    record Register(int rank, int size, Member member, JobIdentity job, List<String> settings, long timeoutMillis)
             implements ControlMessage {}
 
     /** Answers a registration once all ranks have registered. */
@@ -50,10 +50,13 @@ public sealed interface ControlMessage {
     /** Accepts or declines an offer. */
     record LaneAnswer(boolean accepted, Parameters parameters) implements ControlMessage {}
 
+    /** Tells a rank that has registered which others are still missing. */
+    record Waiting(String text) implements ControlMessage {}
+
     /** Asks where all ranks are. */
     record Inspect() implements ControlMessage {}
 
-    /** Answers an inspection. */
+    /** Answers an inspection, or warns a rank that has registered. */
     record Report(String text) implements ControlMessage {}
 
     /** Bytes that only a transport understands. */

@@ -1,5 +1,6 @@
 package dev.ringway.internal.health.control;
 
+import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.net.AuthenticatingListener;
 import dev.ringway.internal.support.net.Connection;
@@ -89,7 +90,7 @@ public final class ControlServer implements ControlNetwork, AutoCloseable {
 
     @Override
     public long nanoTime() {
-        return System.nanoTime();
+        return Clock.nanoTime();
     }
 
     @Override

@@ -21,7 +21,7 @@ final class MessageCodec {
         WireWriter out = new WireWriter();
         switch (message) {
             case ControlMessage.Register m ->
-                put(m.member(), out.put(1).put(m.rank()).put(m.size()))
+                put(m.job(), put(m.member(), out.put(1).put(m.rank()).put(m.size())))
                         .put(m.settings(), (setting, to) -> to.put(setting))
                         .put(m.timeoutMillis());
             case ControlMessage.Members m -> out.put(2).put(m.members(), MessageCodec::put);
@@ -44,6 +44,7 @@ final class MessageCodec {
                 out.put(11).put(m.accepted()).put(m.parameters().bytes());
             case ControlMessage.Inspect _ -> out.put(12);
             case ControlMessage.Report m -> out.put(13).put(m.text());
+            case ControlMessage.Waiting m -> out.put(14).put(m.text());
         }
         return out.toBytes();
     }
@@ -53,7 +54,7 @@ final class MessageCodec {
         return switch (in.getInt()) {
             case 1 ->
                 new ControlMessage.Register(
-                        in.getInt(), in.getInt(), member(in), in.getList(WireReader::getString), in.getLong());
+                        in.getInt(), in.getInt(), member(in), job(in), in.getList(WireReader::getString), in.getLong());
             case 2 -> new ControlMessage.Members(in.getList(MessageCodec::member));
             case 3 -> new ControlMessage.Refusal(failure(in), in.getBoolean());
             case 4 -> new ControlMessage.Introduce(in.getInt(), in.getLong(), in.getLong());
@@ -72,6 +73,7 @@ final class MessageCodec {
             case 11 -> new ControlMessage.LaneAnswer(in.getBoolean(), new ControlMessage.Parameters(in.getBytes()));
             case 12 -> new ControlMessage.Inspect();
             case 13 -> new ControlMessage.Report(in.getString());
+            case 14 -> new ControlMessage.Waiting(in.getString());
             default -> throw new ProtocolException("an unknown message");
         };
     }
@@ -139,6 +141,20 @@ final class MessageCodec {
                 .put(member.pid())
                 .put(member.cpus())
                 .put(member.processors());
+    }
+
+    private static WireWriter put(JobIdentity job, WireWriter out) {
+        return out.put(job.name())
+                .put(job.launcherJob())
+                .put(job.program())
+                .put(job.argumentsHash())
+                .put(job.folder())
+                .put(job.allocation());
+    }
+
+    private static JobIdentity job(WireReader in) throws IOException {
+        return new JobIdentity(
+                in.getString(), in.getString(), in.getString(), in.getInt(), in.getString(), in.getString());
     }
 
     private static Member member(WireReader in) throws IOException {

@@ -1,5 +1,6 @@
 package dev.ringway.internal.support.net;
 
+import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.Deadline;
 import dev.ringway.internal.support.Log;
 import java.io.EOFException;
@@ -61,14 +62,26 @@ public final class BlockingConnection implements AutoCloseable {
     public ByteBuffer read(int bytes, Deadline deadline) throws IOException {
         byte[] into = new byte[bytes];
         for (int done = 0; done < bytes; ) {
-            channel.socket().setSoTimeout(deadline.socketMillis());
-            int count = in.read(into, done, bytes - done);
+            int count = read(into, done, deadline);
             if (count < 0) {
                 throw new EOFException("closed at the other end");
             }
             done += count;
         }
         return ByteBuffer.wrap(into);
+    }
+
+    private int read(byte[] into, int from, Deadline deadline) throws IOException {
+        while (true) {
+            channel.socket().setSoTimeout(deadline.within(Clock.TICK).socketMillis());
+            try {
+                return in.read(into, from, into.length - from);
+            } catch (SocketTimeoutException e) {
+                if (deadline.hasPassed()) {
+                    throw e;
+                }
+            }
+        }
     }
 
     /** Writes a request, which is short enough for the socket's buffer to take without waiting for the other end. */

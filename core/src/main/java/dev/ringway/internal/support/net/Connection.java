@@ -106,15 +106,11 @@ public final class Connection {
 
     /** Ends the connection with a time-out after a delay, if a condition still holds then. */
     public void expire(long delayNanos, BooleanSupplier condition) {
-        // The delay runs in two halves. A pause of this whole host uses up only one, and so does not time the other end
-        // out.
-        reactor.schedule(
-                delayNanos / 2,
-                () -> reactor.schedule(delayNanos / 2, () -> {
-                    if (condition.getAsBoolean()) {
-                        fail(new SocketTimeoutException("no answer for " + TextFormat.duration(delayNanos)));
-                    }
-                }));
+        reactor.schedule(delayNanos, () -> {
+            if (condition.getAsBoolean()) {
+                fail(new SocketTimeoutException("no answer for " + TextFormat.duration(delayNanos)));
+            }
+        });
     }
 
     public boolean isOpen() {
@@ -131,6 +127,9 @@ public final class Connection {
     public SocketChannel detach() {
         open = false;
         key.cancel();
+        // A timer may keep this connection in memory for a while, but not its user.
+        reader = null;
+        onEnd = _ -> {};
         return socket;
     }
 
@@ -146,8 +145,9 @@ public final class Connection {
 
     private void fail(IOException cause) {
         if (open) {
+            Consumer<IOException> listener = onEnd;
             close();
-            onEnd.accept(cause);
+            listener.accept(cause);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.ringway.internal.support.net;
 
+import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.Threads;
 import dev.ringway.internal.support.Uninterruptibles;
@@ -42,7 +43,7 @@ public final class Reactor implements Executor, AutoCloseable {
 
     /** Runs a task after a delay. Only the reactor's thread may call this. */
     public void schedule(long delayNanos, Runnable task) {
-        timers.add(new Timer(System.nanoTime() + delayNanos, timersSet++, task));
+        timers.add(new Timer(Clock.nanoTime() + delayNanos, timersSet++, task));
     }
 
     /** Registers a channel, which is closed with the reactor. Only the reactor's thread may call this. */
@@ -71,12 +72,14 @@ public final class Reactor implements Executor, AutoCloseable {
 
     private void turn() throws IOException {
         Timer next = timers.peek();
-        long waitMillis = next == null ? 0 : Math.max(1, Math.ceilDiv(next.at - System.nanoTime(), 1_000_000));
+        long waitMillis = next == null
+                ? 0
+                : Math.clamp(Math.ceilDiv(next.at - Clock.nanoTime(), 1_000_000), 1, Clock.TICK.toMillis());
         selector.select(key -> guard((Runnable) key.attachment()), waitMillis);
         for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
             guard(task);
         }
-        long now = System.nanoTime();
+        long now = Clock.nanoTime();
         while (!timers.isEmpty() && timers.element().at - now <= 0) {
             guard(timers.remove().task);
         }

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,13 +26,89 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class LauncherEnvironmentTest {
     private static Placement place(String variables) {
-        return LauncherEnvironment.place(
-                new Variables(Pattern.compile(" ")
-                        .splitAsStream(variables)
-                        .filter(pair -> !pair.isEmpty())
-                        .map(pair -> pair.split("=", 2))
-                        .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]))),
-                false);
+        return place(variables, new String[0]);
+    }
+
+    private static Variables parse(String variables) {
+        return new Variables(Pattern.compile(" ")
+                .splitAsStream(variables)
+                .filter(pair -> !pair.isEmpty())
+                .map(pair -> pair.split("=", 2))
+                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (_, later) -> later)));
+    }
+
+    /**
+     * Places a process whose ancestors, nearest first, have some variables. Among those, COMMAND and JOINED stand for
+     * what /proc shows.
+     */
+    private static Placement place(String variables, String... ancestors) {
+        return new LauncherEnvironment(
+                        parse(variables),
+                        false,
+                        () -> Stream.of(ancestors)
+                                .map(LauncherEnvironmentTest::parse)
+                                .map(own -> new ProcessAncestry.Ancestor(
+                                        7, own, List.of(String.valueOf(own.get("COMMAND"))), () -> own.has("JOINED"))))
+                .place();
+    }
+
+    private static final String POD = "RANK=0 WORLD_SIZE=1 LOCAL_RANK=0 ";
+    private static final String MPIRUN = "OMPI_COMM_WORLD_RANK=1 OMPI_COMM_WORLD_SIZE=2 PMIX_RANK=1 PMIX_NAMESPACE=a ";
+    private static final String SRUN =
+            "SLURM_JOB_ID=9 SLURM_STEP_ID=0 SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=4 SLURM_STEP_NODELIST=n[1-2] ";
+
+    @Test
+    void theInnermostLauncherWinsWithoutAWarning() {
+        Placement inPod = place(POD + MPIRUN, POD);
+        assertThat(List.of(inPod.rank(), inPod.size(), inPod.warnings())).containsExactly(1, 2, List.of());
+        assertThat(inPod.outerVariables()).contains("LOCAL_RANK");
+        Placement inStep = place(SRUN + "RANK=5 WORLD_SIZE=8 MASTER_ADDR=a", SRUN);
+        assertThat(List.of(inStep.rank(), inStep.size(), inStep.warnings())).containsExactly(5, 8, List.of());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+   RANK=0 WORLD_SIZE=1 OMPI_COMM_WORLD_RANK=1 OMPI_COMM_WORLD_SIZE=2      | RINGWAY_LAUNCHER=openmpi
+   RANK=0 WORLD_SIZE=1 FLUX_TASK_RANK=0 FLUX_JOB_SIZE=2                   | FLUX_JOB_SIZE=2
+   RANK=0 WORLD_SIZE=1 PALS_RANKID=0                                      | PALS_RANKID=0
+   SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=0 SLURM_NTASKS=1                   | sbatch
+   LSB_DJOB_NUMPROC=8                                                     | LSB_DJOB_NUMPROC=8
+   """)
+    void isNeverAloneInSilenceWhenSomethingSaysOtherwise(String variables, String warning) {
+        assertThat(place(variables).size()).isOne();
+        assertThat(place(variables).warnings()).singleElement().asString().contains(warning);
+        assertThat(place(variables + " RINGWAY_LAUNCHER=None").warnings()).isEmpty();
+    }
+
+    @Test
+    void aBatchScriptIsNoTaskOfTheStepThatSubmittedIt() {
+        assertThat(place(SRUN + "SLURM_NTASKS=4", SRUN + "COMMAND=/spool/slurm_script")
+                        .size())
+                .isOne();
+        assertThat(place(SRUN + "SLURM_NTASKS=4", SRUN + "COMMAND=wrapper.sh").size())
+                .isEqualTo(4);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+   FLUX_TASK_RANK=1 FLUX_JOB_SIZE=3 FLUX_JOB_ID=f PMI_RANK=1 PMI_SIZE=3   | f
+   PALS_RANKID=1 PALS_APID=p PMI_RANK=1 PMI_SIZE=3                        | p
+   PMIX_RANK=1 PMIX_NAMESPACE=x WORLD_SIZE=3                              | x
+   JSM_NAMESPACE_RANK=1 JSM_NAMESPACE_SIZE=3 PMIX_NAMESPACE=j             | j
+   LSF_PM_TASKID=2 LSB_JOBID=5 WORLD_SIZE=3                               | 5
+   """)
+    void ranksOfOtherLaunchersMeetAtAFileNamedAfterTheirJob(String variables, String job) {
+        Placement placement = place(variables);
+        assertThat(List.of(placement.rank(), placement.size(), placement.job(), placement.meetingPoint()))
+                .containsExactly(1, 3, job, new Placement.UserFile());
+    }
+
+    @Test
+    void aChildIsToldThatItHasItsParentsRank() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> place(MPIRUN, MPIRUN, MPIRUN + "JOINED=1"))
+                .withMessageContainingAll("inherited", "pid 7", "RINGWAY_LAUNCHER=none");
+        assertThat(place(MPIRUN, MPIRUN).size()).isEqualTo(2);
     }
 
     @ParameterizedTest
@@ -43,6 +120,8 @@ class LauncherEnvironmentTest {
             JOB_COMPLETION_INDEX=2 WORLD_SIZE=3 MASTER_ADDR=job-0.svc RINGWAY_PORT=tcp://10.0.0.1:1  | 2 | 3 | job-0.svc:29500 | false
             SLURM_PROCID=2 SLURM_STEP_NUM_TASKS=4 SLURM_STEP_ID=1 SLURM_STEP_NODELIST=b04-[09-10]    | 2 | 4 | b04-09:20001    | false
             SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=2 SLURM_STEP_NODELIST=n PMI_RANK=1 PMI_SIZE=2        | 1 | 2 | 127.0.0.1:20000 | true
+            RANK=0 WORLD_SIZE=3 MASTER_ADDR=localhost KUBERNETES_SERVICE_HOST=10.0.0.1               | 0 | 3 | localhost:29500 | false
+            SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=2 SLURM_STEP_NODELIST=a,b SLURM_DISTRIBUTION=arbitrary SLURM_ARBITRARY_NODELIST=b,a | 1 | 2 | b:20000 | false
             RANK=5 WORLD_SIZE=8 MASTER_ADDR=a SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=2                  | 5 | 8 | a:29500         | false
             OMPI_COMM_WORLD_RANK=5 OMPI_COMM_WORLD_SIZE=8 MASTER_ADDR=a SLURM_STEP_NUM_TASKS=2       | 5 | 8 | a:29500         | false
             """)
@@ -56,7 +135,14 @@ class LauncherEnvironmentTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"", "RANK= WORLD_SIZE=", "RANK=0 WORLD_SIZE=1", "WORLD_SIZE=1", "SLURM_PROCID=0 SLURM_NTASKS=1"})
+            strings = {
+                "",
+                "RANK= WORLD_SIZE=",
+                "RANK=0 WORLD_SIZE=1",
+                "WORLD_SIZE=1",
+                "JOB_COMPLETION_INDEX=3 WORLD_SIZE=1",
+                "SLURM_PROCID=0 SLURM_NTASKS=1"
+            })
     void runsAlone(String variables) {
         assertThat(place(variables).size()).isOne();
     }
@@ -74,6 +160,7 @@ class LauncherEnvironmentTest {
             RANK=0 WORLD_SIZE=2 MASTER_ADDR=user@a                         | MASTER_ADDR=user@a
             RANK=0 WORLD_SIZE=2 MASTER_ADDR=a:4 MASTER_PORT=5              | contradicts MASTER_PORT
             JOB_COMPLETION_INDEX=0                                         | WORLD_SIZE is not
+            PMIX_RANK=0                                                    | WORLD_SIZE=1 to run alone
             OMPI_COMM_WORLD_SIZE=2                                         | OMPI_COMM_WORLD_RANK is not
             OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=2 WORLD_SIZE=3     | contradicts OMPI_COMM_WORLD_SIZE
             SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=2 SLURM_STEP_NODELIST=n[1- | SLURM_STEP_NODELIST

@@ -17,7 +17,14 @@ public final class SampleMessages {
             new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 65_535), 5, new Host("id", "name"), 6, "0-3", 4);
     public static final List<ControlMessage> ALL = Stream.concat(
                     Stream.of(
-                            new ControlMessage.Register(1, 2, MEMBER, List.of("A=b"), 3),
+                            new ControlMessage.Register(
+                                    1,
+                                    2,
+                                    MEMBER,
+                                    new JobIdentity("name", "step", "Main", 7, "/", "slurm"),
+                                    List.of("A=b"),
+                                    3),
+                            new ControlMessage.Waiting("whom"),
                             new ControlMessage.Members(List.of(MEMBER, MEMBER)),
                             new ControlMessage.Refusal(FAILURE, true),
                             new ControlMessage.Introduce(4, 1L << 40, -7),

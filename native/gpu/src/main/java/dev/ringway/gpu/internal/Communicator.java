@@ -10,6 +10,7 @@ import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuException;
 import dev.ringway.internal.spi.InternalContext;
 import dev.ringway.internal.support.Backoff;
+import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.Deadline;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.TextFormat;
@@ -231,8 +232,8 @@ final class Communicator {
     }
 
     private void await(String what, BooleanSupplier condition) {
-        for (long start = System.nanoTime(); !(isReady() && condition.getAsBoolean()); ) {
-            long waitedNanos = System.nanoTime() - start;
+        for (long start = Clock.nanoTime(); !(isReady() && condition.getAsBoolean()); ) {
+            long waitedNanos = Clock.nanoTime() - start;
             boolean interrupted = Thread.currentThread().isInterrupted();
             if (interrupted || waitedNanos >= context.timeout().toNanos()) {
                 throw new CollectiveException(

@@ -3,6 +3,7 @@ package dev.ringway.ofi.connection;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
+import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.TextFormat;
 import dev.ringway.ofi.binding.FabricException;
 import dev.ringway.ofi.binding.FabricException.Origin;
@@ -33,7 +34,7 @@ final class Flusher {
      */
     void post(Transfer flush) {
         RegistrationTable.Registration registration = requireNonNull(requireNonNull(flush.region).registration);
-        long start = System.nanoTime();
+        long start = Clock.nanoTime();
         for (int rail = 0; rail < self.length; rail++) {
             MemoryRegistrar.Entry entry = registration.entries.get(rail);
             while (!endpoint.rails[rail].readByte(
@@ -45,11 +46,11 @@ final class Flusher {
                     endpoint.operations.next().context)) {
                 endpoint.pass();
                 endpoint.checkAlive();
-                if (System.nanoTime() - start > endpoint.timeouts.liveness().toNanos()) {
+                if (Clock.nanoTime() - start > endpoint.timeouts.liveness().toNanos()) {
                     throw new FabricException(
                             Origin.HOST,
                             endpoint.rails[rail].card() + " has had no room for a flush for "
-                                    + TextFormat.duration(System.nanoTime() - start));
+                                    + TextFormat.duration(Clock.nanoTime() - start));
                 }
             }
             flush.hold(rail);
