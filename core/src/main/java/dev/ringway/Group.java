@@ -5,6 +5,7 @@ import dev.ringway.internal.bootstrap.LocalRanks;
 import dev.ringway.internal.group.LiveGroup;
 import dev.ringway.spi.DeviceStream;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,16 +19,72 @@ import org.jspecify.annotations.Nullable;
  * }
  * }
  *
- * <p>A group takes one caller at a time: a second gets {@link IllegalStateException}, as does any call after
+ * <p>Any thread may send and receive at any time. Collectives take one caller at a time: a second gets {@link IllegalStateException}, as does any call after
  * {@link #close}. Any thread may {@link #abort} or close it. Interrupting a waiting caller aborts the group. Once a call
  * has thrown, nothing touches its buffers.
  */
 public sealed interface Group extends Collectives, AutoCloseable permits LiveGroup {
-    /** Lets a receive or probe match a message from any rank. */
+    /**
+     * Lets a receive or probe match a message from any rank. For a neighbour that does not exist, use {@link #NO_PEER},
+     * not -1.
+     */
     int ANY_SOURCE = -1;
 
     /** Lets a receive or probe match a message with any tag. */
     int ANY_TAG = -1;
+
+    /**
+     * Stands for a peer that does not exist, as at the edge of a grid. A send to it does nothing. A receive from it
+     * ends at once, leaves its buffer alone, and has a count of 0.
+     */
+    int NO_PEER = Integer.MIN_VALUE;
+
+    /**
+     * What a rank does in a group.
+     *
+     * @param <E> what it may throw
+     */
+    @FunctionalInterface
+    interface Body<E extends Exception> {
+        /**
+         * Does the rank's work.
+         *
+         * @param group the group
+         * @throws E if it fails
+         */
+        void run(Group group) throws E;
+    }
+
+    /**
+     * Joins the job, runs a body and closes the group. If the body throws, the group is aborted first, so that every
+     * other rank fails at once with that cause. With try-with-resources they would see only that this rank has left.
+     *
+     * @param <E> what the body may throw
+     * @param body what this rank does
+     * @throws E what the body threw
+     */
+    static <E extends Exception> void run(Body<E> body) throws E {
+        run(GroupConfig.fromEnvironment(), body);
+    }
+
+    /**
+     * Does as {@link #run(Body)} does, with given settings.
+     *
+     * @param <E> what the body may throw
+     * @param config the settings
+     * @param body what this rank does
+     * @throws E what the body threw
+     */
+    static <E extends Exception> void run(GroupConfig config, Body<E> body) throws E {
+        try (Group group = join(config)) {
+            try {
+                body.run(group);
+            } catch (Throwable e) {
+                group.abort(e);
+                throw e;
+            }
+        }
+    }
 
     /** {@return the group of all ranks that the launcher started, or a group of one without a launcher} */
     static Group join() {
@@ -123,6 +180,48 @@ public sealed interface Group extends Collectives, AutoCloseable permits LiveGro
     List<byte[]> allGatherBytes(byte[] bytes);
 
     /**
+     * {@return on the root, every rank's bytes in rank order, whatever their lengths; elsewhere an empty list}
+     *
+     * @param bytes this rank's bytes
+     * @param root the rank that gets them
+     */
+    List<byte[]> gatherBytes(byte[] bytes, int root);
+
+    /**
+     * {@return the bytes that the root has for this rank, whose length it need not know}
+     *
+     * @param parts on the root, an array for each rank
+     * @param root the rank that has them
+     */
+    byte[] scatterBytes(@Nullable List<byte[]> parts, int root);
+
+    /**
+     * {@return the bytes that each rank has for this one, in rank order, whatever their lengths}
+     *
+     * @param parts an array for each rank
+     */
+    List<byte[]> allToAllBytes(List<byte[]> parts);
+
+    /**
+     * Sends bytes, as {@link #send} does.
+     *
+     * @param bytes the message
+     * @param peer the receiver
+     * @param tag any number from 0
+     */
+    default void sendBytes(byte[] bytes, int peer, int tag) {
+        send(Buffer.of(bytes), peer, tag);
+    }
+
+    /**
+     * {@return the first message that matches, which must be of bytes and may have any length}
+     *
+     * @param peer the sender, or {@link #ANY_SOURCE}
+     * @param tag the tag, or {@link #ANY_TAG}
+     */
+    Message receiveBytes(int peer, int tag);
+
+    /**
      * Receives the first message that matches. One that is longer than the buffer, or of another type, is a
      * {@code MISMATCH}.
      *
@@ -153,6 +252,14 @@ public sealed interface Group extends Collectives, AutoCloseable permits LiveGro
      * @param tag the tag, or {@link #ANY_TAG}
      */
     Status probe(int peer, int tag);
+
+    /**
+     * {@return the first message that matches if one has arrived, without receiving it and without waiting}
+     *
+     * @param peer the sender, or {@link #ANY_SOURCE}
+     * @param tag the tag, or {@link #ANY_TAG}
+     */
+    Optional<Status> tryProbe(int peer, int tag);
 
     /** {@return the same calls in a form that returns at once} */
     AsyncCollectives async();
@@ -192,8 +299,9 @@ public sealed interface Group extends Collectives, AutoCloseable permits LiveGro
     void abort(Throwable cause);
 
     /**
-     * Leaves the group, without waiting for the other ranks. Background calls get five seconds to end, after which the
-     * group is aborted. Closing twice is harmless.
+     * Leaves the group, without waiting for the other ranks. Background calls get five seconds to end, after which
+     * receives that no message has matched are cancelled, and any other call aborts the group. Closing twice is
+     * harmless.
      */
     @Override
     void close();

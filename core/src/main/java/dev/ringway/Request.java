@@ -1,12 +1,25 @@
 package dev.ringway;
 
+import dev.ringway.internal.progress.AsyncRequest;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
  * A call that runs in the background. Leave its buffers alone until it is done. Any thread may use a request.
  */
 public sealed interface Request permits ReceiveRequest {
+    /**
+     * Waits until one of some requests has ended. An interrupt aborts their groups.
+     *
+     * @param requests at least one, of any groups
+     * @return the index of the first in the list that has ended
+     * @throws CollectiveException if that call failed
+     */
+    static int awaitAny(List<? extends Request> requests) {
+        return AsyncRequest.awaitAny(requests);
+    }
+
     /**
      * Waits for the call to end, which the group's time-out bounds. An interrupt aborts the group.
      *

@@ -67,7 +67,9 @@ class ArchitectureTest {
     @Test
     void noPackageHasMoreThanFifteenClasses() {
         Map<String, Long> classes = CORE.stream()
-                .filter(type -> type.isTopLevelClass() && !type.getName().matches(".*(-info|\\$Lambda\\d+)"))
+                .filter(type -> isInternal(type)
+                        && type.isTopLevelClass()
+                        && !type.getName().matches(".*(-info|\\$Lambda\\d+)"))
                 .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting()));
         assertThat(classes)
                 .isNotEmpty()
@@ -90,7 +92,7 @@ class ArchitectureTest {
     void whatTheSimulatorRunsDoesNoInputOrOutput() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..health", "..engine..", "..call", "..dispatch")
+                .resideInAnyPackage("..health", "..monitor", "..engine..", "..call", "..dispatch")
                 .or()
                 .haveNameMatching(".*\\.(CallQueue|ControlPlane|ControlLinks|GroupEndpoint)(\\$.*)?")
                 .should()

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -24,6 +26,37 @@ class ExamplesTest {
     void survive() {
         assertThat(Ringway.run("run", "-n", "3", "--keep-going", Ringway.example("Survive.java")))
                 .contains("[2] pi is 3.141592654, finished by 2 ranks");
+    }
+
+    @Test
+    void taskFarm() {
+        assertThat(Ringway.run("run", "-n", "4", "--keep-going=rank0", Ringway.example("TaskFarm.java")))
+                .contains("[0] 9592 primes, with 2 workers left");
+    }
+
+    @Test
+    void sampleSort() {
+        long[] sorted = IntStream.range(0, 3)
+                .boxed()
+                .flatMapToLong(rank -> new Random(rank).longs(100_000, 0, 1_000_000))
+                .sorted()
+                .toArray();
+        int at = 0;
+        for (String line : Ringway.run("run", "-n", "3", Ringway.example("SampleSort.java"))
+                .lines()
+                .toList()) {
+            int count = Integer.parseInt(line.split(" ", -1)[1]);
+            assertThat(line).endsWith("from " + sorted[at] + " to " + sorted[at + count - 1]);
+            at += count;
+        }
+        assertThat(at).isEqualTo(sorted.length);
+    }
+
+    @Test
+    void stencil() {
+        // A plain loop over the whole plate gives this figure.
+        assertThat(Ringway.run("run", "-n", "4", Ringway.example("Stencil.java")))
+                .isEqualTo("[0] mean temperature 5.855402");
     }
 
     @Test

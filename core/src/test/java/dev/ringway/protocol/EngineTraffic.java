@@ -20,7 +20,6 @@ import dev.ringway.internal.engine.plan.Topology;
 import dev.ringway.internal.memory.HostBuffer;
 import dev.ringway.internal.spi.Lane;
 import dev.ringway.internal.transport.Lanes;
-import dev.ringway.internal.transport.LoopbackLane;
 import dev.ringway.spi.Operation;
 import dev.ringway.spi.Work;
 import java.lang.foreign.Arena;
@@ -46,14 +45,14 @@ final class EngineTraffic {
     private static final List<Operation> COLLECTIVES =
             Stream.of(Operation.values()).filter(Operation::isCollective).toList();
 
-    private final LoopbackLane[][] pipes = new LoopbackLane[SIZE][SIZE];
+    private final OneFrameLane[][] pipes = new OneFrameLane[SIZE][SIZE];
     private final long[][] digests = new long[SIZE][SIZE];
     private final List<Engine> engines = new ArrayList<>();
 
     private EngineTraffic(String rules) {
         AlgorithmSelector selector = selector("aabbb", CostModel.Link.SHARED_MEMORY, rules);
         for (int rank = 0; rank < SIZE; rank++) {
-            Arrays.setAll(pipes[rank], _ -> new LoopbackLane(Arena.ofAuto()));
+            Arrays.setAll(pipes[rank], _ -> new OneFrameLane(Arena.ofAuto()));
             engines.add(new Engine(
                     rank,
                     new Engine.Options(selector, false, 64, Settings.SingleCopy.WHERE_FASTER, () -> 0),
@@ -206,7 +205,7 @@ final class EngineTraffic {
 
         @Override
         public long send(long stamp, HostBuffer from, long at, long bytes, CopyMode mode) {
-            LoopbackLane pipe = pipes[rank][peer];
+            OneFrameLane pipe = pipes[rank][peer];
             long sent = pipe.send(stamp, from, at, bytes, mode);
             if (sent != FULL) {
                 CRC32 checksum = new CRC32();

@@ -11,7 +11,6 @@ import dev.ringway.internal.engine.algorithm.AlgorithmSelector;
 import dev.ringway.internal.engine.plan.CostModel;
 import dev.ringway.internal.engine.plan.Topology;
 import dev.ringway.internal.health.Failure;
-import dev.ringway.internal.health.GroupMonitor;
 import dev.ringway.internal.health.Quorum;
 import dev.ringway.internal.health.Stall;
 import dev.ringway.internal.health.control.ControlMessage;
@@ -19,6 +18,7 @@ import dev.ringway.internal.health.control.ControlPlane;
 import dev.ringway.internal.health.control.GroupEndpoint;
 import dev.ringway.internal.health.control.Member;
 import dev.ringway.internal.health.control.MemberTable;
+import dev.ringway.internal.health.monitor.GroupMonitor;
 import dev.ringway.internal.progress.CallQueue;
 import dev.ringway.internal.progress.Driver;
 import dev.ringway.internal.support.net.Connection;
@@ -202,7 +202,7 @@ final class SimulatedRank extends SimulatedProcess {
             Engine engine = new Engine(rank, options, lanes(0), lanes(1));
             Router router = new Router(engine, rank, members.size(), false);
             this.driver = new Driver(rank, router, recorder, endpoint, Duration.ofNanos(TIMEOUT), false);
-            this.queue = new CallQueue(driver);
+            this.queue = driver.queue;
             endpoint.start(NO_LANE_TRAFFIC);
         }
 
@@ -218,6 +218,7 @@ final class SimulatedRank extends SimulatedProcess {
             driver.record(next.message);
             collective = queue.add(next.collective);
             message = queue.add(next.message);
+            queue.watch(next.message);
         }
 
         /**

@@ -169,13 +169,18 @@ public final class ArgumentChecker {
     public void message(GroupCall call, Operation operation, @Nullable Buffer data, int peer, int tag) {
         boolean sends = operation == Operation.SEND;
         call.setOperation(operation);
-        if (peer >= size || (peer < 0 && (sends || peer != Group.ANY_SOURCE))) {
-            throw refusal(call, "rank " + peer + " is not among the ranks 0 to " + (size - 1));
+        if (peer >= size || (peer < 0 && peer != Group.NO_PEER && (sends || peer != Group.ANY_SOURCE))) {
+            throw refusal(
+                    call,
+                    "rank " + peer + " is not among the ranks 0 to " + (size - 1)
+                            + "; for a neighbour that does not exist, pass Group.NO_PEER");
         }
         if (tag < 0 && (sends || tag != Group.ANY_TAG)) {
             throw refusal(call, "tag " + tag + " is negative");
         }
-        Buffer buffer = operation == Operation.PROBE ? null : usable(call, data, "the buffer", !sends);
+        Buffer buffer = operation == Operation.PROBE || call.purpose() == Purpose.RECEIVE_BYTES
+                ? null
+                : usable(call, data, "the buffer", !sends);
         call.inBlocks = null;
         call.outBlocks = null;
         fill(call, sends ? buffer : null, sends ? null : buffer, false, null, peer, tag);
@@ -219,15 +224,20 @@ public final class ArgumentChecker {
 
     /** Checks that another thread may access the memory of a call which has been filled in. */
     public void requireShareable(GroupCall call) {
-        boolean confined = isConfined(call.in) || isConfined(call.out) || isConfined(call.bias);
-        for (int i = 0; call.list != null && i < call.list.length; i++) {
-            confined |= isConfined(call.list[i]);
-        }
-        if (confined) {
+        if (isConfined(call)) {
             throw refusal(
                     call,
                     "an async call cannot use memory of a confined arena; use Arena.ofShared(), Arena.ofAuto() or Group.allocate");
         }
+    }
+
+    /** Returns whether only this thread may access some memory of a call which has been filled in. */
+    public static boolean isConfined(GroupCall call) {
+        boolean confined = isConfined(call.in) || isConfined(call.out) || isConfined(call.bias);
+        for (int i = 0; call.list != null && i < call.list.length; i++) {
+            confined |= isConfined(call.list[i]);
+        }
+        return confined;
     }
 
     private static boolean isConfined(@Nullable Buffer buffer) {

@@ -66,7 +66,7 @@ final class CallShape {
             text.add("root " + peer);
         } else if (!operation.isCollective()) {
             text.add((operation == Operation.SEND ? "to " : "from ")
-                    + (peer == Group.ANY_SOURCE ? "any rank" : "rank " + peer));
+                    + (peer == Group.ANY_SOURCE ? "any rank" : peer == Group.NO_PEER ? "no rank" : "rank " + peer));
             text.add(tag == Group.ANY_TAG ? "any tag" : "tag " + tag);
         }
         return text.toString();

@@ -7,8 +7,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Numbers and signs each call, and keeps the most recent ones so that a stall or a mismatch can be explained. The
- * caller writes without a lock. Any thread may read, through {@link CallHistory}.
+ * Numbers and signs each call, and keeps the most recent ones so that a stall or a mismatch can be explained. Each log
+ * has one writer at a time, who takes no lock. Any thread may read, through {@link CallHistory}.
  */
 public final class FlightRecorder {
     /** How many collectives are kept, and how many messages. */
@@ -45,11 +45,15 @@ public final class FlightRecorder {
         return mixed ^ mixed >>> 32;
     }
 
-    /** Records a call that is about to start. Only the caller may call this. */
-    public void record(GroupCall call) {
+    /** Notes which thread has made the latest call. Any thread may call this. */
+    public void noteCaller() {
         if (!Thread.currentThread().equals(lastCaller.getPlain())) {
             lastCaller.set(Thread.currentThread());
         }
+    }
+
+    /** Records a call that is about to start. A collective's caller does so, and for a message the driving thread. */
+    public void record(GroupCall call) {
         long shape = call.shape();
         String operator = call.operatorName();
         Object counts = call.counts();

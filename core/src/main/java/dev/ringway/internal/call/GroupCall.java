@@ -1,5 +1,7 @@
 package dev.ringway.internal.call;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ringway.Blocks;
 import dev.ringway.Buffer;
 import dev.ringway.DataType;
@@ -60,6 +62,7 @@ public final class GroupCall implements InternalCall {
     private int matchedTag;
     private DataType matchedType = DataType.INT8;
     private long matchedCount;
+    private byte @Nullable [] received;
 
     // Storing a reference in a long-lived object costs a memory fence under G1, so these setters skip a needless store.
 
@@ -110,6 +113,32 @@ public final class GroupCall implements InternalCall {
         matchedTag = messageTag;
         matchedType = messageType;
         matchedCount = messageCount;
+    }
+
+    /** Reports that a probe which does not wait has found no message. */
+    public void matchedNothing() {
+        matchedCount = -1;
+    }
+
+    public boolean hasMatched() {
+        return matchedCount >= 0;
+    }
+
+    /** Makes the array of a receive that has no buffer of its own. */
+    public byte[] allocateReceived(int length) {
+        received = new byte[length];
+        return received;
+    }
+
+    /** Returns that array, or an empty one for a receive from no rank, and forgets it. */
+    public byte[] takeReceived() {
+        byte[] bytes = requireNonNullElse(received, new byte[0]);
+        received = null;
+        return bytes;
+    }
+
+    public Purpose purpose() {
+        return purpose;
     }
 
     /** Drops the references to the caller's objects, so that a group never keeps a buffer from being collected. */

@@ -1,12 +1,17 @@
 package dev.ringway.internal.call;
 
-/** The method of {@code Group} that a collective is made for, where that is not the collective itself. */
+/** The method of {@code Group} that a call is made for, where that is not the call's own. */
 public enum Purpose {
     DIRECT(""),
     SPLIT("split"),
     DUPLICATE("duplicate"),
     BROADCAST_BYTES("broadcastBytes"),
     ALL_GATHER_BYTES("allGatherBytes"),
+    GATHER_BYTES("gatherBytes"),
+    SCATTER_BYTES("scatterBytes"),
+    ALL_TO_ALL_BYTES("allToAllBytes"),
+    RECEIVE_BYTES("receiveBytes"),
+    TRY_PROBE("tryProbe"),
     SET_UP("the set-up of a back end, as in a first call on a GPU"),
     REGISTER("a registration of device memory");
 

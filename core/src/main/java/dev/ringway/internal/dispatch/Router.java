@@ -3,19 +3,22 @@ package dev.ringway.internal.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.Buffer;
+import dev.ringway.Group;
 import dev.ringway.internal.call.ArgumentChecker;
 import dev.ringway.internal.call.GroupCall;
 import dev.ringway.internal.dispatch.PreparedCall.Route;
 import dev.ringway.internal.engine.Engine;
 import dev.ringway.internal.engine.Executor;
-import dev.ringway.internal.engine.Mailbox;
 import dev.ringway.internal.engine.Schedule;
+import dev.ringway.internal.engine.message.Mailbox;
+import dev.ringway.internal.progress.Dispatcher;
 import dev.ringway.internal.spi.StreamBackend;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Backend;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.Operation;
 import dev.ringway.spi.Work;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * its collectives. Nor can it match messages as the API promises, so the engine matches them and offloads only the long
  * ones.
  */
-public final class Router implements Backend {
+public final class Router implements Dispatcher {
     final int rank;
     final int size;
     final ArgumentChecker arguments;
@@ -71,7 +74,9 @@ public final class Router implements Backend {
         GroupCall call = (GroupCall) started;
         if (!call.operation().isCollective()) {
             Accelerator device = call.device();
-            return device == null ? mailbox.start(call) : new StagedMessage(this, stagingPool(device), call);
+            return device == null || call.peer() == Group.NO_PEER
+                    ? mailbox.start(call)
+                    : new StagedMessage(this, stagingPool(device), call);
         }
         if (call.list() != null) {
             return coalescedCall().start(call);
@@ -179,6 +184,16 @@ public final class Router implements Backend {
             moved |= streams.poll();
         }
         return moved;
+    }
+
+    @Override
+    public long framesWith(List<Integer> ranks) {
+        return mailbox.framesWith(ranks);
+    }
+
+    @Override
+    public String describeUnreceived() {
+        return mailbox.describeUnreceived();
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.ringway.internal.dispatch;
 import dev.ringway.Buffer;
 import dev.ringway.Status;
 import dev.ringway.internal.call.GroupCall;
-import dev.ringway.spi.Work;
+import dev.ringway.internal.call.MessageWork;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,13 +11,14 @@ import org.jspecify.annotations.Nullable;
  * Sends or receives a device buffer through host memory. The message can thus have tags and wildcards, which GPU
  * libraries lack, and the other rank may use any kind of memory. Owned by the driving thread.
  */
-final class StagedMessage implements Work {
+final class StagedMessage implements MessageWork {
     private final StagingPool pool;
     private final GroupCall call;
     private final GroupCall hostCall = new GroupCall();
     private final StagingPool.Lease lease;
     private final Buffer host;
-    private @Nullable Work work;
+    private @Nullable MessageWork work;
+    private boolean cancelled;
 
     StagedMessage(Router router, StagingPool pool, GroupCall call) {
         this.pool = pool;
@@ -30,7 +31,7 @@ final class StagedMessage implements Work {
             pool.streamOfMessages().synchronize();
         }
         router.arguments.message(hostCall, call.operation(), host, call.peer(), call.tag());
-        this.work = router.start(hostCall);
+        this.work = (MessageWork) router.start(hostCall);
     }
 
     @Override
@@ -41,7 +42,7 @@ final class StagedMessage implements Work {
                 return progress;
             }
             work = null;
-            if (call.out() != null) {
+            if (call.out() != null && !cancelled) {
                 Status status = hostCall.status();
                 call.matched(status.source(), status.tag(), status.type(), status.count());
                 pool.streamOfMessages()
@@ -54,6 +55,24 @@ final class StagedMessage implements Work {
         }
         pool.release(lease);
         return Progress.DONE;
+    }
+
+    @Override
+    public boolean wakeOnProgress(Runnable waker) {
+        return work != null && work.wakeOnProgress(waker);
+    }
+
+    @Override
+    public void noteStalled(boolean blocking) {
+        if (work != null) {
+            work.noteStalled(blocking);
+        }
+    }
+
+    @Override
+    public boolean cancel() {
+        cancelled = work != null && work.cancel();
+        return cancelled;
     }
 
     @Override

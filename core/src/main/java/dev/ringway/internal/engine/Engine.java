@@ -3,6 +3,7 @@ package dev.ringway.internal.engine;
 import dev.ringway.internal.call.GroupCall;
 import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.engine.algorithm.AlgorithmSelector;
+import dev.ringway.internal.engine.message.Mailbox;
 import dev.ringway.internal.kernel.Reducer;
 import dev.ringway.internal.transport.Lanes;
 import java.lang.foreign.Arena;
@@ -33,6 +34,7 @@ public final class Engine implements AutoCloseable {
     private final Planner planner;
     private final Executor executor;
     private final Mailbox mailbox;
+    private boolean aborted;
 
     public Engine(int rank, Options options, Lanes collectiveLanes, Lanes messageLanes) {
         int size = options.selector().costs().topology().size();
@@ -42,7 +44,7 @@ public final class Engine implements AutoCloseable {
         this.messageLanes = messageLanes;
         this.planner = new Planner(rank, options, scratch, arithmetic);
         this.executor = new Executor(rank, collectiveLanes, scratch, arithmetic, new Reducer(arena));
-        this.mailbox = new Mailbox(rank, size, messageLanes, options.eagerLimit(), arena);
+        this.mailbox = new Mailbox(rank, size, messageLanes, options.eagerLimit());
     }
 
     /**
@@ -63,12 +65,17 @@ public final class Engine implements AutoCloseable {
 
     /** Gives up every call in progress, so that no peer goes on reading this rank's buffers. */
     public void abort() {
+        aborted = true;
         collectiveLanes.revoke();
         messageLanes.revoke();
     }
 
     @Override
     public void close() {
-        arena.close();
+        try (arena) {
+            if (!aborted) {
+                mailbox.warnOfUnreceived();
+            }
+        }
     }
 }

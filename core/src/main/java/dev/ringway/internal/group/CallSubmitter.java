@@ -12,34 +12,43 @@ import dev.ringway.internal.progress.AsyncRequest;
 import dev.ringway.internal.progress.Driver;
 import dev.ringway.internal.progress.ProgressThread;
 import dev.ringway.internal.progress.Task;
+import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.Deadline;
 import dev.ringway.internal.support.Log;
 import dev.ringway.spi.Operation;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes each call from its caller to the driver. It admits one caller at a time, and none once the group closes. Any
- * thread may call {@link #enter}; the other methods are for the thread that has entered, unless they say otherwise.
+ * Takes each call from its caller to the driver. It admits one caller of collectives at a time, any number with
+ * messages, and none once the group closes. Any thread may {@link #enter}; the other methods are for a thread that has
+ * entered, unless they say otherwise.
+ *
+ * <p>A caller who finds the group idle takes the driver's lock for its whole call, and allocates nothing. Any other
+ * caller <i>shares</i> the group: it queues its call. Each first announces itself and then looks for the other kind, so
+ * they cannot miss each other.
  */
 final class CallSubmitter {
     private static final Duration DRAIN = Duration.ofSeconds(5);
+    private static final Duration MOMENT = Duration.ofMillis(100);
 
     final int rank;
     final ArgumentChecker arguments;
     final Driver driver;
     final ProgressThread progress;
     final BackendLoader backends;
-
     private final boolean foreign;
-    private final AtomicBoolean occupied = new AtomicBoolean();
+    private final AtomicInteger sharers = new AtomicInteger();
+    private final AtomicBoolean sharerInCollective = new AtomicBoolean();
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    // Blocking calls reuse these, and so allocate nothing.
-    private final Task blocking = new Task();
-    final GroupCall blockingSend = new GroupCall();
+    // The caller who has the driver's lock reuses these.
+    private final Task exclusive = new Task();
+    private final GroupCall exclusiveSend = new GroupCall();
 
     private @Nullable AsyncRequest lastAsyncCollective;
 
@@ -53,23 +62,85 @@ final class CallSubmitter {
         this.backends = new BackendLoader(membership, settings, router, driver, progress, setUp);
     }
 
-    /** Admits a caller, and returns the task to fill in for a blocking call. The caller must {@link #leave}. */
+    /**
+     * Admits the caller of a collective or of a stream, and returns the task to fill in for a blocking call. It must
+     * {@link #leave}.
+     */
     Task enter() {
-        if (!occupied.compareAndSet(false, true)) {
-            requireOpen();
-            throw new IllegalStateException("another thread is in a call on this group of rank " + rank
-                    + "; a group takes one caller at a time, so give each thread a duplicate(), or use async()");
-        }
-        if (isClosed()) {
-            occupied.setRelease(false);
-            requireOpen();
-        }
-        return blocking;
+        return tryToEnterAlone(Driver.Holder.COLLECTIVE) ? exclusive : enterToBlock(true);
     }
 
-    void leave() {
-        driver.finish(blocking);
-        occupied.setRelease(false);
+    /** Does the same for a blocking message. The caller must {@link #leaveMessage}. */
+    Task enterMessage() {
+        return tryToEnterAlone(Driver.Holder.CALL) ? exclusive : enterToBlock(false);
+    }
+
+    private boolean tryToEnterAlone(long holder) {
+        if (!driver.tryLock(holder)) {
+            return false;
+        }
+        if (sharers.get() == 0 && !driver.hasQueuedTasks() && !isClosed()) {
+            return true;
+        }
+        driver.unlock();
+        return false;
+    }
+
+    private Task enterToBlock(boolean collective) {
+        if (driver.holdsLock()) {
+            throw new IllegalStateException(
+                    "an operator may not make a blocking call on the group that is applying it, on rank " + rank);
+        }
+        share(collective);
+        return new Task();
+    }
+
+    private void share(boolean collective) {
+        sharers.incrementAndGet();
+        boolean guarded = collective && sharerInCollective.compareAndSet(false, true);
+        if (isClosed() || (collective && (!guarded || driver.isLockedForCollective()))) {
+            stopSharing(guarded);
+            requireOpen();
+            throw new IllegalStateException(
+                    "another thread is in a collective on this group of rank " + rank
+                            + "; collectives take one caller at a time, so that all ranks make them in one order. Give each thread a duplicate()");
+        }
+    }
+
+    private void stopSharing(boolean collective) {
+        if (collective) {
+            sharerInCollective.set(false);
+        }
+        sharers.decrementAndGet();
+    }
+
+    void leave(Task task) {
+        leave(task, true);
+    }
+
+    void leaveMessage(Task task) {
+        leave(task, false);
+    }
+
+    private void leave(Task task, boolean collective) {
+        driver.finish(task);
+        if (isAlone(task)) {
+            driver.unlock();
+        } else {
+            stopSharing(collective);
+        }
+    }
+
+    /** Returns whether a caller found the group idle. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean isAlone(Task task) {
+        return task == exclusive;
+    }
+
+    /** Gives a task the second call that a {@code sendReceive} needs. */
+    GroupCall addSend(Task task) {
+        task.send = isAlone(task) ? exclusiveSend : new GroupCall();
+        return task.send;
     }
 
     /** Makes a blocking collective, from entering to leaving. Any thread may call this. */
@@ -87,37 +158,25 @@ final class CallSubmitter {
             arguments.collective(task.call, operation, in, inBlocks, out, outBlocks, uneven, op, root);
             run(task);
         } finally {
-            leave();
+            leave(task);
         }
     }
 
     /** Makes a host collective on behalf of another method, and returns its number. Any thread may call this. */
-    long runOnBehalf(
-            Purpose purpose,
-            Operation operation,
-            @Nullable Buffer in,
-            @Nullable Buffer out,
-            @Nullable Blocks outBlocks,
-            int root) {
-        enter();
+    long runOnBehalf(Purpose purpose, Consumer<GroupCall> filler) {
+        Task task = enter();
         try {
-            return runNested(purpose, operation, in, out, outBlocks, root);
+            return runNested(purpose, filler);
         } finally {
-            leave();
+            leave(task);
         }
     }
 
     /** Does the same for a caller who has already entered. */
-    private long runNested(
-            Purpose purpose,
-            Operation operation,
-            @Nullable Buffer in,
-            @Nullable Buffer out,
-            @Nullable Blocks outBlocks,
-            int root) {
+    private long runNested(Purpose purpose, Consumer<GroupCall> filler) {
         Task task = new Task();
         task.call.setPurpose(purpose);
-        arguments.collective(task.call, operation, in, null, out, outBlocks, outBlocks != null, null, root);
+        filler.accept(task.call);
         try {
             run(task);
             return task.call.number();
@@ -146,16 +205,21 @@ final class CallSubmitter {
     void drive(Task task) {
         driver.requireHealthy();
         driver.record(task);
-        if (driver.hasQueuedTasks()) {
-            progress.run(task);
-        } else {
+        if (isAlone(task) || driver.holdsLock()) {
             driver.run(task);
+        } else {
+            progress.run(
+                    task,
+                    task.starter != null
+                            || ArgumentChecker.isConfined(task.call)
+                            || (task.send != null && ArgumentChecker.isConfined(task.send)));
         }
     }
 
-    /** Starts a task that has been filled in, from entering to leaving. Any thread may call this. */
+    /** Starts a task that has been filled in. Any thread may call this, without entering. */
     AsyncRequest submit(Task task) {
-        enter();
+        boolean collective = task.call.operation().isCollective();
+        share(collective);
         try {
             arguments.requireShareable(task.call);
             if (task.send != null) {
@@ -165,12 +229,12 @@ final class CallSubmitter {
             driver.requireHealthy();
             driver.record(task);
             AsyncRequest request = progress.submit(task);
-            if (task.call.number() > 0) {
+            if (collective) {
                 lastAsyncCollective = request;
             }
             return request;
         } finally {
-            leave();
+            stopSharing(collective);
         }
     }
 
@@ -204,10 +268,16 @@ final class CallSubmitter {
 
     /** Lets the calls in progress end, or aborts them, and then closes the back end. It takes a bounded time. */
     void close() {
-        BooleanSupplier quiet = () -> !driver.hasQueuedTasks() && !occupied.get();
+        BooleanSupplier quiet = () -> sharers.get() == 0 && !driver.hasQueuedTasks() && !driver.isLocked();
         // A thread that has entered is either being turned away, which is quick, or is in a call that must be aborted.
-        Duration grace = occupied.get() ? Duration.ofMillis(100) : DRAIN;
-        if (!progress.driveUntil(quiet, Deadline.after(grace), false)) {
+        boolean hasCaller = sharers.get() > 0 || driver.isLockedForCall();
+        boolean ended = progress.driveUntil(quiet, Deadline.after(hasCaller ? MOMENT : DRAIN), false);
+        if (!ended && !hasCaller) {
+            // A receive for a message that never came is no reason to fail the other ranks.
+            progress.cancelReceives();
+            ended = progress.driveUntil(quiet, Deadline.after(Clock.TICK), false);
+        }
+        if (!ended) {
             driver.abort("closed the group while a call was in progress", null);
             if (!progress.driveUntil(quiet, Deadline.after(DRAIN), false)) {
                 Log.warn("rank " + rank + " closes a group whose call is stuck, perhaps in a user-defined operator");

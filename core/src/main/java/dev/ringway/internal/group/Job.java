@@ -2,8 +2,6 @@ package dev.ringway.internal.group;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ringway.CollectiveException;
-import dev.ringway.CollectiveException.Reason;
 import dev.ringway.Group;
 import dev.ringway.internal.call.CallHistory;
 import dev.ringway.internal.call.FlightRecorder;
@@ -12,14 +10,13 @@ import dev.ringway.internal.dispatch.Router;
 import dev.ringway.internal.engine.Engine;
 import dev.ringway.internal.engine.algorithm.AlgorithmRules;
 import dev.ringway.internal.engine.algorithm.AlgorithmSelector;
-import dev.ringway.internal.health.Failure;
 import dev.ringway.internal.health.FailureDetector;
-import dev.ringway.internal.health.GroupMonitor;
 import dev.ringway.internal.health.LocalFailureDetector;
 import dev.ringway.internal.health.Quorum;
 import dev.ringway.internal.health.control.ControlService;
 import dev.ringway.internal.health.control.GroupEndpoint;
 import dev.ringway.internal.health.control.MemberTable;
+import dev.ringway.internal.health.monitor.GroupMonitor;
 import dev.ringway.internal.memory.Allocator;
 import dev.ringway.internal.memory.SharedFolder;
 import dev.ringway.internal.progress.Driver;
@@ -30,10 +27,6 @@ import dev.ringway.internal.transport.Lanes;
 import dev.ringway.spi.BackendProvider;
 import dev.ringway.spi.Operation;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -112,7 +105,7 @@ public final class Job {
 
     /** Creates the job's first group, which has all its members. */
     public Group createWorld(long id) {
-        return create(id, allOf(table.size()), null);
+        return create(id, allOf(table.size()), null, null);
     }
 
     /** Creates a group in which this job's only member is one rank among those of another framework. */
@@ -125,13 +118,18 @@ public final class Job {
     }
 
     /** Creates a group. Each of its members calls this. */
-    Group create(long id, List<Integer> members, BackendLoader.@Nullable ParentLibrary parent) {
+    Group create(
+            long id,
+            List<Integer> members,
+            @Nullable CallSubmitter creator,
+            BackendLoader.@Nullable ParentLibrary parent) {
+        GroupStart start = new GroupStart(settings.timeout(), creator, false);
         GroupMembership membership = join(id, members, Quorum.OWN_RANKS);
         try {
-            if (!awaitStart(membership)) {
-                throw requireNonNull(endpointOf(membership).failure().get()).toException(null);
+            if (membership.connections() != null && !start.awaitBarrier(endpointOf(membership))) {
+                throw start.failureOf(endpointOf(membership));
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             leave(membership);
             throw e;
         }
@@ -139,20 +137,21 @@ public final class Job {
     }
 
     /** Creates the group of a group's survivors. If more ranks are lost on the way, that group is shrunk in turn. */
-    Group shrink(GroupMembership parent) {
+    Group shrink(GroupMembership parent, CallSubmitter creator) {
         if (parent.connections() == null) {
-            return create(parent.childId(0, 0), parent.members(), null);
+            return create(parent.childId(0, 0), parent.members(), null, null);
         }
+        GroupStart start = new GroupStart(settings.timeout(), creator, true);
         GroupEndpoint failed = endpointOf(parent);
-        GroupMonitor.Survivors survivors = await(failed, failed.shrink());
+        GroupMonitor.Survivors survivors = start.await(failed, failed.shrink());
         GroupMembership membership = join(
                 parent.childId(0, survivors.ranks().hashCode()),
                 parent.membersAt(survivors.ranks()),
                 survivors.quorum());
         boolean started = false;
         try {
-            started = awaitStart(membership);
-            return started ? open(membership, null) : shrink(membership);
+            started = membership.connections() == null || start.awaitBarrier(endpointOf(membership));
+            return started ? open(membership, null) : shrink(membership, creator);
         } finally {
             if (!started) {
                 leave(membership);
@@ -185,31 +184,6 @@ public final class Job {
             connections = new GroupMembership.Connections(endpoint, lanes);
         }
         return new GroupMembership(id, members, rank, localRank, localSize, jobLocalRank.get(), recorder, connections);
-    }
-
-    /** Waits until every member has joined a group, and returns false if the group failed before that. */
-    private boolean awaitStart(GroupMembership membership) {
-        return membership.connections() == null
-                || await(endpointOf(membership), endpointOf(membership).started());
-    }
-
-    private <T> T await(GroupEndpoint endpoint, CompletableFuture<T> future) {
-        List<Integer> own = List.of(endpoint.rank());
-        try {
-            // The monitor keeps the real time-out, and knows whom to name. This one holds if the control thread is
-            // stuck.
-            return future.get(settings.timeout().plusSeconds(5).toNanos(), TimeUnit.NANOSECONDS);
-        } catch (ExecutionException e) {
-            throw Failure.of((CollectiveException) requireNonNull(e.getCause())).toException(null);
-        } catch (TimeoutException e) {
-            throw new CollectiveException(
-                    Reason.TIMEOUT, own, "the control thread of rank " + endpoint.rank() + " does not respond", e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            Failure failure = new Failure(Reason.ABORTED, own, "rank " + endpoint.rank() + " was interrupted");
-            endpoint.fail(failure);
-            throw failure.toException(e);
-        }
     }
 
     /** Assembles the layers that carry out a group's calls, and opens its library. */

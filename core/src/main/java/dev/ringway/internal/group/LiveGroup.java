@@ -7,11 +7,13 @@ import dev.ringway.Buffer;
 import dev.ringway.CollectiveException;
 import dev.ringway.DataType;
 import dev.ringway.Group;
+import dev.ringway.Message;
 import dev.ringway.ReduceOp;
 import dev.ringway.Status;
 import dev.ringway.StreamCollectives;
 import dev.ringway.internal.call.ArgumentChecker;
 import dev.ringway.internal.call.Purpose;
+import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.dispatch.Router;
 import dev.ringway.internal.progress.Task;
 import dev.ringway.internal.spi.InternalGroup;
@@ -22,6 +24,7 @@ import dev.ringway.spi.Operation;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -97,7 +100,7 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
             arguments.list(task.call, operation, buffers, op, root);
             submitter.run(task);
         } finally {
-            submitter.leave();
+            submitter.leave(task);
         }
     }
 
@@ -109,7 +112,7 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
             arguments.addBias(task.call, bias);
             submitter.run(task);
         } finally {
-            submitter.leave();
+            submitter.leave(task);
         }
     }
 
@@ -122,7 +125,7 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
             submitter.run(task);
             return oneDouble[0];
         } finally {
-            submitter.leave();
+            submitter.leave(task);
         }
     }
 
@@ -135,7 +138,7 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
             submitter.run(task);
             return oneLong[0];
         } finally {
-            submitter.leave();
+            submitter.leave(task);
         }
     }
 
@@ -147,6 +150,21 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
     @Override
     public List<byte[]> allGatherBytes(byte[] bytes) {
         return byteCollectives.allGather(Purpose.ALL_GATHER_BYTES, bytes);
+    }
+
+    @Override
+    public List<byte[]> gatherBytes(byte[] bytes, int root) {
+        return byteCollectives.gather(bytes, root);
+    }
+
+    @Override
+    public byte[] scatterBytes(@Nullable List<byte[]> parts, int root) {
+        return byteCollectives.scatter(parts, root);
+    }
+
+    @Override
+    public List<byte[]> allToAllBytes(List<byte[]> parts) {
+        return byteCollectives.allToAll(parts);
     }
 
     @Override
@@ -164,27 +182,63 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
         return requireNonNull(message(Operation.PROBE, null, peer, tag));
     }
 
+    @Override
+    public Optional<Status> tryProbe(int peer, int tag) {
+        Task task = submitter.enterMessage();
+        try {
+            task.call.setPurpose(Purpose.TRY_PROBE);
+            arguments.message(task.call, Operation.PROBE, null, peer, tag);
+            submitter.run(task);
+            return task.call.hasMatched() ? Optional.of(task.call.status()) : Optional.empty();
+        } finally {
+            submitter.leaveMessage(task);
+        }
+    }
+
+    @Override
+    public Message receiveBytes(int peer, int tag) {
+        Task task = submitter.enterMessage();
+        try {
+            task.call.setPurpose(Purpose.RECEIVE_BYTES);
+            arguments.message(task.call, Operation.RECEIVE, null, peer, tag);
+            submitter.run(task);
+            Status status = task.call.status();
+            return new Message(status.source(), status.tag(), task.call.takeReceived());
+        } finally {
+            submitter.leaveMessage(task);
+        }
+    }
+
     private @Nullable Status message(Operation operation, @Nullable Buffer data, int peer, int tag) {
-        Task task = submitter.enter();
+        Task task = submitter.enterMessage();
         try {
             arguments.message(task.call, operation, data, peer, tag);
+            if (operation == Operation.SEND
+                    && peer == rank()
+                    && submitter.isAlone(task)
+                    && task.call.count() * task.call.type().byteSize() > Settings.MAX_EAGER_BYTES) {
+                throw arguments.refusal(
+                        task.call,
+                        "a blocking send to the same rank holds at most " + (Settings.MAX_EAGER_BYTES >> 20)
+                                + " MiB before its receive is posted; post that first with async(), or use sendReceive");
+            }
             submitter.run(task);
             return operation == Operation.SEND ? null : task.call.status();
         } finally {
-            submitter.leave();
+            submitter.leaveMessage(task);
         }
     }
 
     @Override
     public Status sendReceive(Buffer in, int destination, int sendTag, Buffer out, int source, int receiveTag) {
-        Task task = submitter.enter();
+        Task task = submitter.enterMessage();
         try {
-            task.send = submitter.blockingSend;
-            arguments.sendReceive(task.send, in, destination, sendTag, task.call, out, source, receiveTag);
+            arguments.sendReceive(
+                    submitter.addSend(task), in, destination, sendTag, task.call, out, source, receiveTag);
             submitter.run(task);
             return task.call.status();
         } finally {
-            submitter.leave();
+            submitter.leaveMessage(task);
         }
     }
 
@@ -253,7 +307,7 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
         } catch (CollectiveException e) {
             throw submitter.progress.fail(e);
         } finally {
-            submitter.leave();
+            submitter.leave(task);
         }
     }
 
@@ -262,7 +316,17 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
         requireOwnRanks("split");
         int[] all = new int[2 * size()];
         long call = submitter.runOnBehalf(
-                Purpose.SPLIT, Operation.ALL_GATHER, Buffer.of(new int[] {color, key}), Buffer.of(all), null, 0);
+                Purpose.SPLIT,
+                gather -> arguments.collective(
+                        gather,
+                        Operation.ALL_GATHER,
+                        Buffer.of(new int[] {color, key}),
+                        null,
+                        Buffer.of(all),
+                        null,
+                        false,
+                        null,
+                        0));
         List<Integer> ranks = IntStream.range(0, size())
                 .filter(rank -> all[2 * rank] == color)
                 .boxed()
@@ -271,19 +335,20 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
         return job.create(
                 membership.childId(call, color),
                 membership.membersAt(ranks),
+                submitter,
                 submitter.backends.asParent(ranks.getFirst()));
     }
 
     @Override
     public Group duplicate() {
         requireOwnRanks("duplicate");
-        long call = submitter.runOnBehalf(Purpose.DUPLICATE, Operation.BARRIER, null, null, null, 0);
-        return job.create(membership.childId(call, 0), membership.members(), submitter.backends.asParent(0));
+        long call = submitter.runOnBehalf(Purpose.DUPLICATE, arguments::barrier);
+        return job.create(membership.childId(call, 0), membership.members(), submitter, submitter.backends.asParent(0));
     }
 
     @Override
     public Group shrink() {
-        submitter.enter();
+        Task task = submitter.enter();
         try {
             if (shrunk) {
                 throw new IllegalStateException(
@@ -291,9 +356,9 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
             }
             requireOwnRanks("shrink");
             shrunk = true;
-            return job.shrink(membership);
+            return job.shrink(membership, submitter);
         } finally {
-            submitter.leave();
+            submitter.leave(task);
         }
     }
 

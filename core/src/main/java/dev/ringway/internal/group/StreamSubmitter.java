@@ -163,6 +163,11 @@ final class StreamSubmitter implements StreamClient {
     }
 
     @Override
+    public Duration timeout() {
+        return submitter.backends.timeout();
+    }
+
+    @Override
     public boolean isClosed() {
         return submitter.isClosed();
     }

@@ -2,6 +2,7 @@ package dev.ringway.internal.group;
 
 import dev.ringway.Blocks;
 import dev.ringway.Buffer;
+import dev.ringway.Group;
 import dev.ringway.ReduceOp;
 import dev.ringway.StreamCollectives;
 import dev.ringway.internal.call.ArgumentChecker;
@@ -52,7 +53,7 @@ public final class StreamView extends CollectiveMethods implements StreamCollect
                 arguments.collective(task.call, operation, in, inBlocks, out, outBlocks, uneven, op, root);
                 streams.enqueueAlone(task, stream);
             } finally {
-                submitter.leave();
+                submitter.leave(task);
             }
         } else {
             Task task = new Task();
@@ -120,11 +121,15 @@ public final class StreamView extends CollectiveMethods implements StreamCollect
             batch.addAll(tasks);
             return;
         }
-        submitter.enter();
+        Task task = submitter.enter();
         try {
-            streams.enqueue(tasks, stream);
+            streams.enqueue(
+                    tasks.stream()
+                            .filter(each -> each.call.peer() != Group.NO_PEER)
+                            .toList(),
+                    stream);
         } finally {
-            submitter.leave();
+            submitter.leave(task);
         }
     }
 

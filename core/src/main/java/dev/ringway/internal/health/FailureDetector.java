@@ -1,5 +1,8 @@
 package dev.ringway.internal.health;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ringway.CollectiveException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -7,6 +10,11 @@ import org.jspecify.annotations.Nullable;
 public interface FailureDetector {
     /** Returns the holder of the group's failure, which is set once. The driver reads it on every call. */
     AtomicReference<@Nullable Failure> failure();
+
+    /** Returns the failure, which there must be, as a new exception. */
+    default CollectiveException exception(@Nullable Throwable localCause) {
+        return requireNonNull(failure().get()).toException(localCause);
+    }
 
     /** Fails the group on this rank at once and on the others soon, unless it has failed already. */
     void fail(Failure failure);

@@ -45,7 +45,8 @@ public final class LocalFailureDetector implements FailureDetector {
                             .boxed()
                             .toList(),
                     (size == 1 ? "the only rank" : "rank " + rank) + " has waited " + TextFormat.duration(timeoutNanos)
-                            + " in " + stall.description()));
+                            + " in " + stall.description()
+                            + (stall.unreceived().isEmpty() ? "" : ", and holds " + stall.unreceived())));
         }
     }
 }

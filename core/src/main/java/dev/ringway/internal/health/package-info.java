@@ -1,7 +1,4 @@
-/**
- * What one rank knows of its group's health: failures, departures, stalls, and the agreement on who is left. It does no
- * I/O and reads no clock of its own, so the simulator runs the same code as real ranks.
- */
+/** What the layers above need of failure detection: failures, stalls, and the interface by which they are reported. */
 @NullMarked
 package dev.ringway.internal.health;
 

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +13,12 @@ public final class Allocation {
     private final @Nullable SharedFile file;
     private final @Nullable Arena arena;
     private final Consumer<Allocation> onClose;
-    private final AtomicInteger readers = new AtomicInteger();
+    private int readers;
+
+    /** Whether a reader was given up, and so may not have finished. */
+    private boolean mayStillBeRead;
+
+    private boolean closeWhenRead;
     private boolean closed;
 
     Allocation(SharedFile file, Consumer<Allocation> onClose) {
@@ -40,25 +44,36 @@ public final class Allocation {
         return file;
     }
 
-    /** Notes that another rank may read the memory until {@link #removeReader}. */
-    public void addReader() {
-        readers.incrementAndGet();
+    /** Notes that another rank may read the memory until {@link #removeReader}. Closing it takes effect only then. */
+    public synchronized void addReader() {
+        readers++;
     }
 
-    public void removeReader() {
-        readers.decrementAndGet();
+    /**
+     * Notes that a reader is no longer waited for.
+     *
+     * @param finished whether it is known to have stopped reading
+     */
+    public synchronized void removeReader(boolean finished) {
+        readers--;
+        mayStillBeRead |= !finished;
+        if (closeWhenRead) {
+            close();
+        }
     }
 
     synchronized void close() {
-        if (closed) {
+        closeWhenRead = true;
+        if (closed || readers > 0) {
             return;
         }
         if (arena != null) {
             arena.close();
-        } else if (readers.get() == 0) {
-            requireNonNull(file).retire();
-        } else {
+        } else if (mayStillBeRead) {
+            // Cutting the file short would give its reader SIGBUS.
             requireNonNull(file).close();
+        } else {
+            requireNonNull(file).retire();
         }
         closed = true;
         onClose.accept(this);

@@ -1,10 +1,16 @@
 package dev.ringway.internal.progress;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ringway.ReceiveRequest;
+import dev.ringway.Request;
 import dev.ringway.Status;
-import dev.ringway.internal.call.GroupCall;
+import dev.ringway.internal.support.Backoff;
+import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.Deadline;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -12,23 +18,59 @@ import org.jspecify.annotations.Nullable;
 
 /** The request of a queued call. Any thread may use one. */
 public final class AsyncRequest implements ReceiveRequest {
-    private final GroupCall call;
+    private final Task task;
     private final ProgressThread progress;
-    private final Driver driver;
 
-    /** Completes with whether the call succeeded. */
-    private final CompletableFuture<Boolean> outcome;
-
-    AsyncRequest(GroupCall call, CompletableFuture<Boolean> outcome, ProgressThread progress, Driver driver) {
-        this.call = call;
-        this.outcome = outcome;
+    AsyncRequest(Task task, ProgressThread progress) {
+        this.task = task;
         this.progress = progress;
-        this.driver = driver;
+    }
+
+    /** Implements {@link Request#awaitAny}. */
+    public static int awaitAny(List<? extends Request> requests) {
+        if (requests.isEmpty()) {
+            throw new IllegalArgumentException("awaitAny needs at least one request");
+        }
+        List<AsyncRequest> all = requests.stream()
+                .map(request -> (AsyncRequest) requireNonNull(request, "a request"))
+                .toList();
+        List<ProgressThread> groups =
+                all.stream().map(request -> request.progress).distinct().toList();
+        Backoff backoff = new Backoff(groups.getFirst().driver.isOversubscribed());
+        for (long seen = -1; ; ) {
+            // The list may be long, so it is searched only after some call has ended.
+            long ended =
+                    groups.stream().mapToLong(group -> group.queue.endedTasks()).sum();
+            for (int i = 0; ended != seen && i < all.size(); i++) {
+                if (all.get(i).isDone()) {
+                    all.get(i).await();
+                    return i;
+                }
+            }
+            seen = ended;
+            boolean moved = false;
+            for (ProgressThread group : groups) {
+                if (Thread.currentThread().isInterrupted()) {
+                    group.driver.abortForInterrupt();
+                }
+                moved |= group.step();
+            }
+            if (moved) {
+                backoff.reset();
+            } else if (!backoff.spin()) {
+                backoff.idle(Clock.nanoTime());
+            }
+        }
     }
 
     @Override
     public void await() {
-        awaitUntil(null);
+        task.blockedThreads.incrementAndGet();
+        try {
+            awaitUntil(null);
+        } finally {
+            task.blockedThreads.decrementAndGet();
+        }
     }
 
     @Override
@@ -39,39 +81,54 @@ public final class AsyncRequest implements ReceiveRequest {
     }
 
     private boolean awaitUntil(@Nullable Deadline deadline) {
-        boolean done = isDone() || progress.driveUntil(this::isDone, deadline, true);
-        if (done && !outcome.resultNow()) {
-            throw driver.exception();
+        boolean done = isDone() || progress.driveUntil(task.outcome::isDone, deadline, true);
+        if (done && !task.outcome.resultNow()) {
+            throw progress.driver.exception();
         }
         return done;
     }
 
     @Override
     public boolean isDone() {
-        return outcome.isDone();
+        progress.queue.watch(task);
+        return task.outcome.isDone();
+    }
+
+    @Override
+    public boolean cancel() {
+        if (!task.outcome.isDone()) {
+            progress.queue.cancel(task);
+            progress.driveUntil(() -> task.outcome.isDone() || task.cancelRefused, null, true);
+        }
+        return task.cancelled;
     }
 
     @Override
     public Status status() {
         await();
-        return call.status();
+        if (task.cancelled) {
+            throw new CancellationException("the receive was cancelled, so it has no status");
+        }
+        return task.call.status();
     }
 
     @Override
     public CompletableFuture<Void> toCompletableFuture() {
         CompletableFuture<Void> future = new CompletableFuture<>();
         Consumer<Boolean> complete = succeeded -> {
-            if (succeeded) {
-                future.complete(null);
+            if (!succeeded) {
+                future.completeExceptionally(progress.driver.exception());
+            } else if (task.cancelled) {
+                future.cancel(false);
             } else {
-                future.completeExceptionally(driver.exception());
+                future.complete(null);
             }
         };
         if (isDone()) {
-            complete.accept(outcome.resultNow());
+            complete.accept(task.outcome.resultNow());
         } else {
             // A callback that blocks or calls the group would stop all progress if it ran on the driving thread.
-            var _ = outcome.thenAcceptAsync(complete, Thread::startVirtualThread);
+            var _ = task.outcome.thenAcceptAsync(complete, Thread::startVirtualThread);
         }
         return future;
     }

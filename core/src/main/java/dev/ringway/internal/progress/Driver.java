@@ -5,37 +5,58 @@ import static java.util.Objects.requireNonNull;
 import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.internal.call.FlightRecorder;
+import dev.ringway.internal.call.MessageWork;
 import dev.ringway.internal.health.Failure;
 import dev.ringway.internal.health.FailureDetector;
-import dev.ringway.internal.health.GroupMonitor;
 import dev.ringway.internal.health.Stall;
+import dev.ringway.internal.health.monitor.GroupMonitor;
 import dev.ringway.internal.support.Backoff;
 import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.TextFormat;
-import dev.ringway.spi.Backend;
 import dev.ringway.spi.Work;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Starts tasks on a back end and polls them, and turns whatever goes wrong into the group's failure.
  *
- * <p>One thread at a time drives a group, and is called the <i>driving thread</i>. That is the caller while no call is
- * queued, and otherwise whichever thread holds the lock of the {@link ProgressThread}. Only {@link #run} and {@link
- * #fail} wait or read the clock, so the simulator can use the rest.
+ * <p>One thread at a time drives a group, and is called the <i>driving thread</i>. That is whichever holds this
+ * driver's lock: a caller who found the group idle, or a thread that steps the {@link CallQueue}. Only {@link #run} and
+ * {@link #fail} wait or read the clock, so the simulator can use the rest.
  */
 public final class Driver {
     /** How long after the time-out a call ends even if the control thread, which normally ends it, is stuck. */
     private static final long TIMEOUT_GRACE_NANOS = 4_000_000_000L;
 
-    /** The number of tasks in the {@link CallQueue}. Only the caller raises it, so a caller that reads 0 may drive. */
+    /** What the lock can be held for. The lock's word is the holder's thread id, and then one of these in two bits. */
+    public static final class Holder {
+        /** One step of the queue. */
+        static final long STEP = 1;
+
+        /** A whole call, which may take long. */
+        public static final long CALL = 2;
+
+        /** A whole call that also keeps the callers of other collectives out. */
+        public static final long COLLECTIVE = 3;
+
+        private Holder() {}
+    }
+
+    public final CallQueue queue = new CallQueue(this);
+
+    /** How often a queued collective has moved, which counts as progress of all ranks. */
+    long collectiveMoves;
+
+    /** The number of tasks in the queue. */
     final AtomicInteger queuedTasks = new AtomicInteger();
 
+    private final AtomicLong lock = new AtomicLong();
     private final int rank;
-    private final Backend backend;
+    private final Dispatcher backend;
     private final FlightRecorder recorder;
     private final FailureDetector detector;
     private final AtomicReference<@Nullable Failure> failure;
@@ -50,7 +71,7 @@ public final class Driver {
 
     public Driver(
             int rank,
-            Backend backend,
+            Dispatcher backend,
             FlightRecorder recorder,
             FailureDetector detector,
             Duration timeout,
@@ -65,22 +86,27 @@ public final class Driver {
         this.backoff = new Backoff(oversubscribed);
     }
 
-    /** Numbers and signs a task that is about to be run or queued. Only the caller may call this. */
+    /**
+     * Numbers and signs a collective that is about to be run or queued. A message has no number, and is recorded when
+     * it starts.
+     */
     public void record(Task task) {
-        if (task.send != null) {
-            recorder.record(task.send);
+        recorder.noteCaller();
+        if (task.call.operation().isCollective()) {
+            recorder.record(task.call);
         }
-        recorder.record(task.call);
     }
 
-    /** Returns whether tasks are queued, so that the caller must queue its own instead of calling {@link #run}. */
     public boolean hasQueuedTasks() {
         return queuedTasks.get() > 0;
     }
 
-    /** Runs a task to its end on this thread. */
+    /**
+     * Runs a task to its end on this thread, which holds the lock. It also moves the tasks that other threads queue
+     * meanwhile.
+     */
     public void run(Task task) {
-        boolean isMessage = task.call.number() == 0;
+        boolean isMessage = !task.call.operation().isCollective();
         try {
             start(task);
             backoff.reset();
@@ -88,11 +114,15 @@ public final class Driver {
                 if ((isMessage && backend.poll()) || progress == Work.Progress.MOVED) {
                     requireHealthy();
                     backoff.reset();
+                    if (hasQueuedTasks()) {
+                        stepQueue(Clock.nanoTime());
+                    }
                 } else if (!backoff.spin()) {
                     idle(task);
                 }
             }
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
+            // An operator that is written in Kotlin or Scala can throw a checked exception.
             throw fail(task, e);
         }
     }
@@ -100,18 +130,30 @@ public final class Driver {
     private void idle(Task task) {
         requireHealthy();
         long now = Clock.nanoTime();
-        noteStall(task, now);
+        noteStall(task, true, now);
         // A peer may have to get rid of short messages before it can come to this call.
-        if (!backend.poll()) {
+        if (!(hasQueuedTasks() ? stepQueue(now) : backend.poll())) {
             backoff.idle(now);
         }
+    }
+
+    private boolean stepQueue(long nowNanos) {
+        boolean moved = queue.step(nowNanos);
+        if (isFailing()) {
+            throw new IllegalStateException("a queued call has failed the group");
+        }
+        return moved;
     }
 
     @SuppressWarnings("ReferenceEquality") // As in GroupCall, comparing a reference is cheaper than storing it.
     void start(Task task) {
         task.stalled = false;
         if (task.send != null) {
+            recorder.record(task.send);
             task.sendWork = backend.start(task.send);
+        }
+        if (!task.call.operation().isCollective()) {
+            recorder.record(task.call);
         }
         Work work = task.starter != null ? task.starter.apply(task.call) : backend.start(task.call);
         if (task.work != work) {
@@ -150,22 +192,42 @@ public final class Driver {
         return backend.poll();
     }
 
-    /** Notes that a task did not move, and tells the failure detector at intervals for as long as that lasts. */
-    void noteStall(Task task, long nowNanos) {
+    /**
+     * Notes that a task did not move, and tells the failure detector at intervals for as long as that lasts. Its
+     * time-out restarts whenever the ranks that it waits for make any progress with this one. If no thread is blocked
+     * on it, any rank's progress will do.
+     */
+    void noteStall(Task task, boolean blocking, long nowNanos) {
         if (!task.stalled) {
             task.stalled = true;
             task.stalledSinceNanos = nowNanos;
             task.nextReportNanos = nowNanos + Stall.REPORT_NANOS;
+            task.progressAtLastReport = -1;
         }
         if (nowNanos - task.nextReportNanos < 0) {
             return;
         }
         task.nextReportNanos = nowNanos + Stall.REPORT_NANOS;
+        if (task.callRunning && task.work instanceof MessageWork message) {
+            message.noteStalled(blocking);
+        }
+        if (task.sendWork instanceof MessageWork message) {
+            message.noteStalled(blocking && !task.callRunning);
+        }
+        List<Integer> awaited =
+                requireNonNull(task.callRunning ? task.work : task.sendWork).awaited();
+        long progress = backend.framesWith(blocking ? awaited : List.of()) + collectiveMoves;
+        if (progress != task.progressAtLastReport && task.progressAtLastReport >= 0) {
+            task.stalledSinceNanos = nowNanos;
+        }
+        task.progressAtLastReport = progress;
         Stall stall = new Stall(
                 task.call.number(),
                 String.valueOf(task.callRunning ? task.call : task.send),
-                requireNonNull(task.callRunning ? task.work : task.sendWork).awaited(),
-                nowNanos - task.stalledSinceNanos);
+                awaited,
+                nowNanos - task.stalledSinceNanos,
+                blocking,
+                backend.describeUnreceived());
         if (stall.waitedNanos() <= timeoutNanos + TIMEOUT_GRACE_NANOS) {
             detector.stalled(stall);
             return;
@@ -259,6 +321,31 @@ public final class Driver {
 
     // Any thread may call the methods below.
 
+    /** Takes the lock for one of the purposes in {@link Holder}, unless some thread has it. */
+    public boolean tryLock(long holder) {
+        return lock.compareAndSet(0, Thread.currentThread().threadId() << 2 | holder);
+    }
+
+    public void unlock() {
+        lock.setRelease(0);
+    }
+
+    public boolean holdsLock() {
+        return lock.get() >>> 2 == Thread.currentThread().threadId();
+    }
+
+    public boolean isLocked() {
+        return lock.get() != 0;
+    }
+
+    public boolean isLockedForCall() {
+        return (lock.get() & 3) >= Holder.CALL;
+    }
+
+    public boolean isLockedForCollective() {
+        return (lock.get() & 3) == Holder.COLLECTIVE;
+    }
+
     boolean isOversubscribed() {
         return oversubscribed;
     }
@@ -282,10 +369,14 @@ public final class Driver {
     }
 
     /** Fails the group with {@code ABORTED}, saying what this rank did. */
-    public synchronized void abort(String what, @Nullable Throwable cause) {
+    public void abort(String what, @Nullable Throwable cause) {
+        reportWithCause(new Failure(Reason.ABORTED, List.of(rank), "rank " + rank + " " + what), cause);
+    }
+
+    synchronized void reportWithCause(Failure first, @Nullable Throwable cause) {
         if (!hasFailed()) {
             localCause = cause;
-            report(new Failure(Reason.ABORTED, List.of(rank), "rank " + rank + " " + what));
+            report(first);
         }
     }
 
@@ -296,6 +387,6 @@ public final class Driver {
 
     /** Returns the group's failure as a new exception, which thus has the stack trace of the thread that throws it. */
     public CollectiveException exception() {
-        return requireNonNull(failure.get()).toException(localCause);
+        return detector.exception(localCause);
     }
 }

@@ -1,6 +1,8 @@
 package dev.ringway.internal.progress;
 
 import dev.ringway.CollectiveException;
+import dev.ringway.internal.health.Failure;
+import dev.ringway.internal.health.Stall;
 import dev.ringway.internal.support.Backoff;
 import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.Deadline;
@@ -10,32 +12,34 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a group's {@link CallQueue} moving. A background thread, started on first use, does so while the program does
- * other things. A thread that waits for a call drives the queue itself meanwhile, which saves two hand-offs. Whichever
- * thread holds the lock is the driving thread.
+ * other things. A thread that waits for a call drives the queue itself meanwhile, which saves two hand-offs. Any thread
+ * may use it.
  */
 public final class ProgressThread {
     /** How often the background thread checks whether a waiting thread has left the queue to it. */
     private static final long STANDBY_NANOS = 1_000_000;
 
-    private final Driver driver;
-    private final CallQueue queue;
-    private final ReentrantLock lock = new ReentrantLock();
+    final Driver driver;
+    final CallQueue queue;
     private final AtomicInteger waiters = new AtomicInteger();
+
+    /** How many threads want the driver's lock for a whole call. Others leave it alone meanwhile. */
+    private final AtomicInteger claimants = new AtomicInteger();
+
     private volatile @Nullable Thread thread;
     private volatile boolean closed;
 
     public ProgressThread(Driver driver) {
         this.driver = driver;
-        this.queue = new CallQueue(driver);
+        this.queue = driver.queue;
     }
 
-    /** Queues a task that has been recorded. Only the caller may call this. */
+    /** Queues a task that has been recorded. */
     public AsyncRequest submit(Task task) {
         AsyncRequest request = enqueue(task);
         wake();
@@ -44,12 +48,12 @@ public final class ProgressThread {
 
     /**
      * Queues tasks that have been recorded, and drives on this thread alone until a condition holds. The background
-     * thread then takes over. Only the caller may call this.
+     * thread then takes over.
      *
      * @param first runs as the driving thread, before the tasks start
      */
     public List<AsyncRequest> submitAndDrive(List<Task> tasks, Runnable first, BooleanSupplier condition) {
-        lock.lock();
+        boolean locked = lockForCall();
         try {
             first.run();
             List<AsyncRequest> requests = tasks.stream().map(this::enqueue).toList();
@@ -59,35 +63,74 @@ public final class ProgressThread {
             }
             return requests;
         } finally {
-            lock.unlock();
+            unlockIf(locked);
             wake();
         }
     }
 
-    /** Runs a blocking call among the queued ones. It keeps the lock, as its memory may be confined to this thread. */
-    public void run(Task task) {
-        lock.lock();
+    /**
+     * Runs a blocking call among the queued ones.
+     *
+     * @param confined whether only this thread may touch its memory, and so must drive until it ends
+     */
+    public void run(Task task, boolean confined) {
+        boolean locked = confined && lockForCall();
         try {
             enqueue(task).await();
         } finally {
-            lock.unlock();
+            unlockIf(locked);
         }
     }
 
-    /** Fails the group with what the caller caught between calls, ends the queued calls, and returns the exception. */
-    public CollectiveException fail(Throwable thrown) {
-        lock.lock();
+    /** Takes the driver's lock for a whole call, and returns false if this thread has it already. */
+    private boolean lockForCall() {
+        if (driver.holdsLock()) {
+            return false;
+        }
+        claimants.incrementAndGet();
         try {
-            CollectiveException exception = driver.fail(null, thrown);
-            queue.step(Clock.nanoTime());
-            return exception;
+            for (long start = Clock.nanoTime();
+                    !driver.tryLock(Driver.Holder.CALL);
+                    Backoff.pause(Clock.nanoTime() - start)) {
+                driver.requireHealthy();
+                if (driver.isLockedForCall() && Clock.nanoTime() - start > Stall.REPORT_NANOS) {
+                    throw new IllegalStateException(
+                            "another thread is in a blocking call on this group, and so would have to carry out this one; it cannot for a"
+                                    + " stream or for memory of a confined arena. Use async() on the other thread, or Arena.ofShared() on this one");
+                }
+            }
+            return true;
         } finally {
-            lock.unlock();
+            claimants.decrementAndGet();
+        }
+    }
+
+    private void unlockIf(boolean locked) {
+        if (locked) {
+            driver.unlock();
         }
     }
 
     /**
-     * Drives the queue until a condition holds or the deadline, if there is one, passes. Any thread may call this.
+     * Fails the group with what the caller caught between calls, and returns the exception once no call touches its
+     * buffers.
+     */
+    public CollectiveException fail(CollectiveException thrown) {
+        if (driver.holdsLock()) {
+            return driver.fail(null, thrown);
+        }
+        driver.reportWithCause(Failure.of(thrown), thrown.getCause());
+        driveUntil(() -> !driver.hasQueuedTasks(), null, false);
+        return driver.exception();
+    }
+
+    /** Has every receive that has not been matched cancelled. */
+    public void cancelReceives() {
+        queue.cancelReceives();
+    }
+
+    /**
+     * Drives the queue until a condition holds or the deadline, if there is one, passes.
      *
      * @param interruptible whether an interrupt of this thread aborts the group
      * @return whether the condition holds
@@ -112,14 +155,22 @@ public final class ProgressThread {
     }
 
     private AsyncRequest enqueue(Task task) {
-        return new AsyncRequest(task.call, queue.add(task), this, driver);
+        var _ = queue.add(task);
+        return new AsyncRequest(task, this);
     }
 
     private void wake() {
-        if (thread == null) {
-            thread = Threads.daemon("ringway-progress").start(this::runInBackground);
+        Thread background = thread;
+        LockSupport.unpark(background != null ? background : startBackgroundThread());
+    }
+
+    private synchronized Thread startBackgroundThread() {
+        Thread background = thread;
+        if (background == null) {
+            background = Threads.daemon("ringway-progress").start(this::runInBackground);
+            thread = background;
         }
-        LockSupport.unpark(thread);
+        return background;
     }
 
     private void runInBackground() {
@@ -138,18 +189,27 @@ public final class ProgressThread {
     }
 
     private void stepOrIdle(Backoff backoff) {
-        boolean moved = false;
-        if ((lock.isHeldByCurrentThread() || !lock.hasQueuedThreads()) && lock.tryLock()) {
-            try {
-                moved = driver.hasQueuedTasks() && queue.step(Clock.nanoTime());
-            } finally {
-                lock.unlock();
-            }
-        }
-        if (moved) {
+        if (step()) {
             backoff.reset();
         } else if (!backoff.spin()) {
             backoff.idle(Clock.nanoTime());
+        }
+    }
+
+    /** Steps the queue unless another thread is driving, and returns whether anything moved. */
+    boolean step() {
+        boolean locked = !driver.holdsLock();
+        if (locked && (!driver.hasQueuedTasks() || claimants.get() > 0 || !driver.tryLock(Driver.Holder.STEP))) {
+            return false;
+        }
+        try {
+            return driver.hasQueuedTasks() && queue.step(Clock.nanoTime());
+        } catch (Throwable e) {
+            // The queue catches what its calls throw, so this comes from ending them, as when memory has run out.
+            driver.abort("failed while driving its calls: " + e, e);
+            return false;
+        } finally {
+            unlockIf(locked);
         }
     }
 

@@ -2,12 +2,15 @@ package dev.ringway.internal.progress;
 
 import dev.ringway.internal.call.GroupCall;
 import dev.ringway.spi.Work;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a caller waits for: one call, or the receive and the send of a {@code sendReceive}. The caller fills in the
- * public fields. The {@link Driver} keeps the call's progress in the others.
+ * public fields. The {@link Driver} and the {@link CallQueue} keep the call's progress in the others.
  */
 public final class Task {
     public final GroupCall call = new GroupCall();
@@ -25,8 +28,25 @@ public final class Task {
     Work sendWork;
 
     boolean callRunning;
-
     boolean stalled;
     long stalledSinceNanos;
     long nextReportNanos;
+    long progressAtLastReport;
+
+    // The fields below are only for a task that is queued.
+
+    /** Completes with whether it succeeded. */
+    final CompletableFuture<Boolean> outcome = new CompletableFuture<>();
+
+    /** How many threads wait for it without a limit of their own. */
+    final AtomicInteger blockedThreads = new AtomicInteger();
+
+    /**
+     * Whether the program has shown that it wants the task to end, by waiting for it, polling it or asking for its
+     * future.
+     */
+    final AtomicBoolean watched = new AtomicBoolean();
+
+    volatile boolean cancelled;
+    volatile boolean cancelRefused;
 }

@@ -2,6 +2,7 @@ package dev.ringway.internal.spi;
 
 import dev.ringway.CollectiveException;
 import dev.ringway.spi.DeviceStream;
+import java.time.Duration;
 
 /**
  * A group that has put calls on a stream. A stream also becomes idle when its calls are aborted, so only the group
@@ -22,6 +23,9 @@ public interface StreamClient {
 
     /** Throws {@link CollectiveException} if the group has failed. */
     void requireHealthy();
+
+    /** Returns the group's time-out. */
+    Duration timeout();
 
     boolean isClosed();
 }

@@ -60,7 +60,7 @@ public final class GpuEvent implements AutoCloseable {
      * @throws GpuException if the work failed, the time is up, or the thread is interrupted
      */
     public void synchronize() {
-        GpuWait.await(this, GpuEvent::isDone);
+        GpuWait.await(this, GpuEvent::isDone, clients);
         clients.requireHealthy();
     }
 

@@ -178,14 +178,15 @@ public final class GpuStream extends StreamClientRegistry implements DeviceStrea
     }
 
     /**
-     * Waits until all its work has ended, for at most {@code RINGWAY_TIMEOUT} and ten seconds.
+     * Waits until all its work has ended, for at most ten seconds more than the time-out of the groups that have used
+     * it, or else than {@code RINGWAY_TIMEOUT}.
      *
      * @throws CollectiveException if a group that has used this stream has failed; each failure is thrown once
      * @throws GpuException if the work failed, the time is up, or the thread is interrupted
      */
     @Override
     public void synchronize() {
-        GpuWait.await(this, GpuStream::isIdle);
+        GpuWait.await(this, GpuStream::isIdle, clients);
         clients.awaitCalls(this);
     }
 

@@ -13,20 +13,21 @@ final class GpuWait {
     /** A short wait ignores an interrupt, so that an interrupted thread can still copy and free its buffers. */
     private static final long INTERRUPTIBLE_AFTER_NANOS = 2_000_000;
 
-    /**
-     * The deadline of a wait. It is a little longer than a group's time-out, because the group can explain a stall
-     * better.
-     */
-    static final Duration LIMIT = new Variables(System.getenv())
-            .parse("RINGWAY_TIMEOUT", "10m", TextFormat::parseDuration)
-            .plusSeconds(10);
+    /** A wait lasts this much longer than a group's time-out, because the group can explain a stall better. */
+    private static final long GRACE_NANOS = 10_000_000_000L;
+
+    static final Duration DEFAULT_TIMEOUT =
+            new Variables(System.getenv()).parse("RINGWAY_TIMEOUT", "10m", TextFormat::parseDuration);
 
     private GpuWait() {}
 
     /** Waits until a condition holds for a subject, and returns false if the time is up first. */
     static <T> boolean await(T subject, Predicate<T> condition, Duration limit) {
+        return await(subject, condition, TimeUnit.NANOSECONDS.convert(limit));
+    }
+
+    private static <T> boolean await(T subject, Predicate<T> condition, long nanos) {
         long start = Clock.nanoTime();
-        long nanos = TimeUnit.NANOSECONDS.convert(limit);
         while (!condition.test(subject)) {
             long waited = Clock.nanoTime() - start;
             if (waited >= nanos) {
@@ -40,10 +41,12 @@ final class GpuWait {
         return true;
     }
 
-    static <T> void await(T subject, Predicate<T> condition) {
-        if (!await(subject, condition, LIMIT)) {
-            throw new GpuException("the work of " + subject + " has not ended after "
-                    + TextFormat.duration(LIMIT.toNanos()) + "; if it can take this long, raise RINGWAY_TIMEOUT");
+    /** Waits within the time-out of the groups that have used the subject. */
+    static <T> void await(T subject, Predicate<T> condition, StreamClients groups) {
+        long nanos = groups.timeout().toNanos() + GRACE_NANOS;
+        if (!await(subject, condition, nanos)) {
+            throw new GpuException("the work of " + subject + " has not ended after " + TextFormat.duration(nanos)
+                    + "; if it can take this long, raise RINGWAY_TIMEOUT");
         }
     }
 }

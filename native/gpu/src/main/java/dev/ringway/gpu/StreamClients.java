@@ -3,6 +3,7 @@ package dev.ringway.gpu;
 import dev.ringway.CollectiveException;
 import dev.ringway.internal.spi.StreamClient;
 import dev.ringway.spi.DeviceStream;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -34,6 +35,18 @@ final class StreamClients {
 
     synchronized void replaceBy(StreamClients others) {
         all = others.all;
+    }
+
+    /** Returns the longest time-out of the groups that are open, or that of the environment if there is none. */
+    Duration timeout() {
+        Duration longest = Duration.ZERO;
+        List<StreamClient> known = all;
+        for (int i = 0; i < known.size(); i++) {
+            if (!known.get(i).isClosed() && known.get(i).timeout().compareTo(longest) > 0) {
+                longest = known.get(i).timeout();
+            }
+        }
+        return longest.isZero() ? GpuWait.DEFAULT_TIMEOUT : longest;
     }
 
     void requireOpen() {

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringway.harness.Tools;
+import dev.ringway.internal.config.KnownVariables;
+import dev.ringway.internal.support.Variables;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
@@ -16,6 +18,7 @@ import java.util.TreeSet;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
@@ -89,5 +92,11 @@ class ManualTest {
             }
         }
         assertThat(Files.readString(Tools.root().resolve("docs/settings.md"))).contains(read);
+        assertThat(KnownVariables.warnings(
+                        new Variables(read.stream()
+                                .filter(name -> !name.equals("RINGWAY_"))
+                                .collect(Collectors.toMap(name -> name, _ -> "set"))),
+                        "auto"))
+                .isEmpty();
     }
 }

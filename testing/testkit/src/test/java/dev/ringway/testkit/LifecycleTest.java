@@ -10,7 +10,6 @@ import dev.ringway.CollectiveException.Reason;
 import dev.ringway.DataType;
 import dev.ringway.Group;
 import dev.ringway.ReduceOp;
-import dev.ringway.Status;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.net.URL;
@@ -112,13 +111,20 @@ class LifecycleTest {
 
     @Test
     void aSecondCallerIsTurnedAwayAndCloseEndsTheFirst() {
-        Local.run(1, group -> {
-            FutureTask<Status> first = new FutureTask<>(() -> group.probe(0, 0));
+        Local.run(2, group -> {
+            if (group.rank() == 1) {
+                assertThatThrownBy(() -> group.probe(Group.ANY_SOURCE, 0)).hasMessageContaining("closed the group");
+                return;
+            }
+            FutureTask<Long> first = new FutureTask<>(() -> group.allReduce(1, ReduceOp.SUM));
             Thread caller = Thread.startVirtualThread(first);
             while (caller.getState() != Thread.State.TIMED_WAITING) {
                 Thread.onSpinWait();
             }
             assertThatIllegalStateException().isThrownBy(group::barrier).withMessageContaining("one caller at a time");
+            assertThatIllegalStateException()
+                    .isThrownBy(group.async()::barrier)
+                    .withMessageContaining("one caller at a time");
             group.close();
             assertThatThrownBy(first::get).hasMessageContaining("closed the group while a call was in progress");
         });

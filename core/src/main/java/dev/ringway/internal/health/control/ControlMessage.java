@@ -1,7 +1,7 @@
 package dev.ringway.internal.health.control;
 
 import dev.ringway.internal.health.Failure;
-import dev.ringway.internal.health.MonitorMessage;
+import dev.ringway.internal.health.monitor.MonitorMessage;
 import java.util.List;
 
 /** What ranks send over an authenticated connection. The first message says what the connection is for. */

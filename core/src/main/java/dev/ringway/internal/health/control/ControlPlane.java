@@ -6,11 +6,12 @@ import dev.ringway.CollectiveException.Reason;
 import dev.ringway.internal.health.CallLog;
 import dev.ringway.internal.health.Disconnect;
 import dev.ringway.internal.health.Failure;
-import dev.ringway.internal.health.GroupMonitor;
-import dev.ringway.internal.health.MonitorMessage;
 import dev.ringway.internal.health.Quorum;
+import dev.ringway.internal.health.monitor.GroupMonitor;
+import dev.ringway.internal.health.monitor.MonitorMessage;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,6 +86,15 @@ public final class ControlPlane {
     @Nullable
     GroupEndpoint group(long id) {
         return groups.get(id);
+    }
+
+    Collection<GroupEndpoint> groups() {
+        return groups.values();
+    }
+
+    /** Fails every group with what a task of the control thread threw, as there is no telling what it left undone. */
+    public void failAll(Throwable thrown) {
+        List.copyOf(groups.values()).forEach(group -> group.failWith(thrown));
     }
 
     /** Tells the other ranks of a group that this one leaves it. */

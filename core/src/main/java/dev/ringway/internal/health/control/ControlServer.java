@@ -105,6 +105,11 @@ public final class ControlServer implements ControlNetwork, AutoCloseable {
                 (connection, first) -> acceptor.accept(new SocketLink(connection), first));
     }
 
+    /** Sets what is told when a task of the control thread throws. */
+    public void onFailure(Consumer<Throwable> handler) {
+        reactor.onFailure(handler);
+    }
+
     /** Gives a service the connections that begin with one kind of message. */
     public <M extends ControlMessage> void serve(Class<M> kind, BiConsumer<Connection, M> service) {
         services.put(kind, (connection, first) -> service.accept(connection, kind.cast(first)));

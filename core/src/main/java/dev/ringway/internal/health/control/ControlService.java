@@ -1,7 +1,7 @@
 package dev.ringway.internal.health.control;
 
 import dev.ringway.internal.config.Settings;
-import dev.ringway.internal.health.GroupMonitor;
+import dev.ringway.internal.health.monitor.GroupMonitor;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.Uninterruptibles;
 import dev.ringway.internal.support.net.Connection;
@@ -30,6 +30,7 @@ public final class ControlService implements AutoCloseable {
                 settings.warnAfter().toNanos(), settings.timeout().toNanos());
         this.plane = new ControlPlane(server, table, settings.liveness(), timeouts);
         server.execute(() -> {
+            server.onFailure(plane::failAll);
             plane.open();
             server.serve(ControlMessage.LaneOffer.class, this::offered);
             server.serve(ControlMessage.Inspect.class, (connection, _) -> inspect(connection));

@@ -2,14 +2,17 @@ package dev.ringway.internal.health.control;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ringway.CollectiveException;
+import dev.ringway.CollectiveException.Reason;
 import dev.ringway.internal.health.CallLog;
 import dev.ringway.internal.health.Failure;
 import dev.ringway.internal.health.FailureDetector;
-import dev.ringway.internal.health.GroupMonitor;
-import dev.ringway.internal.health.MonitorMessage;
-import dev.ringway.internal.health.MonitorNetwork;
+import dev.ringway.internal.health.JobRanks;
 import dev.ringway.internal.health.Quorum;
 import dev.ringway.internal.health.Stall;
+import dev.ringway.internal.health.monitor.GroupMonitor;
+import dev.ringway.internal.health.monitor.MonitorMessage;
+import dev.ringway.internal.health.monitor.MonitorNetwork;
 import dev.ringway.internal.support.net.Connection;
 import java.util.HashMap;
 import java.util.List;
@@ -36,6 +39,8 @@ public final class GroupEndpoint implements FailureDetector {
         void close();
     }
 
+    private static final long MAX_TIMER_NANOS = 1_000_000_000;
+
     final GroupMonitor monitor;
     private final ControlPlane plane;
     private final long id;
@@ -44,6 +49,7 @@ public final class GroupEndpoint implements FailureDetector {
     private final int rank;
     private final CallLog calls;
     private @Nullable LaneHandler lanes;
+    private volatile @Nullable Throwable controlThreadFailure;
 
     GroupEndpoint(ControlPlane plane, long id, List<Integer> members, CallLog calls, Quorum quorum) {
         this.plane = plane;
@@ -93,6 +99,31 @@ public final class GroupEndpoint implements FailureDetector {
     @Override
     public AtomicReference<@Nullable Failure> failure() {
         return monitor.failure();
+    }
+
+    @Override
+    public CollectiveException exception(@Nullable Throwable localCause) {
+        return toException(requireNonNull(failure().get()), localCause != null ? localCause : controlThreadFailure);
+    }
+
+    /** Returns a failure of this group as an exception that also gives the ranks in the job. */
+    public CollectiveException toException(Failure failure, @Nullable Throwable cause) {
+        return new CollectiveException(
+                failure.reason(), failure.ranks(), JobRanks.explain(failure.text(), members), cause);
+    }
+
+    /** Tells the other ranks that this one has left, although its lanes stay open until it closes the group. */
+    public void withdraw() {
+        plane.network.execute(() -> plane.leave(this));
+    }
+
+    /** Fails the group with what a task of the control thread threw. Only that thread may call this. */
+    void failWith(Throwable thrown) {
+        if (failure().get() == null) {
+            controlThreadFailure = thrown;
+            monitor.fail(new Failure(
+                    Reason.ABORTED, List.of(rank), "rank " + rank + " failed on its control thread: " + thrown));
+        }
     }
 
     @Override
@@ -164,7 +195,37 @@ public final class GroupEndpoint implements FailureDetector {
 
         @Override
         public void schedule(long delayNanos, Runnable task) {
-            plane.network.schedule(delayNanos, task);
+            // A long delay runs in parts, so that no timer keeps a group in memory after it has been left.
+            long part = Math.min(delayNanos, MAX_TIMER_NANOS);
+            plane.network.schedule(part, () -> {
+                if (part == delayNanos) {
+                    task.run();
+                } else if (plane.group(id) != null) {
+                    schedule(delayNanos - part, task);
+                }
+            });
+        }
+
+        @Override
+        public List<Integer> members() {
+            return members;
+        }
+
+        @Override
+        public @Nullable Stall stallElsewhere() {
+            for (GroupEndpoint other : plane.groups()) {
+                Stall stall = other.id == id ? null : other.monitor.currentStall();
+                if (stall != null && stall.blocking()) {
+                    return new Stall(
+                            stall.call(),
+                            stall.description(),
+                            stall.awaited().stream().map(other::memberNumber).toList(),
+                            stall.waitedNanos(),
+                            true,
+                            "");
+                }
+            }
+            return null;
         }
     }
 }

@@ -2,8 +2,8 @@ package dev.ringway.internal.health.control;
 
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.internal.health.Failure;
-import dev.ringway.internal.health.MonitorMessage;
 import dev.ringway.internal.health.Quorum;
+import dev.ringway.internal.health.monitor.MonitorMessage;
 import dev.ringway.internal.support.Host;
 import dev.ringway.internal.support.net.Handshake;
 import dev.ringway.internal.support.net.WireReader;
@@ -81,7 +81,8 @@ final class MessageCodec {
     private static void put(MonitorMessage message, WireWriter out) {
         switch (message) {
             case MonitorMessage.Ready n -> out.put(1).put(n.distance()).put(n.reply());
-            case MonitorMessage.Failed n -> put(n.failure(), out.put(2)).put(n.certain());
+            case MonitorMessage.Failed n ->
+                put(n.failure(), out.put(2)).put(n.lost()).put(n.certain());
             case MonitorMessage.Leave n -> out.put(3).put(n.calls()).put(n.movedOn());
             case MonitorMessage.Query n -> out.put(4).put(n.call()).put(n.poll());
             case MonitorMessage.Answer n ->
@@ -91,7 +92,10 @@ final class MessageCodec {
                         .put(n.started())
                         .put(n.signature())
                         .put(n.description())
-                        .put(n.position());
+                        .put(n.position())
+                        .put(n.blockedIn().isBlocked())
+                        .put(n.blockedIn().call())
+                        .put(n.blockedIn().ranks());
             case MonitorMessage.Vote n -> out.put(6).put(n.excluded()).put(n.ended());
             case MonitorMessage.AskForVote _ -> out.put(7);
             case MonitorMessage.Decision n ->
@@ -106,7 +110,7 @@ final class MessageCodec {
     private static MonitorMessage message(WireReader in) throws IOException {
         return switch (in.getInt()) {
             case 1 -> new MonitorMessage.Ready(in.getInt(), in.getBoolean());
-            case 2 -> new MonitorMessage.Failed(failure(in), in.getBoolean());
+            case 2 -> new MonitorMessage.Failed(failure(in), in.getBoolean(), in.getBoolean());
             case 3 -> new MonitorMessage.Leave(in.getLong(), in.getBoolean());
             case 4 -> new MonitorMessage.Query(in.getLong(), in.getInt());
             case 5 ->
@@ -115,7 +119,8 @@ final class MessageCodec {
                         in.getLong(),
                         in.getLong(),
                         in.getString(),
-                        in.getString());
+                        in.getString(),
+                        new MonitorMessage.Blocked(in.getBoolean(), in.getLong(), in.getInts()));
             case 6 -> new MonitorMessage.Vote(in.getInts(), in.getInts());
             case 7 -> new MonitorMessage.AskForVote();
             case 8 -> new MonitorMessage.Decision(in.getInts(), new Quorum(in.getInt(), in.getBoolean()));

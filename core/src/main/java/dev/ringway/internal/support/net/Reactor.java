@@ -13,6 +13,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 
 /** One thread that serves sockets, tasks and timers. Any thread may hand it a task or close it. */
 public final class Reactor implements Executor, AutoCloseable {
@@ -23,6 +24,7 @@ public final class Reactor implements Executor, AutoCloseable {
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final PriorityQueue<Timer> timers =
             new PriorityQueue<>((a, b) -> a.at != b.at ? Long.signum(a.at - b.at) : Long.compare(a.order, b.order));
+    private Consumer<Throwable> onFailure = _ -> {};
     private long timersSet;
     private volatile boolean closed;
 
@@ -46,6 +48,11 @@ public final class Reactor implements Executor, AutoCloseable {
         timers.add(new Timer(Clock.nanoTime() + delayNanos, timersSet++, task));
     }
 
+    /** Sets what is told when a task throws, or the selector fails. Only the reactor's thread may call this. */
+    public void onFailure(Consumer<Throwable> handler) {
+        onFailure = handler;
+    }
+
     /** Registers a channel, which is closed with the reactor. Only the reactor's thread may call this. */
     SelectionKey register(SelectableChannel channel, int interest, Runnable onReady) throws IOException {
         return channel.configureBlocking(false).register(selector, interest, onReady);
@@ -55,7 +62,11 @@ public final class Reactor implements Executor, AutoCloseable {
         try (selector) {
             try {
                 while (!closed) {
-                    turn();
+                    try {
+                        turn();
+                    } catch (RuntimeException | Error e) {
+                        report(e);
+                    }
                 }
             } finally {
                 for (SelectionKey key : selector.keys()) {
@@ -67,6 +78,7 @@ public final class Reactor implements Executor, AutoCloseable {
             }
         } catch (IOException e) {
             Log.warn("the thread " + thread.getName() + " cannot serve its sockets, and stops", e);
+            report(e);
         }
     }
 
@@ -89,8 +101,18 @@ public final class Reactor implements Executor, AutoCloseable {
     private void guard(Runnable task) {
         try {
             task.run();
-        } catch (RuntimeException | OutOfMemoryError e) {
-            Log.warn("a task of the thread " + thread.getName() + " failed", e);
+        } catch (Throwable e) {
+            report(e);
+        }
+    }
+
+    private void report(Throwable failure) {
+        try {
+            onFailure.accept(failure);
+            Log.warn("a task of the thread " + thread.getName() + " failed", failure);
+        } catch (Throwable another) {
+            // Even the logger can fail, as it does without memory.
+            thread.getUncaughtExceptionHandler().uncaughtException(thread, another);
         }
     }
 

@@ -141,7 +141,7 @@ final class ShmLane implements Lane {
     @Override
     public boolean flush() {
         if (exposed != null && outgoing.refreshFramesRead() >= exposedUntilFrame) {
-            exposed.removeReader();
+            exposed.removeReader(true);
             exposed = null;
         }
         return exposed == null;
@@ -244,6 +244,8 @@ final class ShmLane implements Lane {
     public void revoke() {
         if (!flush()) {
             outgoing.revoke();
+            requireNonNull(exposed).removeReader(false);
+            exposed = null;
         }
     }
 

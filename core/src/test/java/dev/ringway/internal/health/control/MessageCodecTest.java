@@ -3,7 +3,7 @@ package dev.ringway.internal.health.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.ringway.internal.health.MonitorMessage;
+import dev.ringway.internal.health.monitor.MonitorMessage;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;

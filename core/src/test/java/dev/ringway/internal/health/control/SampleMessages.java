@@ -2,8 +2,8 @@ package dev.ringway.internal.health.control;
 
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.internal.health.Failure;
-import dev.ringway.internal.health.MonitorMessage;
 import dev.ringway.internal.health.Quorum;
+import dev.ringway.internal.health.monitor.MonitorMessage;
 import dev.ringway.internal.support.Host;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -39,10 +39,16 @@ public final class SampleMessages {
                             new ControlMessage.Report("text")),
                     Stream.of(
                                     new MonitorMessage.Ready(4, true),
-                                    new MonitorMessage.Failed(FAILURE, true),
+                                    new MonitorMessage.Failed(FAILURE, true, false),
                                     new MonitorMessage.Leave(1L << 40, true),
                                     new MonitorMessage.Query(6, 7),
-                                    new MonitorMessage.Answer(new MonitorMessage.Query(6, 7), 8, 9, "what", "where"),
+                                    new MonitorMessage.Answer(
+                                            new MonitorMessage.Query(6, 7),
+                                            8,
+                                            9,
+                                            "what",
+                                            "where",
+                                            new MonitorMessage.Blocked(true, 10, List.of(3))),
                                     new MonitorMessage.Vote(List.of(1, 2), List.of(2)),
                                     new MonitorMessage.AskForVote(),
                                     new MonitorMessage.Decision(List.of(0, 3), new Quorum(1, true)),

@@ -9,10 +9,10 @@ import dev.ringway.internal.call.CallHistory;
 import dev.ringway.internal.call.FlightRecorder;
 import dev.ringway.internal.health.CallLog;
 import dev.ringway.internal.health.LocalFailureDetector;
-import dev.ringway.spi.Backend;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.Work;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
@@ -30,8 +30,18 @@ public final class HandOffStress {
     private HandOffStress() {}
 
     /** Counts its calls in a plain field, as real back ends keep their state. */
-    static class CountingBackend implements Backend, Work {
+    static class CountingBackend implements Dispatcher, Work {
         int calls;
+
+        @Override
+        public long framesWith(List<Integer> ranks) {
+            return 0;
+        }
+
+        @Override
+        public String describeUnreceived() {
+            return "";
+        }
 
         @Override
         public boolean supports(Call call) {
@@ -61,7 +71,7 @@ public final class HandOffStress {
         final CountingBackend backend = new CountingBackend();
         final FlightRecorder recorder = new FlightRecorder(0);
         final Driver driver = new Driver(0, backend, recorder, new LocalFailureDetector(0, 1, TIMEOUT), TIMEOUT, false);
-        final CallQueue queue = new CallQueue(driver);
+        final CallQueue queue = driver.queue;
 
         Task barrier() {
             Task task = new Task();
@@ -85,20 +95,27 @@ public final class HandOffStress {
 
         @Actor
         public void progressThread() {
-            queue.step(0);
+            if (driver.tryLock(Driver.Holder.STEP)) {
+                queue.step(0);
+                driver.unlock();
+            }
         }
 
         @Actor
         public void caller(II_Result result) {
             result.r1 = -1;
-            if (!driver.hasQueuedTasks()) {
-                driver.run(barrier());
-                result.r1 = backend.calls;
+            if (driver.tryLock(Driver.Holder.COLLECTIVE)) {
+                if (!driver.hasQueuedTasks()) {
+                    driver.run(barrier());
+                    result.r1 = backend.calls;
+                }
+                driver.unlock();
             }
         }
 
         @Arbiter
         public void count(II_Result result) {
+            queue.step(0);
             result.r2 = backend.calls;
         }
     }

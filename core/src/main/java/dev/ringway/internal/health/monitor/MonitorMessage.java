@@ -1,5 +1,7 @@
-package dev.ringway.internal.health;
+package dev.ringway.internal.health.monitor;
 
+import dev.ringway.internal.health.Failure;
+import dev.ringway.internal.health.Quorum;
 import java.util.List;
 
 /** What the monitors of a group tell each other. Ranks are the group's. */
@@ -18,9 +20,10 @@ public sealed interface MonitorMessage {
     /**
      * The group has failed.
      *
-     * @param certain whether the ranks of a {@code PEER_LOST} are known to have ended
+     * @param lost whether the ranks of a {@code PEER_LOST} are gone, rather than only out of a lane's reach
+     * @param certain whether they are known to have ended
      */
-    record Failed(Failure failure, boolean certain) implements MonitorMessage {}
+    record Failed(Failure failure, boolean lost, boolean certain) implements MonitorMessage {}
 
     /**
      * The sender has closed the group.
@@ -43,8 +46,18 @@ public sealed interface MonitorMessage {
      * @param started how many collectives the sender has started
      * @param signature the signature of the call in question, or 0 if that is unknown
      */
-    record Answer(Query query, long started, long signature, String description, String position)
+    record Answer(Query query, long started, long signature, String description, String position, Blocked blockedIn)
             implements MonitorMessage {}
+
+    /**
+     * What a rank's thread has been blocked on for some time.
+     *
+     * @param call the number of a collective, or 0 for a message or for a call of another group
+     * @param ranks whom it waits for, or none if any rank will do
+     */
+    record Blocked(boolean isBlocked, long call, List<Integer> ranks) {
+        public static final Blocked NOT = new Blocked(false, 0, List.of());
+    }
 
     /**
      * Tells the leader that the sender is in {@code shrink}, which ranks it has excluded, and which of those are known

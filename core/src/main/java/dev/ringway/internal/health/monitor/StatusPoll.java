@@ -1,4 +1,4 @@
-package dev.ringway.internal.health;
+package dev.ringway.internal.health.monitor;
 
 import dev.ringway.internal.support.TextFormat;
 import java.util.Comparator;
@@ -45,6 +45,16 @@ final class StatusPoll {
         return asked.stream()
                 .filter(rank -> !answers.containsKey(rank) || answers.get(rank).started() < call)
                 .toList();
+    }
+
+    /** Returns the ranks of a deadlock that holds this rank up, or none. */
+    List<Integer> deadlock() {
+        return new WaitGraph(
+                        answers,
+                        asked.stream()
+                                .filter(rank -> !states.excluded.contains(rank))
+                                .toList())
+                .cycleBehind(states.rank);
     }
 
     /** Returns one indented line for each set of ranks that are in the same place. */

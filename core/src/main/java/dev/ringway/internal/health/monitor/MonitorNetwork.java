@@ -1,4 +1,8 @@
-package dev.ringway.internal.health;
+package dev.ringway.internal.health.monitor;
+
+import dev.ringway.internal.health.Stall;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a {@link GroupMonitor} reaches the other ranks of its group, and its clock. Called only on the monitor's thread.
@@ -16,5 +20,16 @@ public interface MonitorNetwork {
     /** Returns the time in nanoseconds from any origin. */
     long now();
 
+    /** Runs a task after a delay. It may be dropped if this rank has left the group by then. */
     void schedule(long delayNanos, Runnable task);
+
+    /** Returns each rank's number in the job. */
+    List<Integer> members();
+
+    /**
+     * Returns what this process is stalled in within another of its groups, with the awaited ranks as numbers in the
+     * job, or null.
+     */
+    @Nullable
+    Stall stallElsewhere();
 }

@@ -1,14 +1,21 @@
-package dev.ringway.internal.health;
+package dev.ringway.internal.health.monitor;
 
 import dev.ringway.CollectiveException.Reason;
+import dev.ringway.internal.health.CallLog;
+import dev.ringway.internal.health.Failure;
+import dev.ringway.internal.health.JobRanks;
+import dev.ringway.internal.health.Stall;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.TextFormat;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +31,12 @@ final class StallDetector {
     /** How long the last messages of a rank that has left may take to arrive. */
     private static final long GRACE_NANOS = 500_000_000;
 
+    /** In a larger group, a rank that has been polled leaves the warning to the one that polled it. */
+    private static final int MAX_RANKS_THAT_ALL_WARN = 16;
+
+    /** How long a report of a stall stays true. The driver repeats it several times as often. */
+    private static final long FRESH_NANOS = 5 * Stall.REPORT_NANOS;
+
     private final RankStates states;
     private final MonitorNetwork network;
     private final CallLog calls;
@@ -36,6 +49,8 @@ final class StallDetector {
     private long warnedOfCall;
     private long quietUntil;
     private boolean timingOut;
+    private @Nullable Stall latest;
+    private long latestAt;
 
     StallDetector(
             RankStates states,
@@ -51,7 +66,21 @@ final class StallDetector {
         this.quietUntil = network.now();
     }
 
+    /** Returns the stall that this rank is in now, or null. Of several, it is one that a thread is blocked on. */
+    @Nullable
+    Stall current() {
+        boolean over = latest == null
+                || network.now() - latestAt > FRESH_NANOS
+                || (latest.call() > 0 && calls.completed() >= latest.call());
+        return over ? null : latest;
+    }
+
     void stalled(Stall stall) {
+        Stall before = current();
+        if (stall.blocking() || before == null || !before.blocking()) {
+            latest = stall;
+            latestAt = network.now();
+        }
         long waited = stall.waitedNanos();
         Failure missingRank = missingRank(stall, waited);
         if (missingRank != null) {
@@ -64,7 +93,10 @@ final class StallDetector {
                     IntStream.concat(
                             states.neighbours(), stall.awaited().stream().mapToInt(Integer::intValue)));
         } else {
-            stall.awaited().stream()
+            // Only a link tells that a rank has left. A receive from any rank needs more of them once all linked ranks
+            // have.
+            boolean asksAll = stall.awaited().isEmpty() && states.others().noneMatch(network::isLinked);
+            (asksAll ? states.others().boxed() : stall.awaited().stream())
                     .filter(rank -> rank != states.rank && !network.isLinked(rank))
                     .forEach(rank -> network.send(rank, new MonitorMessage.Query(0, 0)));
         }
@@ -74,16 +106,21 @@ final class StallDetector {
             timingOut = true;
             pollStatus(
                     stall.call(),
-                    concerned(stall),
+                    everyone(),
                     poll -> fail.accept(new Failure(
                             Reason.TIMEOUT,
-                            late(stall, poll),
+                            poll.deadlock().isEmpty() ? late(stall, poll) : poll.deadlock(),
                             describe(stall, waited, poll)
-                                    + "\nIf ranks can be this far apart, raise RINGWAY_TIMEOUT")));
+                                    + (poll.deadlock().isEmpty()
+                                            ? "\nIf ranks can be this far apart, raise RINGWAY_TIMEOUT"
+                                            : ""))));
         } else if (waited >= timeouts.warnNanos() + turn && needsWarning(stall)) {
             warnedOfCall = Math.max(warnedOfCall, stall.call());
             quietUntil = network.now() + timeouts.warnNanos();
-            pollStatus(stall.call(), concerned(stall), poll -> Log.warn(describe(stall, waited, poll)));
+            pollStatus(
+                    stall.call(),
+                    everyone(),
+                    poll -> Log.warn(JobRanks.explain(describe(stall, waited, poll), network.members())));
         }
     }
 
@@ -91,9 +128,10 @@ final class StallDetector {
         return !timingOut && (stall.call() > 0 ? stall.call() > warnedOfCall : network.now() - quietUntil >= 0);
     }
 
-    /** Returns the failure of a call that needs a rank which has left, if it does. */
+    /** Returns the failure of a call that needs ranks which have left, if it does. */
     private @Nullable Failure missingRank(Stall stall, long waited) {
         boolean anyWillDo = stall.call() == 0 && stall.awaited().isEmpty();
+        Map<String, List<Integer>> neededByText = new LinkedHashMap<>();
         for (Map.Entry<Integer, RankStates.Departure> left : states.departures.entrySet()) {
             RankStates.Departure departure = left.getValue();
             boolean overdue = Math.min(waited, network.now() - departure.at()) >= GRACE_NANOS;
@@ -104,15 +142,28 @@ final class StallDetector {
                                     ? states.others().findAny().isEmpty()
                                     : stall.awaited().contains(left.getKey()));
             if (needed) {
-                return new Failure(
-                        Reason.PEER_LOST,
-                        List.of(left.getKey()),
-                        "rank " + left.getKey() + " " + departure.text() + ", but rank " + states.rank
-                                + " needs it for " + (stall.call() > 0 ? "call " + stall.call() + ", " : "")
-                                + stall.description());
+                neededByText
+                        .computeIfAbsent(departure.text(), _ -> new ArrayList<>())
+                        .add(left.getKey());
+            } else if (anyWillDo) {
+                return null;
             }
         }
-        return null;
+        List<Integer> ranks =
+                neededByText.values().stream().flatMap(List::stream).sorted().toList();
+        if (ranks.isEmpty()) {
+            return null;
+        }
+        return new Failure(
+                Reason.PEER_LOST,
+                ranks,
+                neededByText.entrySet().stream()
+                                .map(left -> TextFormat.ranks(left.getValue()) + " " + left.getKey())
+                                .collect(Collectors.joining("; "))
+                        + ", but rank " + states.rank + " needs "
+                        + (ranks.size() == 1 ? "it" : anyWillDo ? "one of them" : "them") + " for "
+                        + (stall.call() > 0 ? "call " + stall.call() + ", " : "") + stall.description()
+                        + (stall.unreceived().isEmpty() ? "" : ". It holds " + stall.unreceived()));
     }
 
     /** Asks ranks which collective they made under a call number, even if they have been asked before. */
@@ -134,13 +185,42 @@ final class StallDetector {
         if (query.poll() != 0) {
             warnedOfCall = Math.max(warnedOfCall, query.call());
         }
+        if (query.poll() != 0 && states.size > MAX_RANKS_THAT_ALL_WARN) {
+            quietUntil = network.now() + timeouts.warnNanos();
+        }
         CallLog.Entry entry = calls.entry(query.call());
         return new MonitorMessage.Answer(
                 query,
                 calls.started(),
                 entry == null ? 0 : entry.signature(),
                 entry == null ? "" : entry.description(),
-                query.poll() == 0 ? "" : calls.position());
+                query.poll() == 0 ? "" : calls.position() + describeOwnWait(),
+                query.poll() == 0 ? MonitorMessage.Blocked.NOT : blocked());
+    }
+
+    private String describeOwnWait() {
+        Stall own = current();
+        Stall elsewhere = network.stallElsewhere();
+        return (own != null && own.call() == 0 ? "; waits in " + own.description() : "")
+                + (elsewhere != null ? "; waits in another group, in " + elsewhere.description() : "")
+                + (own != null && !own.unreceived().isEmpty() ? "; holds " + own.unreceived() : "");
+    }
+
+    /** Returns what a thread is blocked on. A wait that has only just begun may end as soon, and does not count. */
+    private MonitorMessage.Blocked blocked() {
+        long minNanos = Math.min(GRACE_NANOS, Math.min(timeouts.warnNanos(), timeouts.timeoutNanos()) / 2);
+        Stall own = current();
+        if (own != null && own.blocking() && own.waitedNanos() >= minNanos) {
+            return new MonitorMessage.Blocked(true, own.call(), own.awaited());
+        }
+        Stall elsewhere = network.stallElsewhere();
+        List<Integer> ranks = elsewhere == null || elsewhere.waitedNanos() < minNanos
+                ? List.of()
+                : elsewhere.awaited().stream()
+                        .map(network.members()::indexOf)
+                        .filter(rank -> rank >= 0)
+                        .toList();
+        return ranks.isEmpty() ? MonitorMessage.Blocked.NOT : new MonitorMessage.Blocked(true, 0, ranks);
     }
 
     void receive(int from, MonitorMessage.Answer answer) {
@@ -173,17 +253,12 @@ final class StallDetector {
         poll.receive(states.rank, answer(query));
     }
 
-    private List<Integer> concerned(Stall stall) {
-        return stall.call() > 0 || stall.awaited().isEmpty()
-                ? IntStream.range(0, states.size).boxed().toList()
-                : Stream.concat(Stream.of(states.rank), stall.awaited().stream())
-                        .distinct()
-                        .sorted()
-                        .toList();
+    private List<Integer> everyone() {
+        return IntStream.range(0, states.size).boxed().toList();
     }
 
     private List<Integer> late(Stall stall, StatusPoll poll) {
-        List<Integer> behind = poll.behind(stall.call());
+        List<Integer> behind = stall.call() > 0 ? poll.behind(stall.call()) : List.of();
         if (!behind.isEmpty()) {
             return behind;
         }
@@ -192,6 +267,17 @@ final class StallDetector {
 
     private String describe(Stall stall, long waited, StatusPoll poll) {
         return "rank " + states.rank + " has waited " + TextFormat.duration(waited) + " in " + stall.title() + " for "
-                + TextFormat.ranks(late(stall, poll)) + ":" + poll.lines();
+                + TextFormat.ranks(late(stall, poll)) + ":" + poll.lines() + describeDeadlock(poll.deadlock());
+    }
+
+    private static String describeDeadlock(List<Integer> cycle) {
+        if (cycle.isEmpty()) {
+            return "";
+        }
+        return "\nThis is a deadlock: rank " + cycle.getFirst() + " waits for "
+                + Stream.concat(cycle.stream().skip(1), Stream.of(cycle.getFirst()))
+                        .map(rank -> "rank " + rank)
+                        .collect(Collectors.joining(", which waits for "))
+                + ". Compare their tags and the order of their calls; ranks that send to each other need sendReceive or async()";
     }
 }

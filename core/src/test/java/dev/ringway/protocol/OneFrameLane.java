@@ -1,17 +1,17 @@
-package dev.ringway.internal.transport;
+package dev.ringway.protocol;
 
 import dev.ringway.internal.memory.HostBuffer;
 import dev.ringway.internal.spi.Lane;
 import java.lang.foreign.Arena;
 
-/** The lane from a rank to itself, which holds one frame. One thread at a time uses it. */
-public final class LoopbackLane implements Lane {
+/** A lane in one direction, which holds one frame. One thread at a time uses it. */
+final class OneFrameLane implements Lane {
     private final HostBuffer frame;
     private long stamp;
     private long position;
     private long length = -1;
 
-    public LoopbackLane(Arena arena) {
+    OneFrameLane(Arena arena) {
         frame = HostBuffer.allocate(arena, 32 << 10);
     }
 

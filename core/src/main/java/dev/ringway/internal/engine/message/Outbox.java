@@ -1,16 +1,21 @@
-package dev.ringway.internal.engine;
+package dev.ringway.internal.engine.message;
+
+import static java.util.Objects.requireNonNull;
 
 import dev.ringway.DataType;
 import dev.ringway.internal.memory.HostBuffer;
 import dev.ringway.internal.spi.Lane;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The frames that wait to go to one peer, and the long messages that wait for its answer. Owned by the mailbox. */
 final class Outbox {
     private final ArrayDeque<Transfer> queue = new ArrayDeque<>();
-    private final List<Transfer> offered = new ArrayList<>();
+    // The newest offer is kept apart from the others, so that a blocking send allocates nothing.
+    private @Nullable Transfer newestOffer;
+    private final Map<Long, Transfer> olderOffers = new HashMap<>();
     private final long[] offeredBytes = new long[1];
     private final HostBuffer length = HostBuffer.wrapArray(offeredBytes, 1, DataType.INT64);
     private long offers;
@@ -21,19 +26,22 @@ final class Outbox {
         transfer.doneBytes = 0;
         if (frame == Transfer.Frame.OFFER) {
             transfer.offer = offers++;
-            offered.add(transfer);
+            if (newestOffer != null) {
+                olderOffers.put(newestOffer.offer, newestOffer);
+            }
+            newestOffer = transfer;
         }
         queue.add(transfer);
     }
 
     /** Returns the message of an offer that the peer has accepted. */
     Transfer accepted(long offer) {
-        for (int i = 0; i < offered.size(); i++) {
-            if (offered.get(i).offer == offer) {
-                return offered.remove(i);
-            }
+        Transfer newest = newestOffer;
+        if (newest != null && newest.offer == offer) {
+            newestOffer = null;
+            return newest;
         }
-        throw new IllegalStateException("offer " + offer + " was accepted but never made");
+        return requireNonNull(olderOffers.remove(offer), "an offer was accepted but never made");
     }
 
     boolean isEmpty() {
@@ -70,12 +78,14 @@ final class Outbox {
             }
             head.doneBytes += carriesData ? sent : 0;
             head.allSent = !carriesData || head.doneBytes == head.bytes;
-            head.moved = true;
+            head.noteProgress();
             moved = true;
         }
         if (head.allSent && lane.flush()) {
             queue.remove();
-            head.finished = carriesData;
+            if (carriesData) {
+                head.finish();
+            }
             return true;
         }
         return moved;

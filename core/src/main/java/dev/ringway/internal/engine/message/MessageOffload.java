@@ -1,4 +1,4 @@
-package dev.ringway.internal.engine;
+package dev.ringway.internal.engine.message;
 
 import dev.ringway.Buffer;
 import dev.ringway.spi.Operation;

@@ -1,14 +1,17 @@
-package dev.ringway.internal.health;
+package dev.ringway.internal.health.monitor;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ringway.CollectiveException.Reason;
+import dev.ringway.internal.health.CallLog;
+import dev.ringway.internal.health.Disconnect;
+import dev.ringway.internal.health.Failure;
+import dev.ringway.internal.health.Quorum;
+import dev.ringway.internal.health.Stall;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.TextFormat;
-import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -79,12 +82,8 @@ public final class GroupMonitor {
 
     public void start() {
         startup.advance();
-        // The timer outlives most groups, and must not keep them in memory.
-        WeakReference<GroupMonitor> self = new WeakReference<>(this);
         if (!startup.outcome.isDone()) {
-            network.schedule(
-                    timeouts.timeoutNanos(),
-                    () -> Optional.ofNullable(self.get()).ifPresent(GroupMonitor::timeStartupOut));
+            network.schedule(timeouts.timeoutNanos(), this::timeStartupOut);
         }
         review();
     }
@@ -137,6 +136,7 @@ public final class GroupMonitor {
         } else {
             fail(new MonitorMessage.Failed(
                     new Failure(Reason.PEER_LOST, List.of(rank), "rank " + rank + " " + disconnect.text()),
+                    true,
                     disconnect.certain()));
         }
         review();
@@ -145,6 +145,11 @@ public final class GroupMonitor {
     /** Notes that another rank has declared this one lost, and will ignore its messages. */
     public void evicted(String text) {
         fail(new Failure(Reason.PEER_LOST, List.of(states.rank), "rank " + states.rank + " " + text));
+    }
+
+    /** Returns the stall that this rank is in now, or null. */
+    public @Nullable Stall currentStall() {
+        return stalls.current();
     }
 
     public void stalled(Stall stall) {
@@ -166,20 +171,21 @@ public final class GroupMonitor {
             fail(symptom);
         }
         network.schedule(SUSPICION_NANOS, () -> {
+            // The control link of a rank that had died would have closed by now, so its ranks do not count as lost.
             if (failure.get() == null) {
-                fail(symptom);
+                fail(new MonitorMessage.Failed(symptom, false, false));
             }
         });
         review();
     }
 
     public void fail(Failure cause) {
-        fail(new MonitorMessage.Failed(cause, false));
+        fail(new MonitorMessage.Failed(cause, true, false));
     }
 
     private void fail(MonitorMessage.Failed report) {
         Failure cause = report.failure();
-        if (cause.reason() == Reason.PEER_LOST) {
+        if (cause.reason() == Reason.PEER_LOST && report.lost()) {
             cause.ranks().stream()
                     .filter(rank -> rank != states.rank)
                     .forEach(rank -> states.exclude(rank, report.certain()));
@@ -190,7 +196,8 @@ public final class GroupMonitor {
         Failure first = latch(cause);
         if (announced == null) {
             boolean certain = !first.ranks().isEmpty() && states.ended.containsAll(first.ranks());
-            MonitorMessage.Failed announcement = new MonitorMessage.Failed(first, certain);
+            MonitorMessage.Failed announcement = new MonitorMessage.Failed(
+                    first, first.equals(cause) ? report.lost() : states.excluded.containsAll(first.ranks()), certain);
             announced = announcement;
             Log.debug("the group of rank " + states.rank + " failed: " + first);
             states.neighbours().forEach(rank -> network.send(rank, announcement));

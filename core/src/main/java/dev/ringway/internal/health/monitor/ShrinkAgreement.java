@@ -1,8 +1,10 @@
-package dev.ringway.internal.health;
+package dev.ringway.internal.health.monitor;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.CollectiveException.Reason;
+import dev.ringway.internal.health.Failure;
+import dev.ringway.internal.health.Quorum;
 import dev.ringway.internal.support.TextFormat;
 import java.util.Collections;
 import java.util.HashSet;

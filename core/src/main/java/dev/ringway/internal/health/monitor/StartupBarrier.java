@@ -1,4 +1,4 @@
-package dev.ringway.internal.health;
+package dev.ringway.internal.health.monitor;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
