@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Seeded simulations of faults. The long form runs more seeds, and {@code -Dringway.firstSeed} repeats one. */
@@ -68,6 +69,13 @@ class SimulationTest {
                     .as("runs in which the fault struck every rank")
                     .isGreaterThan(runs / 2);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1190, LONG_PAUSE", "1252, KILLS"})
+    void rareOrdersOfEventsEndWell(long seed, Fault fault) {
+        simulate(seed, fault);
+        judge(fault);
     }
 
     @Test

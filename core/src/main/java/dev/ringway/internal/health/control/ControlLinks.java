@@ -65,6 +65,9 @@ final class ControlLinks {
     private final Map<Integer, Disconnect> disconnects = new HashMap<>();
     private long lastHeartbeatNanos;
 
+    /** Until then, the others may have given this rank up and finished the job, with no link on which to tell it. */
+    private boolean heardAnyone;
+
     /** Is set once this rank has begun to close its links. */
     private @Nullable Runnable onAllClosed;
 
@@ -206,6 +209,7 @@ final class ControlLinks {
         peer.heardAtNanos = network.nanoTime();
         if (!peer.heard) {
             peer.heard = true;
+            heardAnyone = true;
             peer.waiting.forEach(Runnable::run);
             peer.waiting.clear();
         }
@@ -227,7 +231,7 @@ final class ControlLinks {
         if (!peer.heard) {
             return new Disconnect(
                     Disconnect.Kind.ABSENT,
-                    sameHost,
+                    sameHost && heardAnyone,
                     "(" + peer.member() + ") cannot be reached at "
                             + Addresses.text(peer.member().address()) + " ("
                             + cause.getMessage() + "): it has ended"

@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Each rank sends a vote to its <i>leader</i>, the lowest rank that it has not excluded. The leader decides once
  * every rank that no voter has excluded has voted. If a leader dies while it announces the decision, there are two
  * cases. The decision may reach the next leader, because a rank that knows it answers with it instead of voting.
- * Otherwise it reaches no survivor, because a rank accepts a decision only from its own leader. So all survivors get
- * the same decision. It may include ranks that have died since. The new group then fails to start, and is shrunk in
- * turn.
+ * Otherwise it reaches no survivor, because a rank accepts only a decision that its own leader has made. So all
+ * survivors get the same decision. It may include ranks that have died since. The new group then fails to start, and is
+ * shrunk in turn.
  */
 final class ShrinkAgreement {
     final CompletableFuture<GroupMonitor.Survivors> outcome = new CompletableFuture<>();
@@ -83,7 +83,10 @@ final class ShrinkAgreement {
                         .forEach(rank -> states.exclude(rank, vote.ended().contains(rank)));
                 review();
             }
-            case MonitorMessage.Decision _ when obeys(from) -> conclude(message);
+            // A rank that moves on relays its leader's decision, which may get here before the leader's own message, or
+            // instead of it.
+            case MonitorMessage.Decision decision
+            when obeys(from) || decision.survivors().getFirst() == leader() -> conclude(message);
             case MonitorMessage.Denial denial
             when from == leader() || (obeys(from) && denial.failure().ranks().contains(states.rank)) ->
                 conclude(message);
