@@ -22,6 +22,7 @@
     <module>native/nccl-net</module>
     <module>libraries/arrays</module>
     <module>libraries/spark</module>
+    <module>libraries/torch</module>
     <module>cli</module>
     <module>packaging/bom</module>
   </modules>
@@ -62,6 +63,11 @@
       <dependency>
         <groupId>dev.ringway</groupId>
         <artifactId>ringway-gpu</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ringway</groupId>
+        <artifactId>ringway-torch</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -20,6 +20,11 @@
       </dependency>
       <dependency>
         <groupId>dev.ringway</groupId>
+        <artifactId>ringway-torch</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ringway</groupId>
         <artifactId>ringway-arrays</artifactId>
         <version>${project.version}</version>
       </dependency>

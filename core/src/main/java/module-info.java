@@ -10,7 +10,8 @@ module dev.ringway {
     // These four are shared among Ringway's own modules, which are released together. No promise covers them.
     exports dev.ringway.internal.bootstrap to
             dev.ringway.cli,
-            dev.ringway.gpu;
+            dev.ringway.gpu,
+            dev.ringway.torch;
     exports dev.ringway.internal.memory to
             dev.ringway.cli,
             dev.ringway.gpu,
@@ -23,6 +24,7 @@ module dev.ringway {
             dev.ringway.natives,
             dev.ringway.ncclnet,
             dev.ringway.ofi,
+            dev.ringway.torch,
             dev.ringway.ucc;
     exports dev.ringway.internal.support to
             dev.ringway.cli,
@@ -31,6 +33,7 @@ module dev.ringway {
             dev.ringway.natives,
             dev.ringway.ncclnet,
             dev.ringway.ofi,
+            dev.ringway.torch,
             dev.ringway.ucc;
 
     uses dev.ringway.internal.spi.TransportProvider;

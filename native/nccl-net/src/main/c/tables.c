@@ -2,14 +2,14 @@
  * The tables that NCCL and RCCL look up, v8 to v12. Their functions differ in a few parameters, which are evened out
  * here, and all lead to Java. A function that is the same as in the version before keeps that one's name.
  */
-#include "jvm.h"
+#include "calls.h"
 
 enum { SUCCESS = 0, SYSTEM_ERROR = 2, INTERNAL_ERROR = 3, LOG_WARN = 2 };
 
 #define CALL(function, ...) (java.function ? java.function(__VA_ARGS__) : INTERNAL_ERROR)
 
 static int init(logger_t *logger, void **context) {
-    const char *trouble = jvm_enter();
+    const char *trouble = calls_bind();
     if (trouble && logger) {
         logger(LOG_WARN, ~0UL, "ringway", 0, "NET/Ringway: init: %s", trouble);
     }

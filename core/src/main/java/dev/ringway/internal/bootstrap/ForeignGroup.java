@@ -1,16 +1,22 @@
 package dev.ringway.internal.bootstrap;
 
 import dev.ringway.Group;
+import dev.ringway.Rendezvous;
+import dev.ringway.internal.bootstrap.launcher.LauncherEnvironment;
+import dev.ringway.internal.bootstrap.launcher.Placement;
 import dev.ringway.internal.bootstrap.store.StoreClient;
 import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.engine.algorithm.AlgorithmRules;
 import dev.ringway.internal.group.Job;
 import dev.ringway.internal.health.control.MemberTable;
+import dev.ringway.internal.support.Addresses;
 import dev.ringway.internal.support.Backoff;
 import dev.ringway.internal.support.Deadline;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.spi.BackendProvider;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +57,47 @@ public final class ForeignGroup {
             }
             return store.await(key, deadline.left());
         }
+    }
+
+    /**
+     * Returns a rendezvous under one key of the store at {@code MASTER_ADDR}, which PyTorch's rank 0 or torchrun
+     * serves.
+     */
+    public static Rendezvous storeRendezvous(Map<String, String> environment, String key) {
+        Placement placement = LauncherEnvironment.place(new Variables(environment), false);
+        if (!(placement.meetingPoint() instanceof Placement.Store store)) {
+            throw new IllegalArgumentException(
+                    "a PyTorch job needs RANK, a WORLD_SIZE of 2 or more, MASTER_ADDR and MASTER_PORT");
+        }
+        if (placement.rank() == 0 && !store.agent()) {
+            throw new IllegalArgumentException(
+                    "without torchrun, rank 0 serves PyTorch's store, so it must be a Python rank");
+        }
+        Duration timeout = Settings.of(environment).timeout();
+        return new Rendezvous() {
+            private boolean counted;
+
+            @Override
+            public void publish(byte[] invitation) throws IOException {
+                var _ = exchange(store.address(), key, invitation, Deadline.after(timeout));
+            }
+
+            @Override
+            public Optional<byte[]> fetch(Duration limit) throws IOException {
+                try (StoreClient client = connect(store.address(), Deadline.after(limit))) {
+                    if (!counted) {
+                        client.add("init/", 1);
+                        counted = true;
+                    }
+                    return client.await(key, limit);
+                }
+            }
+
+            @Override
+            public String toString() {
+                return "PyTorch's store at " + Addresses.text(store.address());
+            }
+        };
     }
 
     /** Waits for the store, as Python takes longer to start than Java. */

@@ -1,12 +1,12 @@
 package dev.ringway.internal.bootstrap;
 
-import dev.ringway.internal.bootstrap.launcher.LauncherEnvironment;
 import dev.ringway.internal.bootstrap.launcher.Placement;
 import dev.ringway.internal.bootstrap.launcher.ProcessAncestry;
 import dev.ringway.internal.bootstrap.rendezvous.Invitation;
 import dev.ringway.internal.bootstrap.rendezvous.InvitationChannel;
 import dev.ringway.internal.bootstrap.rendezvous.RendezvousClient;
 import dev.ringway.internal.bootstrap.rendezvous.StoreChannel;
+import dev.ringway.internal.bootstrap.rendezvous.TokenDescriptor;
 import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.config.UserFolder;
 import dev.ringway.internal.health.control.ControlMessage;
@@ -59,17 +59,13 @@ public final class JobInspector {
                 .toList();
     }
 
-    /** Asks a rank on this host, with the token that its environment leads to, if its job is wanted. */
+    /**
+     * Asks a rank on this host, with the token that it shows or that its environment leads to, if its job is wanted.
+     */
     public static Optional<Report> ask(RankProcess rank, LongPredicate wanted) throws IOException {
         Settings settings = Settings.of(rank.environment());
         Variables variables = settings.variables();
-        String token = variables.parse("TORCHELASTIC_USE_AGENT_STORE", "false", Variables::flag)
-                ? RendezvousClient.credentialsFor(
-                                invitationOf(InvitationChannel.of(
-                                        LauncherEnvironment.place(variables, false), settings, null)),
-                                settings)
-                        .token()
-                : UserFolder.token(variables);
+        String token = TokenDescriptor.read(rank.pid(), rank.port()).orElseGet(() -> UserFolder.token(variables));
         Deadline deadline = Deadline.after(TIMEOUT);
         List<InetAddress> addresses = Stream.concat(
                         Stream.of(InetAddress.getLoopbackAddress()), Stream.ofNullable(settings.address()))

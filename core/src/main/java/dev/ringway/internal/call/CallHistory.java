@@ -15,7 +15,7 @@ public final class CallHistory implements CallLog {
 
     /** The classes whose stack frames are not the program's own. */
     private static final String LIBRARY_CLASSES =
-            "(java|jdk|sun|dev\\.ringway\\.(internal|gpu))\\..*|dev\\.ringway\\.(Group|(Async)?Collectives)";
+            "(java|jdk|sun|dev\\.ringway\\.(internal|gpu|torch))\\..*|dev\\.ringway\\.(Group|(Async)?Collectives)";
 
     private final FlightRecorder recorder;
     private final FlightRecorder.Ring collectives;
@@ -90,7 +90,9 @@ public final class CallHistory implements CallLog {
             position += "; " + (open == 1 ? "one message is" : open + " messages are") + " open, and the last is "
                     + title(messages, "message", lastMessage);
         }
-        return position + sourceLineOf(requireNonNull(recorder.lastCaller.get()));
+        Thread caller = requireNonNull(recorder.lastCaller.get());
+        // A thread that has only joined may have handed the group to another.
+        return caller.isAlive() || started() + lastMessage > 0 ? position + sourceLineOf(caller) : position;
     }
 
     /** Returns where a thread is now in the program's own code. */

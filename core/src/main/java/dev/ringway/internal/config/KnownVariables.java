@@ -39,6 +39,7 @@ public final class KnownVariables {
             "STORE",
             "TIMEOUT",
             "TOKEN",
+            "TORCH_BLOCKING_WAIT",
             "TRANSPORT",
             "UCC_BLOCKING_WAIT",
             "UCC_GPU_AWARE",

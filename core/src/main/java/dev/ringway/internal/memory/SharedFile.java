@@ -2,6 +2,8 @@ package dev.ringway.internal.memory;
 
 import dev.ringway.DataType;
 import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.Threads;
+import dev.ringway.internal.support.Uninterruptibles;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -14,10 +16,13 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 
 /**
  * Shared memory without a name. The file is unlinked as it is opened, so a crash leaves nothing behind, and another
@@ -47,9 +52,23 @@ public final class SharedFile implements AutoCloseable {
         this.handle = handle;
         this.channel = channel;
         this.arena = Arena.ofShared();
-        MemorySegment whole = channel.map(FileChannel.MapMode.READ_WRITE, 0, HEADER_BYTES + handle.bodyBytes(), arena);
+        MemorySegment whole = map(channel, HEADER_BYTES + handle.bodyBytes(), arena);
         this.header = whole.asSlice(0, HEADER_BYTES).asByteBuffer().order(ByteOrder.nativeOrder());
         this.body = HostBuffer.wrap(whole.asSlice(HEADER_BYTES), DataType.INT8);
+    }
+
+    /** Maps a file on a thread of its own, because the JDK leaks the mapping if its thread is interrupted meanwhile. */
+    private static MemorySegment map(FileChannel channel, long bytes, Arena arena) throws IOException {
+        FutureTask<MemorySegment> mapping =
+                new FutureTask<>(() -> channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes, arena));
+        Thread thread = Threads.daemon("ringway-map").start(mapping);
+        if (!Uninterruptibles.await(Duration.ofMinutes(1), thread::join)) {
+            throw new IOException("mapping it takes over a minute");
+        }
+        if (mapping.state() != Future.State.SUCCESS) {
+            throw new IOException("it cannot be mapped: " + mapping.exceptionNow(), mapping.exceptionNow());
+        }
+        return mapping.resultNow();
     }
 
     /** Makes a zeroed file whose pages are all reserved, so that touching them cannot fault when the folder fills. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ringway.ReceiveRequest;
 import dev.ringway.Request;
 import dev.ringway.Status;
+import dev.ringway.internal.spi.InternalRequest;
 import dev.ringway.internal.support.Backoff;
 import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.Deadline;
@@ -17,7 +18,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The request of a queued call. Any thread may use one. */
-public final class AsyncRequest implements ReceiveRequest {
+public final class AsyncRequest implements ReceiveRequest, InternalRequest {
     private final Task task;
     private final ProgressThread progress;
 
@@ -92,6 +93,21 @@ public final class AsyncRequest implements ReceiveRequest {
     public boolean isDone() {
         progress.queue.watch(task);
         return task.outcome.isDone();
+    }
+
+    @Override
+    public boolean hasEnded() {
+        return task.outcome.isDone();
+    }
+
+    @Override
+    public boolean awaitAsBlocked(Duration limit) {
+        task.blockedThreads.addAndGet(limit.isZero() ? 0 : 1);
+        try {
+            return isDone() || progress.driveUntil(this::hasEnded, Deadline.after(limit), true);
+        } finally {
+            task.blockedThreads.addAndGet(limit.isZero() ? 0 : -1);
+        }
     }
 
     @Override

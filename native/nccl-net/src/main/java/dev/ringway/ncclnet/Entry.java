@@ -33,7 +33,8 @@ final class Entry {
     private static final int REMOTE_ERROR = 6;
 
     /**
-     * The members of {@code struct calls} in {@code jvm.h}, in order. Pointers come as longs, which allocates nothing.
+     * The members of {@code struct calls} in {@code calls.h}, in order. Pointers come as longs, which allocates
+     * nothing.
      */
     private static final List<String> CALLS = List.of(
             "init v(ll)",

@@ -41,7 +41,7 @@ class ModulesTest {
                 .layer("arrays")
                 .definedBy("dev.ringway.arrays..")
                 .layer("top")
-                .definedBy("dev.ringway.cli..", "dev.ringway.spark", "dev.ringway.testkit")
+                .definedBy("dev.ringway.cli..", "dev.ringway.spark", "dev.ringway.torch", "dev.ringway.testkit")
                 .whereLayer("native")
                 .mayOnlyBeAccessedByLayers("gpu", "ucc", "mpi", "ofi", "nccl-net", "arrays")
                 .whereLayer("gpu")

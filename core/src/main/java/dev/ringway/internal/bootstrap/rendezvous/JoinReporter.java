@@ -6,16 +6,20 @@ import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.Threads;
 import dev.ringway.internal.support.Uninterruptibles;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says why a join is waiting, once it has waited for some seconds. Its thread also keeps the {@link Clock} going
- * meanwhile.
+ * Says why a join is waiting, once it has waited for some seconds and whenever the reason changes. Its thread also
+ * keeps the {@link Clock} going meanwhile.
  */
 final class JoinReporter implements AutoCloseable {
     /** With the start of a JVM, this is within ten seconds of the command. */
     static final Duration MAX_SILENCE = Duration.ofSeconds(7);
+
+    private static final int MAX_REPORTS = 4;
 
     private final Placement placement;
     private final CountDownLatch closed = new CountDownLatch(1);
@@ -25,11 +29,13 @@ final class JoinReporter implements AutoCloseable {
     JoinReporter(Placement placement, Duration silence) {
         this.placement = placement;
         this.thread = Threads.daemon("ringway-join").unstarted(() -> {
-            String reason = Uninterruptibles.await(silence, closed) ? null : waitingFor;
-            if (reason != null) {
-                report(reason);
+            Set<String> reported = new HashSet<>();
+            for (Duration pause = silence; !Uninterruptibles.await(pause, closed); pause = Clock.TICK) {
+                String reason = waitingFor;
+                if (reason != null && reported.size() < MAX_REPORTS && reported.add(reason)) {
+                    report(reason);
+                }
             }
-            Uninterruptibles.await(Duration.ofDays(365), closed);
         });
         thread.start();
     }

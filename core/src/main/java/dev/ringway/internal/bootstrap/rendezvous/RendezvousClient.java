@@ -66,6 +66,7 @@ public final class RendezvousClient {
     private final Duration silence;
     private final JoinReporter reporter;
     private @Nullable ControlServer server;
+    private @Nullable TokenDescriptor token;
 
     private RendezvousClient(
             Placement placement, Settings settings, List<String> sharedSettings, InvitationChannel channel) {
@@ -144,7 +145,10 @@ public final class RendezvousClient {
         reporter.setWaitingFor(null);
         try {
             return new Result(
-                    credentials.job(), control, answerDeadline().await(rendezvous.outcome, () -> {}), channel::close);
+                    credentials.job(),
+                    control,
+                    answerDeadline().await(rendezvous.outcome, () -> {}),
+                    this::closeForGood);
         } catch (ExecutionException e) {
             throw Failure.of((CollectiveException) requireNonNull(e.getCause())).toException(null);
         } catch (TimeoutException e) {
@@ -225,7 +229,7 @@ public final class RendezvousClient {
                         invitation.job(),
                         control,
                         seenFromHere(members.members(), connection.remoteAddress()),
-                        channel::close);
+                        this::closeForGood);
             }
             if (answer instanceof ControlMessage.Refusal refusal && !refusal.again()) {
                 throw refusal.failure().toException(null);
@@ -304,6 +308,9 @@ public final class RendezvousClient {
 
     private ControlServer listen(Credentials credentials) throws IOException {
         server = new ControlServer(fixedAddress(), credentials, settings.liveness());
+        token = channel.isPrivate()
+                ? new TokenDescriptor(settings.shmFolder(), server.port(), credentials.token())
+                : null;
         return server;
     }
 
@@ -321,7 +328,20 @@ public final class RendezvousClient {
                 deadline.left().toMillis());
     }
 
+    private void closeForGood() {
+        closeToken();
+        channel.close();
+    }
+
+    private void closeToken() {
+        if (token != null) {
+            token.close();
+            token = null;
+        }
+    }
+
     private void closeServer() {
+        closeToken();
         if (server != null) {
             server.close();
             server = null;

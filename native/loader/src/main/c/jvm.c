@@ -1,8 +1,6 @@
 /*
- * Finds the JVM of this process or starts one, and has dev.ringway.ncclnet.Entry fill in the calls. The JVM is never
- * destroyed, as a process can make only one, and this library is linked so that it is never unloaded.
- *
- * The build defines BUILD_JAVA_HOME, and FOR_RCCL as 0 or 1.
+ * Finds the JVM of this process or starts one. The JVM is never destroyed, as a process can make only one, and a library
+ * with this file is linked so that it is never unloaded. The build defines BUILD_JAVA_HOME.
  */
 #define _GNU_SOURCE
 #include "jvm.h"
@@ -13,10 +11,12 @@
 #include <limits.h>
 #include <locale.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -25,7 +25,8 @@
 
 enum { OLDEST_JAVA = 25, START_SECONDS = 120, EXIT_SECONDS = 10 };
 
-static const char *const JARS[] = {"ringway-nccl-net.jar", "ringway-ofi.jar", "ringway-native.jar", "ringway.jar"};
+/* The JVM handles these itself, as a part of running Java code. */
+static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
 
 static char *const OPTIONS[] = {
         "--enable-native-access=ALL-UNNAMED",
@@ -37,11 +38,13 @@ static char *const OPTIONS[] = {
         "-Xss8m",
         "-XX:+UnlockExperimentalVMOptions",
         "-XX:+DisablePrimordialThreadGuardPages",
+        /* A null check by SIGSEGV would reach any handler that the program installs later. */
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:-ImplicitNullChecks",
 };
 
-struct calls java;
-
-static struct calls bound;
+static const struct jvm_entry *entry;
+static struct sigaction fault_handlers[COUNT(FAULTS)];
 static bool owns_jvm;
 static char trouble[900];
 static const char *verdict;
@@ -91,12 +94,13 @@ static void *open_installed(void) {
 /* Returns a JVM that this thread is attached to, or NULL. */
 static JavaVM *attach(JNIEnv **env) {
     void *library = dlopen("libjvm.so", RTLD_NOW | RTLD_NOLOAD)
-            ?: open_home(getenv("JAVA_HOME")) ?: open_home(BUILD_JAVA_HOME) ?: open_on_path() ?: open_installed();
+            ?: open_home(entry->java_home) ?: open_home(getenv("JAVA_HOME")) ?: open_home(BUILD_JAVA_HOME)
+            ?: open_on_path() ?: open_installed();
     if (!library) {
         COMPLAIN(
-                "the plugin needs Java %d or later, and there is none in JAVA_HOME, in %s, on PATH or in /usr/lib/jvm; "
+                "%s needs Java %d or later, and there is none in JAVA_HOME, in %s, on PATH or in /usr/lib/jvm; "
                 "install one and set JAVA_HOME",
-                OLDEST_JAVA, BUILD_JAVA_HOME);
+                entry->title, OLDEST_JAVA, BUILD_JAVA_HOME);
         return NULL;
     }
     jint (*find)(JavaVM **, jsize, jsize *) = dlsym(library, "JNI_GetCreatedJavaVMs");
@@ -114,7 +118,14 @@ static JavaVM *attach(JNIEnv **env) {
         JavaVMInitArgs arguments = {.version = JNI_VERSION_10, .nOptions = COUNT(OPTIONS), .options = options};
         /* A starting JVM sets the locale from the environment, which would change how the program prints numbers. */
         char *locale = strdup(setlocale(LC_ALL, NULL));
+        /* The JVM takes a signal for itself, which would be SIGUSR2. Schedulers send that, and programs handle it. */
+        char spare_signal[16];
+        snprintf(spare_signal, sizeof spare_signal, "%d", SIGRTMAX - 3);
+        setenv("_JAVA_SR_SIGNUM", spare_signal, false);
         status = create(&jvm, (void **)env, &arguments);
+        for (size_t i = 0; i < COUNT(FAULTS); i++) {
+            sigaction(FAULTS[i], NULL, &fault_handlers[i]);
+        }
         setlocale(LC_ALL, locale);
         free(locale);
         owns_jvm = status == JNI_OK;
@@ -143,26 +154,28 @@ static jobject call(JNIEnv *env, jobject target, const char *type, const char *n
 }
 
 /*
- * Returns a loader of the jars in a folder, which keeps them apart from whatever release of Ringway the program itself
+ * Returns a loader of the entry's class path, which keeps them apart from whatever release of Ringway the program itself
  * uses. If one is missing, the program's class path has to have them.
  */
-static jobject find_loader(JNIEnv *env, const char *folder) {
-    jobjectArray urls = (*env)->NewObjectArray(env, COUNT(JARS), (*env)->FindClass(env, "java/net/URL"), NULL);
-    for (size_t i = 0; i < COUNT(JARS) && urls; i++) {
-        char path[PATH_MAX + 32], text[3 * sizeof path + 8] = "file:";
-        snprintf(path, sizeof path, "%s/%s", folder, JARS[i]);
-        if (access(path, R_OK) != 0) {
+static jobject find_loader(JNIEnv *env) {
+    jobjectArray urls = (*env)->NewObjectArray(env, entry->paths, (*env)->FindClass(env, "java/net/URL"), NULL);
+    for (int i = 0; i < entry->paths && urls; i++) {
+        const char *path = entry->class_path[i];
+        char text[3 * PATH_MAX + 8] = "file:";
+        struct stat file;
+        if (stat(path, &file) != 0) {
             return call(env, NULL, "java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;");
         }
         for (const char *next = path; *next; next++) {
             sprintf(strchr(text, '\0'), *next == '/' ? "%c" : "%%%02x", (unsigned char)*next);
         }
+        strcat(text, S_ISDIR(file.st_mode) ? "/" : "");
         jobject url =
                 call(env, NULL, "java/net/URL", "<init>", "(Ljava/lang/String;)V", (*env)->NewStringUTF(env, text));
         if (!url) {
             return NULL;
         }
-        (*env)->SetObjectArrayElement(env, urls, (jsize)i, url);
+        (*env)->SetObjectArrayElement(env, urls, i, url);
     }
     jobject parent = call(env, NULL, "java/lang/ClassLoader", "getPlatformClassLoader", "()Ljava/lang/ClassLoader;");
     return call(env, NULL, "java/net/URLClassLoader", "<init>", "([Ljava/net/URL;Ljava/lang/ClassLoader;)V", urls,
@@ -170,25 +183,19 @@ static jobject find_loader(JNIEnv *env, const char *folder) {
 }
 
 static void bind(JNIEnv *env) {
-    Dl_info self;
-    char folder[PATH_MAX] = "/";
-    if (dladdr(&java, &self) && realpath(self.dli_fname, folder)) {
-        *strrchr(folder, '/') = '\0';
-    }
-    jstring name = (*env)->NewStringUTF(env, "dev.ringway.ncclnet.Entry");
-    jclass entry = call(env, find_loader(env, folder), "java/lang/ClassLoader", "loadClass",
+    jstring name = (*env)->NewStringUTF(env, entry->class_name);
+    jclass class = call(env, find_loader(env), "java/lang/ClassLoader", "loadClass",
                         "(Ljava/lang/String;)Ljava/lang/Class;", name);
-    jmethodID method = entry ? (*env)->GetStaticMethodID(env, entry, "bind", "(JZ)V") : NULL;
+    jmethodID method = class ? (*env)->GetStaticMethodID(env, class, "bind", "(JZ)V") : NULL;
     if (method) {
-        (*env)->CallStaticVoidMethod(env, entry, method, (jlong)&bound, FOR_RCCL);
+        (*env)->CallStaticVoidMethod(env, class, method, (jlong)entry->table, entry->flag);
     }
     jthrowable thrown = (*env)->ExceptionOccurred(env);
     if (thrown) {
         (*env)->ExceptionClear(env);
         jstring text = call(env, thrown, "java/lang/Object", "toString", "()Ljava/lang/String;");
-        COMPLAIN("cannot load the plugin's classes: %.300s; they need Java %d, and %s, %s, %s and %s in %.300s",
-                 text ? (*env)->GetStringUTFChars(env, text, NULL) : "?", OLDEST_JAVA, JARS[0], JARS[1], JARS[2],
-                 JARS[3], folder);
+        COMPLAIN("cannot load %s's classes: %.300s; they need Java %d, and %.300s with the jars beside it", entry->title,
+                 text ? (*env)->GetStringUTFChars(env, text, NULL) : "?", OLDEST_JAVA, entry->class_path[0]);
         (*env)->ExceptionClear(env);
     }
 }
@@ -213,20 +220,19 @@ static bool run(void *task(void *), int seconds) {
 }
 
 static void *leave(void *unused) {
-    java.exit();
+    entry->before_exit();
     return NULL;
 }
 
 /* A JVM stops its threads before its own exit, but not before that of a program that it is a guest in. */
 static void before_exit(void) {
-    if (java.exit) {
+    if (!verdict) {
         run(leave, EXIT_SECONDS);
     }
 }
 
 static void after_fork(void) {
-    java = (struct calls){0};
-    verdict = "this process was forked from one that had started the plugin, and a JVM does not survive that";
+    verdict = "this process was forked from one that had started Ringway's JVM, and a JVM does not survive that";
 }
 
 static void enter_once(void) {
@@ -235,16 +241,25 @@ static void enter_once(void) {
     } else if (*trouble) {
         verdict = trouble;
     } else {
-        java = bound;
         pthread_atfork(NULL, NULL, after_fork);
-        if (owns_jvm) {
+        if (owns_jvm && entry->before_exit) {
             atexit(before_exit);
         }
     }
 }
 
-const char *jvm_enter(void) {
+const char *jvm_enter(const struct jvm_entry *wanted) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    entry = wanted;
     pthread_once(&once, enter_once);
     return verdict;
+}
+
+void jvm_reclaim_signals(void) {
+    struct sigaction current;
+    if (owns_jvm && sigaction(FAULTS[0], NULL, &current) == 0 && current.sa_sigaction != fault_handlers[0].sa_sigaction) {
+        for (size_t i = 0; i < COUNT(FAULTS); i++) {
+            sigaction(FAULTS[i], &fault_handlers[i], NULL);
+        }
+    }
 }

@@ -1,6 +1,6 @@
 /* The way from NCCL's tables into Java. */
-#ifndef RINGWAY_JVM_H
-#define RINGWAY_JVM_H
+#ifndef RINGWAY_CALLS_H
+#define RINGWAY_CALLS_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -27,10 +27,10 @@ struct calls {
     int (*exit)(void);
 };
 
-/* All null until jvm_enter succeeds, and again in the child of a fork, which has no JVM. */
+/* All null until calls_bind succeeds, and again in the child of a fork, which has no JVM. */
 extern struct calls java;
 
 /* Fills `java`, once, from the JVM of this process or from a new one. Returns NULL, or why it cannot. */
-const char *jvm_enter(void);
+const char *calls_bind(void);
 
 #endif
