@@ -23,7 +23,6 @@ SECONDS = 90
 EXCEPTIONS = {
     "test_barrier_timeout_full_group",
     "test_ddp_logging_data_cpu",
-    "test_monitored_barrier_gloo",
     "test_monitored_barrier_gloo_rank_0_timeout",
 }
 

@@ -56,9 +56,11 @@ class Connection:
         return BatchWork(works)
 
     def _start_profiled(self, calls: Sequence[Call], outputs: list[Tensor], waits: bool) -> dist.Work:
-        with torch.profiler.record_function(f"ringway:{calls[0].operation.lower()}") as event:
+        """Records the whole of a call that the program waits for, and the start of any other."""
+        with torch.profiler.record_function(f"ringway:{calls[0].operation.lower()}"):
             work = self._start(calls, outputs, waits)
-            event._call_end_callbacks_on_future(work.get_future())
+            if waits:
+                work.wait()
         return work
 
     def _start(self, calls: Sequence[Call], outputs: list[Tensor], waits: bool) -> dist.Work:

@@ -35,7 +35,8 @@ class ProcessGroup(_Base):  # type: ignore[misc]
     supports_splitting = False
 
     def __init__(self, store: dist.Store, rank: int, size: int, timeout: timedelta) -> None:
-        super().__init__(store, rank, size)
+        super().__init__(rank, size)
+        self._store = store
         self.connection = Connection(store, rank, size, timeout)
         self._timeout = timeout
         self._name = ""
@@ -247,6 +248,9 @@ class ProcessGroup(_Base):  # type: ignore[misc]
 
     def _get_sequence_number_for_group(self) -> int:
         return self.connection.calls
+
+    def get_group_store(self) -> dist.Store:
+        return self._store
 
     def _has_hooks(self) -> bool:
         return False

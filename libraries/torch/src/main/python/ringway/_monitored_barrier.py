@@ -1,4 +1,4 @@
-"""A barrier in which rank 0 names the ranks that are late."""
+"""A barrier in which rank 0 names the ranks that are late. Its errors start as Gloo's do, as programs look for that."""
 
 import functools
 import time
@@ -15,8 +15,14 @@ _TAG = 2**31 - 1
 def monitored_barrier(group: Any, timeout: timedelta, wait_all_ranks: bool) -> None:
     token = torch.empty(0)
     if group.rank() > 0:
-        group.send([token], 0, _TAG).wait()
-        group.recv([token], 0, _TAG).wait()
+        try:
+            group.send([token], 0, _TAG).wait()
+            group.recv([token], 0, _TAG).wait()
+        except dist.DistBackendError as error:
+            raise dist.DistBackendError(
+                f"Rank {group.rank()} successfully reached monitoredBarrier, but received errors while waiting for "
+                f"send/recv from rank 0: {error}"
+            ) from None
         return
     deadline = time.monotonic() + timeout.total_seconds()
     arrivals = {rank: group.recv([token], rank, _TAG) for rank in range(1, group.size())}
@@ -28,7 +34,6 @@ def monitored_barrier(group: Any, timeout: timedelta, wait_all_ranks: bool) -> N
             late.append(rank)
             cause = "" if arrival.exception() is None else f": {error}"
     if late:
-        # These are Gloo's words, which programs and their tests look for.
         who = f"Ranks {', '.join(map(str, late))}" if wait_all_ranks else f"Rank {late[0]}"
         message = f"{who} failed to pass monitoredBarrier in {timeout // timedelta(milliseconds=1)} ms{cause}"
         group.connection.abort(message)
