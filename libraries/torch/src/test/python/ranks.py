@@ -21,7 +21,7 @@ def free_port():
 
 
 def run(size, body, backend="ringway", method="file", timeout=timedelta(minutes=1), dies=(), variables=None):
-    """Returns what the body returns on each rank, which must be small and plain."""
+    """Returns what the body returns on each rank, which must be small and plain. Rank 0 ends without destroying its group."""
 
     def rank_main(rank, init_method, pipe):
         try:
@@ -31,7 +31,8 @@ def run(size, body, backend="ringway", method="file", timeout=timedelta(minutes=
                 os.environ.update(NCCL_HOSTID=f"rank{rank}", NCCL_SOCKET_IFNAME="lo", NCCL_IB_DISABLE="1")
             dist.init_process_group(backend, init_method, timeout, size, rank)
             result = body(rank)
-            dist.destroy_process_group()
+            if rank > 0 or backend != "ringway":
+                dist.destroy_process_group()
             pipe.send((True, result))
         except BaseException:  # noqa: BLE001 The parent reports it.
             pipe.send((False, f"rank {rank}: {traceback.format_exc()}"))

@@ -87,6 +87,15 @@ class ProcessTest(unittest.TestCase):
 
         self.assertEqual(ranks.run(2, body), [[90, 290, 490, 690]] * 2)
 
+    def test_a_rank_may_end_before_its_message_is_received(self):
+        def body(rank):
+            tensor = torch.tensor(7 * (1 - rank))
+            time.sleep(rank)
+            (dist.recv if rank else dist.send)(tensor, 1 - rank)
+            return tensor.item()
+
+        self.assertEqual(ranks.run(2, body), [7, 7])
+
     def test_calls_appear_in_the_profiler(self):
         def body(rank):
             with torch.autograd.profiler.profile() as profile:

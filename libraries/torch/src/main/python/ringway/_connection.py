@@ -1,6 +1,7 @@
 """One rank's Ringway group, and the calls that are in progress on it."""
 
 import atexit
+import multiprocessing.util
 import os
 import sys
 from collections import deque
@@ -35,6 +36,8 @@ class Connection:
         self._batch: list[dist.Work] | None = None
         self.calls = 0
         atexit.register(self._close_at_exit)
+        # A process that multiprocessing has forked ends without running atexit's functions.
+        self._finalizer = multiprocessing.util.Finalize(None, self._close_at_exit, exitpriority=0)
 
     def start(self, calls: Sequence[Call], outputs: list[Tensor], waits: bool = False) -> dist.Work:
         """Starts calls as one Work. `waits` says that the program will wait for it at once."""
@@ -72,7 +75,7 @@ class Connection:
             torch.cuda.current_stream(device).synchronize()
         requests = []
         for call in calls:
-            requests.append(Request(self._jvm, self._group, call))
+            requests.append(Request(self._jvm, self._group, call, waits and self._batch is None))
             self._requests.append(requests[-1])
         self._forget_some()
         return HostWork(requests, outputs, self._completer, self.abort)
@@ -112,6 +115,7 @@ class Connection:
 
     def close(self) -> None:
         atexit.unregister(self._close_at_exit)
+        self._finalizer.cancel()
         if not self._jvm.forked:
             self._jvm.call("CLOSE", self._group)
             while self._requests:

@@ -22,17 +22,22 @@ _NO_WAIT = -1
 class Request:
     """A call that Java is carrying out in the background. It keeps the call's memory alive. Any thread may use one."""
 
-    def __init__(self, jvm: Jvm, group: int, call: Call) -> None:
+    def __init__(self, jvm: Jvm, group: int, call: Call, waits: bool) -> None:
         self._jvm = jvm
         self._call: Call | None = call
         self._lock = threading.RLock()
         self.is_message = call.operation in ("SEND", "RECEIVE")
         self.source = -1
         self.error: Exception | None = None
-        self._number = jvm.call("START", group, *call.words(jvm))
+        self._number = jvm.call("START", group, SLICE_NANOS if waits else 0, *call.words(jvm))
+        if not self._number:
+            self._call = None
+            call.finish()
 
     def poll(self, nanos: int = _NO_WAIT) -> bool:
         """Waits for some time, and returns whether the call has ended, well or badly."""
+        if not self._number:
+            return True
         if not self._lock.acquire(timeout=max(0, nanos) / 1e9):
             return False
         try:

@@ -10,6 +10,7 @@ final class ListLayout {
     private static final int MAX_RUNS_SHOWN = 12;
     private static final int COUNT_SHIFT = 6;
     private static final int ON_DEVICE = 1 << 5;
+    private static final long INDEX_FACTOR = 0xD1342543DE82EF95L;
 
     final long digest;
     private final long[] entries;
@@ -22,7 +23,8 @@ final class ListLayout {
             entries[i] = buffer.count() << COUNT_SHIFT
                     | (buffer instanceof HostBuffer ? 0 : ON_DEVICE)
                     | buffer.type().ordinal();
-            hash = FlightRecorder.mix(hash, entries[i]);
+            // The terms do not depend on each other, so the processor works on several at once.
+            hash += FlightRecorder.mix(i * INDEX_FACTOR, entries[i]);
         }
         digest = hash;
     }

@@ -59,13 +59,21 @@ final class Overlaps {
 
     /** Recognises the usual list without sorting it. */
     private static boolean areDistinctArrays(Buffer[] buffers) {
-        IdentityHashMap<Object, Buffer> arrays = new IdentityHashMap<>(buffers.length);
+        // This is a set of the arrays' identity hashes, in which 0 marks a free slot. Two arrays with one hash only
+        // cost the sorting.
+        int[] hashes = new int[4 * Integer.highestOneBit(buffers.length | 1)];
         for (Buffer buffer : buffers) {
-            if (!(buffer instanceof HostBuffer host)
-                    || host.array() == null
-                    || arrays.put(host.array(), host) != null) {
+            if (!(buffer instanceof HostBuffer host) || host.array() == null) {
                 return false;
             }
+            int hash = System.identityHashCode(host.array()) | Integer.MIN_VALUE;
+            int slot = hash & (hashes.length - 1);
+            for (; hashes[slot] != 0; slot = (slot + 1) & (hashes.length - 1)) {
+                if (hashes[slot] == hash) {
+                    return false;
+                }
+            }
+            hashes[slot] = hash;
         }
         return true;
     }

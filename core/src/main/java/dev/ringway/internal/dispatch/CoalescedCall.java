@@ -12,9 +12,12 @@ import dev.ringway.spi.DeviceBuffer;
 import dev.ringway.spi.Operation;
 import dev.ringway.spi.Work;
 import java.lang.foreign.Arena;
+import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,13 +35,18 @@ final class CoalescedCall implements Work, AutoCloseable {
     private final Router router;
     private final int rank;
     private final Arena arena = Arena.ofShared();
-    private final HostBuffer bucket = HostBuffer.allocate(arena, BUCKET_BYTES);
+    private final HostBuffer nativeBucket = HostBuffer.allocate(arena, BUCKET_BYTES);
+
+    /** A short array is copied to another array several times as fast as to native memory. */
+    private final Map<DataType, HostBuffer> arrayBuckets = new EnumMap<>(DataType.class);
+
     private final GroupCall part = new GroupCall();
     private final ArrayList<HostBuffer> packed = new ArrayList<>();
 
     /** The indices of the buffers that have not been started. */
     private final BitSet waiting = new BitSet();
 
+    private HostBuffer bucket = nativeBucket;
     private GroupCall call = part;
     private @Nullable Work work;
     private int partsStarted;
@@ -118,6 +126,8 @@ final class CoalescedCall implements Work, AutoCloseable {
         Buffer[] buffers = buffers();
         DataType type = buffers[first].type();
         boolean onlyReceives = isBroadcastFrom(false);
+        boolean usesArray = ((HostBuffer) buffers[first]).isArrayOf(type) && router.library() == null;
+        bucket = usesArray ? arrayBuckets.computeIfAbsent(type, CoalescedCall::newArrayBucket) : nativeBucket;
         long bytes = 0;
         for (int i = first; i >= 0; i = waiting.nextSetBit(i + 1)) {
             if (buffers[i].type() == type && isPackable(buffers[i])) {
@@ -126,21 +136,49 @@ final class CoalescedCall implements Work, AutoCloseable {
                     break;
                 }
                 if (!onlyReceives) {
-                    host.copyTo(0, bucket, bytes, host.byteSize());
+                    copy(host, 0, bucket, bytes, host.byteSize(), type);
                 }
                 bytes += host.byteSize();
                 packed.add(host);
                 waiting.clear(i);
             }
         }
-        return Buffer.of(bucket.segment().asSlice(0, bytes), type);
+        return usesArray ? bucket.range(0, bytes) : Buffer.of(bucket.segment().asSlice(0, bytes), type);
+    }
+
+    private static HostBuffer newArrayBucket(DataType type) {
+        Class<?> primitive = HostBuffer.primitiveOf(type);
+        return HostBuffer.wrapArray(
+                Array.newInstance(primitive, (int) BUCKET_BYTES >> primitiveShift(type)),
+                primitive,
+                BUCKET_BYTES,
+                type);
+    }
+
+    /** Returns the base 2 logarithm of the size of the primitive that holds a type. */
+    private static int primitiveShift(DataType type) {
+        return Integer.numberOfTrailingZeros(type.byteSize()) - (type.isComplex() ? 1 : 0);
+    }
+
+    private static void copy(HostBuffer from, long fromAt, HostBuffer to, long toAt, long bytes, DataType type) {
+        if (from.isArrayOf(type) && to.isArrayOf(type)) {
+            int shift = primitiveShift(type);
+            System.arraycopy(
+                    requireNonNull(from.array()),
+                    (int) ((from.address() + fromAt) >> shift),
+                    requireNonNull(to.array()),
+                    (int) ((to.address() + toAt) >> shift),
+                    (int) (bytes >> shift));
+        } else {
+            from.copyTo(fromAt, to, toAt, bytes);
+        }
     }
 
     private void unpack() {
         long at = 0;
-        for (int i = 0; i < packed.size() && !isBroadcastFrom(true); i++) {
+        for (int i = 0, count = isBroadcastFrom(true) ? 0 : packed.size(); i < count; i++) {
             HostBuffer host = packed.get(i);
-            bucket.copyTo(at, host, 0, host.byteSize());
+            copy(bucket, at, host, 0, host.byteSize(), host.type());
             at += host.byteSize();
         }
         packed.clear();

@@ -15,8 +15,10 @@ import org.jspecify.annotations.Nullable;
 /** Implements the async form of a group's calls. Any thread may use it. */
 public final class AsyncView implements AsyncCollectives {
     private final CallSubmitter submitter;
+    private final boolean awaitedAtOnce;
 
-    AsyncView(CallSubmitter submitter) {
+    AsyncView(CallSubmitter submitter, boolean awaitedAtOnce) {
+        this.awaitedAtOnce = awaitedAtOnce;
         this.submitter = submitter;
     }
 
@@ -48,7 +50,9 @@ public final class AsyncView implements AsyncCollectives {
 
     private Task newTask() {
         submitter.requireOpen();
-        return new Task();
+        Task task = new Task();
+        task.awaitedAtOnce = awaitedAtOnce;
+        return task;
     }
 
     @Override

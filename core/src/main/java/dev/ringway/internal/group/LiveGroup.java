@@ -57,7 +57,7 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
         this.membership = membership;
         this.router = router;
         this.arguments = submitter.arguments;
-        this.async = new AsyncView(submitter);
+        this.async = new AsyncView(submitter, false);
         this.streams = new StreamSubmitter(submitter, router);
         this.byteCollectives = new ByteCollectives(rank(), size(), submitter::runOnBehalf);
     }
@@ -245,6 +245,11 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
     @Override
     public AsyncCollectives async() {
         return async;
+    }
+
+    @Override
+    public AsyncCollectives asyncAwaitedAtOnce() {
+        return new AsyncView(submitter, true);
     }
 
     @Override

@@ -102,11 +102,15 @@ public final class AsyncRequest implements ReceiveRequest, InternalRequest {
 
     @Override
     public boolean awaitAsBlocked(Duration limit) {
-        task.blockedThreads.addAndGet(limit.isZero() ? 0 : 1);
+        int blocked = limit.isZero() ? 0 : 1;
+        task.blockedThreads.addAndGet(blocked);
         try {
             return isDone() || progress.driveUntil(this::hasEnded, Deadline.after(limit), true);
         } finally {
-            task.blockedThreads.addAndGet(limit.isZero() ? 0 : -1);
+            task.blockedThreads.addAndGet(-blocked);
+            if (progress.driver.hasQueuedTasks()) {
+                progress.wake();
+            }
         }
     }
 

@@ -42,7 +42,9 @@ public final class ProgressThread {
     /** Queues a task that has been recorded. */
     public AsyncRequest submit(Task task) {
         AsyncRequest request = enqueue(task);
-        wake();
+        if (!task.awaitedAtOnce) {
+            wake();
+        }
         return request;
     }
 
@@ -159,7 +161,7 @@ public final class ProgressThread {
         return new AsyncRequest(task, this);
     }
 
-    private void wake() {
+    void wake() {
         Thread background = thread;
         LockSupport.unpark(background != null ? background : startBackgroundThread());
     }

@@ -21,6 +21,9 @@ public final class Task {
     /** Starts a stream-ordered call, in place of the group's back end. */
     public @Nullable Function<GroupCall, Work> starter;
 
+    /** Whether its caller is about to wait for it, so that the progress thread need not be woken. */
+    public boolean awaitedAtOnce;
+
     @Nullable
     Work work;
 

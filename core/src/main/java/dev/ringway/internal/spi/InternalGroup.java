@@ -1,5 +1,6 @@
 package dev.ringway.internal.spi;
 
+import dev.ringway.AsyncCollectives;
 import dev.ringway.Group;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Backend;
@@ -9,7 +10,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What the {@code gpu} module may ask of a {@link Group} beyond the public interface. Every group implements it. */
+/** What Ringway's other modules may ask of a {@link Group} beyond the public interface. Every group implements it. */
 public interface InternalGroup {
     static InternalGroup of(Group group) {
         return (InternalGroup) group;
@@ -24,6 +25,12 @@ public interface InternalGroup {
 
     /** Returns this rank's local rank in the whole job, which selects its default GPU. */
     int jobLocalRank();
+
+    /**
+     * Returns the async calls for a caller who goes straight on to {@link InternalRequest#awaitAsBlocked}. They wake no
+     * other thread.
+     */
+    AsyncCollectives asyncAwaitedAtOnce();
 
     /** Returns the name of the engine's algorithm for a collective whose larger buffer has some bytes. */
     String algorithmFor(Operation operation, long bytes);

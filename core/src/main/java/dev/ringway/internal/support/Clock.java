@@ -25,11 +25,17 @@ public final class Clock {
 
     /** Returns nanoseconds from any origin. */
     public static long nanoTime() {
-        long now = System.nanoTime();
-        if (now - lastReadNanos > MIN_GAP_NANOS) {
-            noteReading(now);
+        // The process may be stopped between any two of these reads, so the time counts only if nothing was skipped
+        // meanwhile.
+        while (true) {
+            long skipped = skippedNanos;
+            long now = System.nanoTime();
+            if (now - lastReadNanos > MIN_GAP_NANOS) {
+                noteReading(now);
+            } else if (skipped == skippedNanos) {
+                return now - skipped;
+            }
         }
-        return now - skippedNanos;
     }
 
     private static synchronized void noteReading(long now) {

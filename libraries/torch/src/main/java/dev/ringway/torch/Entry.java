@@ -14,6 +14,7 @@ import dev.ringway.Request;
 import dev.ringway.StreamCollectives;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuStream;
+import dev.ringway.internal.spi.InternalGroup;
 import dev.ringway.internal.spi.InternalRequest;
 import dev.ringway.spi.Operation;
 import java.io.InterruptedIOException;
@@ -137,7 +138,7 @@ final class Entry {
                 }
             }
             case START -> {
-                return start(find(ProcessGroup.class, words.next()), TensorCall.read(words));
+                return start(find(ProcessGroup.class, words.next()), words.next(), TensorCall.read(words));
             }
             case AWAIT -> {
                 return await(words.next(), words.next());
@@ -228,10 +229,21 @@ final class Entry {
 
     // Autograd's threads and the callbacks of futures make collectives too, so callers take turns.
 
-    private long start(ProcessGroup target, TensorCall call) {
+    /**
+     * Starts a call and waits for some time. It returns 0 if the call has succeeded by then, and otherwise the call's
+     * number.
+     */
+    private long start(ProcessGroup target, long nanos, TensorCall call) {
+        Request request;
         synchronized (target) {
-            return keep(new Pending(call.start(target.group.async()), call.operation() == Operation.RECEIVE));
+            request =
+                    call.start(nanos > 0 ? InternalGroup.of(target.group).asyncAwaitedAtOnce() : target.group.async());
         }
+        if (nanos > 0 && ((InternalRequest) request).awaitAsBlocked(Duration.ofNanos(nanos))) {
+            request.await();
+            return 0;
+        }
+        return keep(new Pending(request, call.operation() == Operation.RECEIVE));
     }
 
     private static void enqueue(ProcessGroup target, long stream, TensorCall call) {

@@ -22,8 +22,9 @@ final class SlurmStep {
      * job's script, and Slurm overwrites only those that are not about a step.
      */
     static boolean isInherited(Variables variables, Stream<ProcessAncestry.Ancestor> ancestors) {
-        String tasks = variables.get("SLURM_NTASKS");
-        return (tasks != null && !tasks.equals(variables.get("SLURM_STEP_NUM_TASKS")))
+        Function<String, Integer> count = Variables.integer(1, Integer.MAX_VALUE);
+        int stepTasks = variables.parse("SLURM_STEP_NUM_TASKS", "", count);
+        return variables.parse("SLURM_NTASKS", Integer.toString(stepTasks), count) < stepTasks
                 || ancestors
                         .takeWhile(ancestor ->
                                 Objects.equals(id(ancestor.variables()), id(variables)) || isBatchDaemon(ancestor))

@@ -85,7 +85,7 @@ class LauncherEnvironmentTest {
         assertThat(place(SRUN + "SLURM_NTASKS=4", SRUN + "COMMAND=/spool/slurm_script")
                         .size())
                 .isOne();
-        assertThat(place(SRUN + "SLURM_NTASKS=4", SRUN + "COMMAND=wrapper.sh").size())
+        assertThat(place(SRUN + "SLURM_NTASKS=8", SRUN + "COMMAND=wrapper.sh").size())
                 .isEqualTo(4);
     }
 
