@@ -112,6 +112,9 @@ def check_forms(rank, lay_out):
     assert_close(tensors, [total(n) for n in (1, 5, 40_000)])
     future = dist.all_reduce(lay_out(data(rank, 3)), async_op=True).get_future()
     assert_close(future.then(lambda done: done.value()[0] * 2).wait(), 2 * total(3))
+    first = dist.all_reduce(data(rank, 3), async_op=True).get_future()
+    nested = first.then(lambda done: dist.all_reduce(done.value()[0], async_op=True).get_future().wait()[0])
+    assert_close(nested.wait(), SIZE * total(3))
 
 
 def check_messages(rank):

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 class TorchTest {
     private static final Path MODULE = Tools.root().resolve("libraries/torch");
     private static final String SAMPLE =
-            "test_(all_reduce_sum|all_gather|scatter|send_recv_any_source|sparse_all_reduce_sum|DistributedDataParallelCPU|ddp_hook_parity_powerSGD)$";
+            "test_(all_reduce_sum|all_gather|scatter|send_recv_any_source|sparse_all_reduce_sum|DistributedDataParallelCPU)$";
 
     @TempDir
     static Path site;
@@ -93,13 +93,7 @@ class TorchTest {
     void passesPyTorchsOwnSuite() {
         // Each part ends within the time that a child gets.
         for (String part : Tools.FULL
-                ? List.of(
-                        "test_[A-Z]|test_a[a-k]",
-                        "test_a[l-z]",
-                        "test_[bc]",
-                        "test_ddp_[a-h]",
-                        "test_ddp_[i-z]",
-                        "test_(d[^d]|[e-z])")
+                ? List.of("test_[A-Z]|test_a[a-k]", "test_a[l-z]", "test_[bc]", "test_[d-z]")
                 : List.of(SAMPLE)) {
             assertThat(run(Map.of(), "-m", "upstream", "ringway", "^(" + part + ")"))
                     .contains(" 0 failed,");
