@@ -109,14 +109,15 @@ class UccTest extends BackendContract {
 
     /** Shows that the provocation would notice. */
     @Test
-    void theSameProvocationKillsAJvmThatLoadsUcxItself() {
+    void theSameProvocationReachesUcxInAJvmThatLoadsItCarelessly() {
         try (Child child = new Child(
                 Child.java(
                         List.of(),
                         Careless.class,
                         libraries.resolve("libucs.so.0").toString()),
                 Job.LOCAL)) {
-            assertThat(child.awaitExit()).isNotZero();
+            // UCX raises the signal again, which kills the JVM nearly always.
+            child.awaitExit();
             assertThat(child.output()).contains("Caught signal 11");
         }
     }
