@@ -33,7 +33,7 @@ public class KMeans {
                     throw new IllegalArgumentException(
                             "usage: KMeans.java FILE K, where K is a whole number from 1 up");
                 }
-                cluster(world, Table.read(arguments[0], Integer.parseInt(arguments[1]), world));
+                cluster(world, Table.read(arguments[0], Integer.parseInt(arguments[1]), world.rank(), world.size()));
             } catch (IOException | IllegalArgumentException e) {
                 System.err.println(e.getMessage());
                 failed = true;
@@ -102,13 +102,13 @@ public class KMeans {
     }
 
     /** What one rank keeps of the file. Every rank checks every line, so all agree on what is wrong with it. */
-    private record Table(List<double[]> firstRows, List<double[]> ownRows) {
+    record Table(List<double[]> firstRows, List<double[]> ownRows) {
         private static final Pattern NUMBER = Pattern.compile("[+-]?([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][+-]?[0-9]+)?");
         private static final Pattern NOT_A_NAME =
                 Pattern.compile("[-+.0-9eE;\\s]*[0-9][-+.0-9eE;\\s]*|(?i)[+-]?(nan|inf|infinity)");
         private static final Pattern COMMA = Pattern.compile(",(?=(?:[^\"]*+\"[^\"]*+\")*+[^\"]*+$)");
 
-        static Table read(String file, int k, Group world) throws IOException {
+        static Table read(String file, int k, int rank, int size) throws IOException {
             Table table = new Table(new ArrayList<>(), new ArrayList<>());
             long rows = 0;
             int columns = 0;
@@ -132,7 +132,7 @@ public class KMeans {
                     if (rows < k) {
                         table.firstRows.add(row.clone());
                     }
-                    if (rows++ % world.size() == world.rank()) {
+                    if (rows++ % size == rank) {
                         table.ownRows.add(row);
                     }
                 }

@@ -86,7 +86,10 @@ public sealed interface Group extends Collectives, AutoCloseable permits LiveGro
         }
     }
 
-    /** {@return the group of all ranks that the launcher started, or a group of one without a launcher} */
+    /**
+     * {@return the group of all ranks that the launcher started, or a group of one without a launcher} With {@code
+     * RINGWAY_LATE=true} it is the group that a running job's {@link #grow} makes.
+     */
     static Group join() {
         return join(GroupConfig.fromEnvironment());
     }
@@ -290,6 +293,24 @@ public sealed interface Group extends Collectives, AutoCloseable permits LiveGro
      * @throws CollectiveException if the others have given this rank up, or if it may be in a cut-off minority
      */
     Group shrink();
+
+    /**
+     * {@return a new group of these ranks, which keep their numbers, and then the late ranks that wait now} Every rank
+     * calls it. With nobody waiting the new group has the same size. This group stays usable, and a late rank that
+     * fails before it is admitted is left out.
+     */
+    Group grow();
+
+    /**
+     * {@return whether every survivor gave true, which is the same on each} Every survivor calls it, or closes this
+     * group. It works on a group that has failed too, so ranks can settle whether an earlier call ended well on all. A
+     * rank that calls {@link #shrink} instead counts as false.
+     *
+     * @param value this rank's value
+     * @throws CollectiveException if the others have given this rank up, if it may be in a cut-off minority, or if
+     *     another rank is in a different call
+     */
+    boolean agree(boolean value);
 
     /**
      * Fails the group on every rank with {@code ABORTED}, without waiting. Does nothing if it has failed or is closed.

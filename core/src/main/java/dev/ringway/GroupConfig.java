@@ -68,7 +68,7 @@ public final class GroupConfig {
     /**
      * {@return these settings with {@code MASTER_ADDR} and {@code MASTER_PORT} changed}
      *
-     * @param address the name or address of rank 0's host
+     * @param address the name or address of rank 0's host, or a list with commas of hosts that may take over from it
      * @param port the port on which rank 0 waits for the others
      */
     public GroupConfig withMaster(String address, int port) {
@@ -95,6 +95,24 @@ public final class GroupConfig {
     }
 
     /**
+     * {@return these settings with {@code RINGWAY_LATE} changed}
+     *
+     * @param late whether to join a running job at its next {@link Group#grow}, with no rank or size given
+     */
+    public GroupConfig withLate(boolean late) {
+        return with("RINGWAY_LATE", Boolean.toString(late));
+    }
+
+    /**
+     * {@return these settings with {@code RINGWAY_MIN_RANKS} changed}
+     *
+     * @param ranks the fewest with which {@link Elastic#run} takes a step; with fewer it waits for late ranks
+     */
+    public GroupConfig withMinRanks(int ranks) {
+        return with("RINGWAY_MIN_RANKS", Integer.toString(ranks));
+    }
+
+    /**
      * {@return these settings, with ranks that meet through a channel of the program's own} It replaces the master's
      * address and the launcher; give the rank with {@link #withRank}.
      *
@@ -108,8 +126,8 @@ public final class GroupConfig {
      * {@return these settings with one more observer of the groups that descend from a join} A framework that runs
      * other people's code can thus abort and close them all.
      *
-     * @param next is given the first group, and each that is split, duplicated or shrunk from it, on the thread that
-     *     made the group and before that returns; if it throws, the group is closed
+     * @param next is given the first group, and each that is split, duplicated, shrunk or grown from it, on the thread
+     *     that made the group and before that returns; if it throws, the group is closed
      */
     public GroupConfig withObserver(Consumer<Group> next) {
         return new GroupConfig(settings, rendezvous, observer.andThen(requireNonNull(next, "next")));

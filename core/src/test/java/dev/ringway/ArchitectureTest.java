@@ -24,8 +24,10 @@ class ArchitectureTest {
             .importPath(Path.of("target/classes"));
 
     private static final List<String> LAYERS_FROM_THE_TOP = List.of(
+            "elastic",
             "bootstrap",
             "group",
+            "membership",
             "dispatch",
             "progress",
             "engine",
@@ -92,9 +94,10 @@ class ArchitectureTest {
     void whatTheSimulatorRunsDoesNoInputOrOutput() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..health", "..monitor", "..engine..", "..call", "..dispatch")
+                .resideInAnyPackage("..health", "..monitor", "..membership", "..engine..", "..call", "..dispatch")
                 .or()
-                .haveNameMatching(".*\\.(CallQueue|ControlPlane|ControlLinks|GroupEndpoint)(\\$.*)?")
+                .haveNameMatching(
+                        ".*\\.(ElasticLoop|Admissions|Applicant|CallQueue|ControlPlane|ControlLinks|GroupEndpoint)(\\$.*)?")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("java.nio.channels..", "..shm", "..tcp")

@@ -4,6 +4,7 @@ import dev.ringway.cli.launch.LaunchOption;
 import dev.ringway.cli.launch.LaunchOptions;
 import dev.ringway.internal.bootstrap.JobInspector;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -36,12 +37,20 @@ final class StatusCommand implements Callable<Integer> {
             return 0;
         }
         Set<Long> shown = new HashSet<>();
+        List<JobInspector.RankProcess> answered = new ArrayList<>();
         List<JobInspector.RankProcess> ranks = JobInspector.ranksOnThisHost();
         for (JobInspector.RankProcess rank : ranks) {
             try {
                 JobInspector.ask(rank, job -> !shown.contains(job)).ifPresent(report -> {
-                    shown.add(report.job());
-                    show(report, "pid " + rank.pid());
+                    if (report.text().isEmpty()) {
+                        System.out.println("pid " + rank.pid() + " has no group of several ranks in job "
+                                + Long.toHexString(report.job())
+                                + ": it is alone, or is late and waits to be admitted");
+                        answered.add(rank);
+                    } else {
+                        shown.add(report.job());
+                        show(report, "pid " + rank.pid());
+                    }
                 });
             } catch (IOException | IllegalArgumentException e) {
                 System.out.println("pid " + rank.pid() + " cannot be asked: " + e.getMessage());
@@ -50,7 +59,7 @@ final class StatusCommand implements Callable<Integer> {
         if (ranks.isEmpty()) {
             System.out.println("No job of yours is running on this host. For one elsewhere, give --master HOST:PORT.");
         }
-        return shown.isEmpty() ? 1 : 0;
+        return shown.isEmpty() && answered.isEmpty() ? 1 : 0;
     }
 
     private static void show(JobInspector.Report report, String source) {

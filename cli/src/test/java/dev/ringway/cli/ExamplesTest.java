@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -57,6 +58,33 @@ class ExamplesTest {
         // A plain loop over the whole plate gives this figure.
         assertThat(Ringway.run("run", "-n", "4", Ringway.example("Stencil.java")))
                 .isEqualTo("[0] mean temperature 5.855402");
+    }
+
+    @Test
+    void theAutoencoderLearnsTheSameWeightsHoweverManyRanksDie() throws IOException {
+        // The rows lie in a plane, so the error must vanish.
+        Path file = Files.write(
+                folder.resolve("plane.csv"),
+                IntStream.range(0, 99)
+                        .mapToObj(row -> IntStream.range(0, 10)
+                                .mapToObj(i -> "" + (row % 9 * i + row % 11 * (i % 3 * 4)))
+                                .collect(Collectors.joining(",")))
+                        .toList());
+        String alone = Ringway.run("run", Ringway.example("Autoencoder.java"), file.toString())
+                .lines()
+                .toList()
+                .getLast();
+        assertThat(alone).contains("error 0.000000 after 4000 steps");
+        assertThat(Ringway.run(
+                        "run",
+                        "-n",
+                        "4",
+                        "--respawn",
+                        "3",
+                        Ringway.example("Autoencoder.java"),
+                        file.toString(),
+                        "--crash"))
+                .contains("starting a late rank in its place, 2 of 3", alone.substring("[0]".length()));
     }
 
     @Test

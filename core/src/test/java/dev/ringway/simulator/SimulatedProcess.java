@@ -2,13 +2,17 @@ package dev.ringway.simulator;
 
 import dev.ringway.internal.health.control.ControlMessage;
 import dev.ringway.internal.health.control.ControlNetwork;
-import dev.ringway.internal.health.control.Member;
 import dev.ringway.internal.health.control.MessageFraming;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Queue;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
@@ -16,14 +20,17 @@ import java.util.function.Consumer;
 class SimulatedProcess implements ControlNetwork {
     final World world;
     final int self;
+    final int host;
     boolean ended;
+    boolean killed;
     long pausedUntil;
 
     private final List<LinkEnd> ends = new ArrayList<>();
-    private BiConsumer<Link, ControlMessage.Introduce> acceptor;
+    private final Map<Class<?>, BiConsumer<Link, ControlMessage>> acceptors = new HashMap<>();
 
     /** Makes the next process of a world. */
-    SimulatedProcess(World world) {
+    SimulatedProcess(World world, int host) {
+        this.host = host;
         this.world = world;
         this.self = world.processes.size();
         world.processes.add(this);
@@ -39,30 +46,36 @@ class SimulatedProcess implements ControlNetwork {
     }
 
     @Override
-    public Link connect(Member member, Consumer<Link> onOpen) {
-        SimulatedProcess target = world.processes.get(member.address().getPort());
+    public Link connect(InetSocketAddress member, Consumer<Link> onOpen) {
         LinkEnd near = new LinkEnd(this);
-        world.schedule(World.NOBODY, world.latency(), () -> {
-            if (world.isCut(self, target.self) || near.closed) {
-                return;
-            }
-            if (target.ended) {
-                schedule(0, () -> near.fail(new ConnectException("Connection refused")));
-                return;
-            }
-            LinkEnd far = new LinkEnd(target);
-            near.other = far;
-            far.other = near;
-            far.read(first -> target.acceptor.accept(far, (ControlMessage.Introduce) first));
-            // The handshake needs the other process to be running.
-            target.execute(() -> far.transmit(() -> onOpen.accept(near)));
-        });
+        world.schedule(World.NOBODY, world.latency(), () -> reach(world.processes.get(member.getPort()), near, onOpen));
         return near;
     }
 
+    private void reach(SimulatedProcess target, LinkEnd near, Consumer<Link> onOpen) {
+        if (near.closed) {
+            return;
+        }
+        if (world.isCut(self, target.self)) {
+            world.whenConnected(target.self, self, () -> reach(target, near, onOpen));
+        } else if (target.ended) {
+            schedule(0, () -> near.fail(new ConnectException("Connection refused")));
+        } else {
+            LinkEnd far = new LinkEnd(target);
+            near.other = far;
+            far.other = near;
+            far.read(first -> {
+                far.discardMessages();
+                target.acceptors.get(first.getClass()).accept(far, first);
+            });
+            // The handshake needs the other process to be running.
+            target.execute(() -> far.transmit(() -> onOpen.accept(near)));
+        }
+    }
+
     @Override
-    public void accept(BiConsumer<Link, ControlMessage.Introduce> next) {
-        acceptor = next;
+    public <M extends ControlMessage> void accept(Class<M> kind, BiConsumer<Link, M> acceptor) {
+        acceptors.put(kind, (link, first) -> acceptor.accept(link, kind.cast(first)));
     }
 
     @Override
@@ -82,6 +95,7 @@ class SimulatedProcess implements ControlNetwork {
 
     private static final class LinkEnd implements Link {
         private final SimulatedProcess owner;
+        private final Queue<Runnable> inFlight = new ArrayDeque<>();
         private LinkEnd other;
         private MessageFraming.Handler handler;
         private Consumer<IOException> onEnd = _ -> {};
@@ -94,16 +108,22 @@ class SimulatedProcess implements ControlNetwork {
         }
 
         /**
-         * Runs a task at the other end, after everything that was sent before, unless the network has been cut by then.
+         * Runs a task at the other end, after everything that was sent before, once the network allows it.
          */
         void transmit(Runnable arrival) {
             World world = owner.world;
+            inFlight.add(arrival);
             lastArrival = Math.max(lastArrival, world.now + world.latency());
-            world.schedule(other.owner.self, lastArrival - world.now, () -> {
-                if (!world.isCut(owner.self, other.owner.self) && !other.closed) {
-                    arrival.run();
-                }
-            });
+            world.schedule(
+                    other.owner.self,
+                    lastArrival - world.now,
+                    () -> world.whenConnected(owner.self, other.owner.self, () -> {
+                        // Pauses and partitions can change the order of events, but not that of a link's messages.
+                        Runnable first = inFlight.remove();
+                        if (!other.closed) {
+                            first.run();
+                        }
+                    }));
         }
 
         @Override

@@ -19,6 +19,8 @@ import dev.ringway.internal.health.control.GroupEndpoint;
 import dev.ringway.internal.health.control.Member;
 import dev.ringway.internal.health.control.MemberTable;
 import dev.ringway.internal.health.monitor.GroupMonitor;
+import dev.ringway.internal.health.monitor.MonitorMessage;
+import dev.ringway.internal.health.monitor.Round;
 import dev.ringway.internal.progress.CallQueue;
 import dev.ringway.internal.progress.Driver;
 import dev.ringway.internal.support.net.Connection;
@@ -37,7 +39,7 @@ final class SimulatedRank extends SimulatedProcess {
     static final long LIVENESS = 3 * World.SECOND;
     static final long TIMEOUT = 20 * World.SECOND;
 
-    private static final GroupEndpoint.LaneHandler NO_LANE_TRAFFIC = new GroupEndpoint.LaneHandler() {
+    static final GroupEndpoint.LaneHandler NO_LANE_TRAFFIC = new GroupEndpoint.LaneHandler() {
         @Override
         public void open(int channel, int peer) {
             throw new AssertionError("simulated lanes open at once");
@@ -62,7 +64,7 @@ final class SimulatedRank extends SimulatedProcess {
     long failedAt;
     List<Integer> finishedWith;
 
-    final MemberTable table;
+    private final MemberTable table;
     private final long seed;
     private final AlgorithmRules rules;
     private final ControlPlane plane;
@@ -70,18 +72,18 @@ final class SimulatedRank extends SimulatedProcess {
     private boolean exiting;
 
     SimulatedRank(World world, List<Member> members, long seed, AlgorithmRules rules) {
-        super(world);
+        super(world, world.processes.size());
         this.seed = seed;
         this.rules = rules;
         this.table = new MemberTable(members, self);
         this.plane = new ControlPlane(
                 this, table, Duration.ofNanos(LIVENESS), new GroupMonitor.Timeouts(100 * TIMEOUT, TIMEOUT));
-        plane.open();
+        plane.open(SimulatedMember.TERMS);
     }
 
     /** Starts the program in a group of all members. */
     void start() {
-        run = new Run(1, IntStream.range(0, table.size()).boxed().toList(), Quorum.OWN_RANKS);
+        run = new Run(1, IntStream.range(0, table.founders()).boxed().toList(), Quorum.OWN_RANKS);
         tick();
     }
 
@@ -142,7 +144,7 @@ final class SimulatedRank extends SimulatedProcess {
             failedAt = world.now;
         }
         if (failure.reason() == Reason.PEER_LOST) {
-            run.survivors = run.endpoint.shrink();
+            run.survivors = run.endpoint.agree(Round.Kind.SHRINK, true);
         } else {
             exit();
         }
@@ -153,12 +155,12 @@ final class SimulatedRank extends SimulatedProcess {
             exit();
         } else if (run.survivors.isDone()) {
             Run parent = run;
-            GroupMonitor.Survivors survivors = parent.survivors.resultNow();
+            MonitorMessage.Decision survivors = parent.survivors.resultNow();
             plane.leave(parent.endpoint);
             parent.driver.close();
             run = new Run(
-                    parent.endpoint.id() * 1_000_003 + survivors.ranks().hashCode(),
-                    survivors.ranks().stream().map(parent.members::get).toList(),
+                    parent.endpoint.id() * 1_000_003 + survivors.survivors().hashCode(),
+                    survivors.survivors().stream().map(parent.members::get).toList(),
                     survivors.quorum());
         }
     }
@@ -178,7 +180,7 @@ final class SimulatedRank extends SimulatedProcess {
         final Driver driver;
         final CallQueue queue;
         int steps;
-        CompletableFuture<GroupMonitor.Survivors> survivors;
+        CompletableFuture<MonitorMessage.Decision> survivors;
         private ProgramStep step;
         private CompletableFuture<Boolean> collective;
         private CompletableFuture<Boolean> message;

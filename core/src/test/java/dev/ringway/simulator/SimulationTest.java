@@ -8,7 +8,6 @@ import dev.ringway.internal.engine.algorithm.Algorithms;
 import dev.ringway.internal.engine.plan.Algorithm;
 import dev.ringway.internal.health.control.Member;
 import dev.ringway.spi.Operation;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -79,27 +78,18 @@ class SimulationTest {
     }
 
     @Test
-    void aGroupMayHaveAMemberThatWasAddedToTheTable() {
-        world = new World(1);
-        ranks = new ArrayList<>();
-        List<Member> members = members(4);
-        for (int rank = 0; rank < 4; rank++) {
-            ranks.add(new SimulatedRank(world, members.subList(0, Math.max(3, rank + 1)), 1, new AlgorithmRules("")));
-        }
-        ranks.subList(0, 3)
-                .forEach(rank -> assertThat(rank.table.add(members.get(3))).isEqualTo(3));
-        ranks.forEach(rank -> rank.execute(rank::start));
-        world.runUntil(SimulatedRank.TIMEOUT);
-        assertThat(ranks).allMatch(this::finishedUndisturbed);
-    }
-
-    @Test
     void anotherIncarnationIsNotTakenForAMember() {
         world = new World(1);
         List<Member> members = members(2);
         SimulatedRank member = new SimulatedRank(world, members, 1, new AlgorithmRules(""));
-        SimulatedRank successor =
-                new SimulatedRank(world, List.of(members.get(0), World.member(1, 99)), 1, new AlgorithmRules(""));
+        SimulatedRank successor = new SimulatedRank(
+                world,
+                List.of(
+                        members.get(0),
+                        new Member(
+                                members.get(1).address(), 99, 1, members.get(1).host(), 1, "", 1)),
+                1,
+                new AlgorithmRules(""));
         member.execute(member::start);
         successor.execute(successor::start);
         world.runUntil(10 * SimulatedRank.TIMEOUT);
@@ -108,9 +98,9 @@ class SimulationTest {
         assertThat(member.finishedWith).containsExactly(0);
     }
 
-    private static List<Member> members(int size) {
+    private List<Member> members(int size) {
         return IntStream.range(0, size)
-                .mapToObj(number -> World.member(number, number + 1))
+                .mapToObj(number -> world.member(number, number, number))
                 .toList();
     }
 
@@ -145,7 +135,7 @@ class SimulationTest {
             }
             case PARTITION -> {
                 random.ints(random.nextInt(size - 1), 0, size).forEach(hit::add);
-                world.schedule(World.NOBODY, at, () -> world.partition(hit));
+                world.schedule(World.NOBODY, at, () -> world.partition(hit, Long.MAX_VALUE));
             }
         }
         world.runUntil(10 * SimulatedRank.TIMEOUT);

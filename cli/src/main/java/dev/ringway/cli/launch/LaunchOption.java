@@ -11,8 +11,9 @@ public enum LaunchOption {
     RANKS("N", "Ranks to start on this host.", "--ranks", "-n"),
     NODES("N", "Hosts in the job. Run this command on each, with the same -n.", "--nodes"),
     NODE_RANK("I", "This host's number, from 0.", "--node-rank"),
-    MASTER("HOST:PORT", "Host 0, and a free port on it.", "--master"),
+    MASTER("HOST:PORT", "Host 0, and a free port on it. More hosts, after commas, may take over from it.", "--master"),
     GRACE("TIME", "How long a rank has to end after a signal, before it is killed; default 30s.", "--grace"),
+    RESPAWN("N", "Start a late rank for each rank that dies, N times at most, and let the others run on.", "--respawn"),
     KEEP_GOING(
             null,
             "Let the other ranks run on when one fails. Succeed if any of them does or, with --keep-going=rank0, if rank 0 does.",

@@ -8,9 +8,11 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Deque;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The values that a command line gives to the {@link LaunchOption}s. */
 public final class LaunchOptions {
@@ -69,7 +71,7 @@ public final class LaunchOptions {
         return new Layout(local, node * local, nodes * local, hasMaster ? master() : null);
     }
 
-    public InetSocketAddress master() {
+    public List<InetSocketAddress> master() {
         return parse(LaunchOption.MASTER, "", LauncherSupport::parseMaster);
     }
 
@@ -78,6 +80,14 @@ public final class LaunchOptions {
                 LaunchOption.GRACE,
                 "30s",
                 text -> text.matches("0+s?") ? Duration.ZERO : TextFormat.parseDuration(text));
+    }
+
+    /** Returns how many late ranks may be started, or null without {@code --respawn}. */
+    @Nullable
+    Integer respawn() {
+        return values.containsKey(LaunchOption.RESPAWN)
+                ? parse(LaunchOption.RESPAWN, "", Variables.integer(0, Integer.MAX_VALUE))
+                : null;
     }
 
     OnFailure onFailure() {

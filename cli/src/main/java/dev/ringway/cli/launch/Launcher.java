@@ -1,7 +1,5 @@
 package dev.ringway.cli.launch;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ringway.cli.program.Program;
 import dev.ringway.cli.program.RankJvm;
 import dev.ringway.internal.bootstrap.LauncherSupport;
@@ -9,8 +7,11 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Starts the ranks of one host. Owned by the main thread. */
 public final class Launcher {
@@ -54,14 +55,22 @@ public final class Launcher {
     /** Runs a program, and returns the status to exit with. */
     public int run(Program program) throws IOException, InterruptedException {
         LauncherSupport support = new LauncherSupport(System.getenv());
+        boolean late = support.isLate();
+        Integer respawn = options.respawn();
         try (Watchdog watchdog = new Watchdog();
-                LauncherSupport.LocalStore store = layout.master() == null ? support.startStore() : null) {
-            Supervisor supervisor = new Supervisor(options, watchdog, out, err);
+                LauncherSupport.LocalStore store = layout.master() == null && !late ? support.startStore() : null) {
             RankJvm jvm = new RankJvm(program.prepare(watchdog.folder));
-            Map<String, String> job = store != null ? store.variables() : variablesOf(requireNonNull(layout.master()));
-
+            Map<String, String> job = store != null ? store.variables() : variablesOf(layout.master());
+            Respawner respawner = respawn == null
+                    ? null
+                    : new Respawner(
+                            respawn,
+                            store != null,
+                            ended -> start(jvm, ended.number - layout.firstRank(), job, true),
+                            err);
+            Supervisor supervisor = new Supervisor(options, respawner, watchdog, out, err);
             for (int local = 0; local < layout.localRanks(); local++) {
-                supervisor.add(start(jvm, local, job));
+                supervisor.add(start(jvm, local, job, late));
             }
             supervisor.handleSignals();
             return supervisor.awaitEnd();
@@ -75,20 +84,33 @@ public final class Launcher {
         return rank.waitFor();
     }
 
-    private static Map<String, String> variablesOf(InetSocketAddress master) {
-        return Map.of("MASTER_ADDR", master.getHostString(), "MASTER_PORT", Integer.toString(master.getPort()));
+    private static Map<String, String> variablesOf(@Nullable List<InetSocketAddress> master) {
+        if (master == null) {
+            // Late ranks find their job by the variables that they inherit.
+            return Map.of();
+        }
+
+        return Map.of(
+                "MASTER_ADDR",
+                        master.stream().map(InetSocketAddress::getHostString).collect(Collectors.joining(",")),
+                "MASTER_PORT", Integer.toString(master.getFirst().getPort()));
     }
 
-    private RankProcess start(RankJvm jvm, int local, Map<String, String> job) throws IOException {
+    private RankProcess start(RankJvm jvm, int local, Map<String, String> job, boolean late) throws IOException {
         int number = layout.firstRank() + local;
         ProcessBuilder builder = jvm.builder(local, layout.localRanks())
                 .redirectInput(number == 0 ? ProcessBuilder.Redirect.INHERIT : ProcessBuilder.Redirect.PIPE);
         Map<String, String> environment = builder.environment();
         environment.putAll(job);
-        environment.put("RANK", Integer.toString(number));
-        environment.put("WORLD_SIZE", Integer.toString(layout.size()));
         environment.put("LOCAL_RANK", Integer.toString(local));
-        environment.put("LOCAL_WORLD_SIZE", Integer.toString(layout.localRanks()));
+        if (late) {
+            environment.put("RINGWAY_LATE", "true");
+            environment.keySet().removeAll(Set.of("RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE"));
+        } else {
+            environment.put("RANK", Integer.toString(number));
+            environment.put("WORLD_SIZE", Integer.toString(layout.size()));
+            environment.put("LOCAL_WORLD_SIZE", Integer.toString(layout.localRanks()));
+        }
         environment.keySet().removeAll(Set.of("TORCHELASTIC_USE_AGENT_STORE", "RINGWAY_LAUNCHER"));
         Process process = builder.start();
         process.getOutputStream().close();

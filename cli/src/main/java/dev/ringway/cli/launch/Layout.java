@@ -1,6 +1,7 @@
 package dev.ringway.cli.launch;
 
 import java.net.InetSocketAddress;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,4 +10,4 @@ import org.jspecify.annotations.Nullable;
  * @param master where the job meets, or null for a job on this host alone
  */
 record Layout(
-        int localRanks, int firstRank, int size, @Nullable InetSocketAddress master) {}
+        int localRanks, int firstRank, int size, @Nullable List<InetSocketAddress> master) {}

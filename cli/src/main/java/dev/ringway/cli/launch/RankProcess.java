@@ -31,6 +31,17 @@ final class RankProcess {
         return lastWords().stream().anyMatch(line -> line.matches(".*CollectiveException: (PEER_LOST|ABORTED).*"));
     }
 
+    /** Returns whether it failed in a way that ends the job on every rank. */
+    boolean failedWithItsJob() {
+        return lastWords().stream().anyMatch(line -> line.matches(".*CollectiveException: (ABORTED|MISMATCH).*"))
+                || cameTooLate();
+    }
+
+    /** Returns whether it was a late rank, and was turned away by a job that was ending. */
+    boolean cameTooLate() {
+        return lastWords().stream().anyMatch(line -> line.contains("was refused: the job has ended"));
+    }
+
     boolean threw() {
         return lastWords().stream().anyMatch(line -> line.startsWith(OutputForwarder.UNCAUGHT));
     }

@@ -6,9 +6,13 @@ import dev.ringway.internal.support.Threads;
 import dev.ringway.internal.support.Uninterruptibles;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -28,6 +32,7 @@ final class Supervisor {
 
     private final LaunchOptions.OnFailure onFailure;
     private final Duration grace;
+    private final @Nullable Respawner respawner;
     private final Watchdog watchdog;
     private final MergedOutput out;
     private final MergedOutput err;
@@ -39,12 +44,19 @@ final class Supervisor {
     private final List<RankProcess> ranks = new ArrayList<>();
     private final Set<RankProcess> running = new LinkedHashSet<>();
     private final List<RankProcess> failed = new ArrayList<>();
+    private final Set<RankProcess> orphans = new HashSet<>();
     private @Nullable Deadline terminateAt;
     private @Nullable Deadline killAt;
     private @Nullable String stopSignal;
     private boolean stopping;
 
-    Supervisor(LaunchOptions options, Watchdog watchdog, MergedOutput out, MergedOutput err) {
+    Supervisor(
+            LaunchOptions options,
+            @Nullable Respawner respawner,
+            Watchdog watchdog,
+            MergedOutput out,
+            MergedOutput err) {
+        this.respawner = respawner;
         this.onFailure = options.onFailure();
         this.grace = options.grace();
         this.watchdog = watchdog;
@@ -64,6 +76,10 @@ final class Supervisor {
             while (!Uninterruptibles.await(Duration.ofDays(1), rank.process::waitFor)) {
                 // A job may run for any length of time.
             }
+            if (respawner != null) {
+                // Its last words decide whether it is replaced.
+                rank.drain();
+            }
             events.add(() -> onExit(rank));
         });
     }
@@ -81,6 +97,11 @@ final class Supervisor {
                 search = Deadline.after(SEARCH_INTERVAL);
             }
             if (!stopping && terminateAt != null && terminateAt.hasPassed()) {
+                stop("TERM");
+            }
+            if (!stopping && !running.isEmpty() && respawner != null && respawner.onlyOrphansAreLeft(running)) {
+                err.println("ringway: stopping " + describeRunning() + ", as the job ended before it could be joined");
+                orphans.addAll(running);
                 stop("TERM");
             }
             if (killAt != null && killAt.hasPassed()) {
@@ -120,9 +141,13 @@ final class Supervisor {
         stopping = true;
     }
 
+    private String describeRunning() {
+        return TextFormat.ranks(
+                running.stream().map(rank -> rank.number).sorted().toList());
+    }
+
     private void kill(String why) {
-        err.println("ringway: killing "
-                + TextFormat.ranks(running.stream().map(rank -> rank.number).toList()) + ", which " + why);
+        err.println("ringway: killing " + describeRunning() + ", which " + why);
         terminator.findDescendants(running);
         running.forEach(rank -> rank.process.toHandle().destroyForcibly());
         killAt = null;
@@ -131,10 +156,17 @@ final class Supervisor {
     private void onExit(RankProcess rank) {
         running.remove(rank);
         watchdog.watch(running);
+        RankProcess late = respawner == null || stopping ? null : respawner.onExit(rank);
+        if (late != null) {
+            add(late);
+        }
         if (rank.process.exitValue() == 0 || stopping) {
             return;
         }
         failed.add(rank);
+        if (respawner != null) {
+            return;
+        }
         if (onFailure != LaunchOptions.OnFailure.STOP) {
             err.println("ringway: " + rank.describeExit() + (running.isEmpty() ? "" : "; the others keep going"));
         } else if (terminateAt == null) {
@@ -143,12 +175,16 @@ final class Supervisor {
     }
 
     private int report() {
-        if (stopSignal != null && ranks.stream().anyMatch(rank -> rank.process.exitValue() != 0)) {
-            return statusAfterSignal();
+        List<RankProcess> last = lastInEachPlace();
+        if (stopSignal != null && last.stream().anyMatch(rank -> rank.process.exitValue() != 0)) {
+            return statusAfterSignal(last);
         }
-        RankProcess first = ranks.getFirst();
+        RankProcess first = last.getFirst();
         if (onFailure == LaunchOptions.OnFailure.SUCCEED_IF_RANK_0_DOES && first.number == 0) {
             return first.process.exitValue() == 0 ? 0 : blame("the failure that decides", first);
+        }
+        if (respawner != null) {
+            return reportRespawned(last);
         }
         if (failed.isEmpty() || (onFailure != LaunchOptions.OnFailure.STOP && failed.size() < ranks.size())) {
             return 0;
@@ -162,9 +198,35 @@ final class Supervisor {
                         .orElse(failed.getFirst()));
     }
 
+    /** Returns for each rank's number the last process that had it, apart from late ranks that never found the job. */
+    private List<RankProcess> lastInEachPlace() {
+        Map<Integer, RankProcess> last = new TreeMap<>();
+        for (RankProcess rank : ranks) {
+            if (!last.containsKey(rank.number) || !(orphans.contains(rank) || rank.cameTooLate())) {
+                last.put(rank.number, rank);
+            }
+        }
+        return List.copyOf(last.values());
+    }
+
+    /** A job that outlives its ranks has succeeded if any has, unless one threw an exception of its own at the end. */
+    private int reportRespawned(List<RankProcess> last) {
+        List<RankProcess> culprits = last.stream()
+                .filter(rank -> failed.contains(rank) && !rank.failedBecauseOfAnother())
+                .toList();
+        Optional<RankProcess> thrower =
+                culprits.stream().filter(RankProcess::threw).findFirst();
+        if (failed.isEmpty() || (thrower.isEmpty() && last.stream().anyMatch(rank -> rank.process.exitValue() == 0))) {
+            return 0;
+        }
+        return blame(
+                "the failure that ended the job",
+                thrower.orElse(culprits.isEmpty() ? failed.getLast() : culprits.getFirst()));
+    }
+
     /** Returns the status that the ranks chose after a signal. One that only lost a peer to the signal chose none. */
-    private int statusAfterSignal() {
-        return ranks.stream()
+    private static int statusAfterSignal(List<RankProcess> last) {
+        return last.stream()
                 .filter(rank -> rank.process.exitValue() != 0 && !rank.failedBecauseOfAnother())
                 .mapToInt(rank -> rank.process.exitValue())
                 .findFirst()

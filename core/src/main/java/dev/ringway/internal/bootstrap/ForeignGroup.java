@@ -8,7 +8,6 @@ import dev.ringway.internal.bootstrap.store.StoreClient;
 import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.engine.algorithm.AlgorithmRules;
 import dev.ringway.internal.group.Job;
-import dev.ringway.internal.health.control.MemberTable;
 import dev.ringway.internal.support.Addresses;
 import dev.ringway.internal.support.Backoff;
 import dev.ringway.internal.support.Deadline;
@@ -37,7 +36,7 @@ public final class ForeignGroup {
             int localSize,
             BackendProvider provider) {
         Settings settings = Settings.of(environment);
-        return new Job(settings, AlgorithmRules.of(settings.variables()), provider, MemberTable.alone(), null, _ -> {})
+        return new Job(settings, AlgorithmRules.of(settings.variables()), provider, null, () -> null, _ -> {})
                 .createForeign(rank, size, localRank, localSize);
     }
 
@@ -79,12 +78,12 @@ public final class ForeignGroup {
 
             @Override
             public void publish(byte[] invitation) throws IOException {
-                var _ = exchange(store.address(), key, invitation, Deadline.after(timeout));
+                var _ = exchange(store.addresses().getFirst(), key, invitation, Deadline.after(timeout));
             }
 
             @Override
             public Optional<byte[]> fetch(Duration limit) throws IOException {
-                try (StoreClient client = connect(store.address(), Deadline.after(limit))) {
+                try (StoreClient client = connect(store.addresses().getFirst(), Deadline.after(limit))) {
                     if (!counted) {
                         client.add("init/", 1);
                         counted = true;
@@ -95,7 +94,7 @@ public final class ForeignGroup {
 
             @Override
             public String toString() {
-                return "PyTorch's store at " + Addresses.text(store.address());
+                return "PyTorch's store at " + Addresses.text(store.addresses().getFirst());
             }
         };
     }

@@ -78,11 +78,23 @@ public final class JobInspector {
         }
     }
 
-    /** Asks rank 0 of the job whose store is at an address. */
-    public static Report ask(InetSocketAddress master, Map<String, String> environment) throws IOException {
+    /** Asks the member that invites to the job whose store is at one of some addresses. */
+    public static Report ask(List<InetSocketAddress> master, Map<String, String> environment) throws IOException {
         Settings settings = Settings.of(environment);
         boolean agent = settings.variables().parse("TORCHELASTIC_USE_AGENT_STORE", "false", Variables::flag);
-        InvitationChannel channel = new StoreChannel(new Placement.Store(master, agent, false), false, settings);
+        InvitationChannel channel = new StoreChannel(new Placement.Store(master, agent, null), false, settings);
+        for (int hostsLeft = master.size() - 1; ; hostsLeft--) {
+            try {
+                return ask(channel, settings);
+            } catch (IOException e) {
+                if (hostsLeft == 0) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private static Report ask(InvitationChannel channel, Settings settings) throws IOException {
         Invitation invitation = invitationOf(channel);
         try (BlockingConnection connection = RendezvousClient.call(
                 invitation,

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ringway.internal.bootstrap.launcher.LauncherEnvironment;
 import dev.ringway.internal.bootstrap.launcher.Placement;
+import dev.ringway.internal.bootstrap.launcher.ProcessAncestry;
+import dev.ringway.internal.bootstrap.rendezvous.JoinReporter;
 import dev.ringway.internal.bootstrap.store.StoreServer;
 import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.engine.algorithm.AlgorithmRules;
@@ -12,6 +14,7 @@ import dev.ringway.internal.support.net.Credentials;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Map;
 
 /** What the {@code ringway} command needs from the core to start a job. */
@@ -51,14 +54,34 @@ public final class LauncherSupport {
         var _ = AlgorithmRules.of(settings.variables());
     }
 
-    /** Reads the address of a job's store, with PyTorch's default port. */
-    public static InetSocketAddress parseMaster(String text) {
-        return Addresses.parse(text, LauncherEnvironment.DEFAULT_PORT);
+    /** Reads the addresses at which a job's store may be. A port holds for all, and the default is PyTorch's. */
+    public static List<InetSocketAddress> parseMaster(String text) {
+        List<InetSocketAddress> written = Addresses.parseList(text, 0);
+        List<Integer> ports = written.stream()
+                .map(InetSocketAddress::getPort)
+                .filter(port -> port != 0)
+                .distinct()
+                .toList();
+        if (ports.size() > 1) {
+            throw new IllegalArgumentException("all hosts have one port, as in node0,node1:29500");
+        }
+        return Addresses.parseList(text, ports.isEmpty() ? LauncherEnvironment.DEFAULT_PORT : ports.getFirst());
+    }
+
+    /** Returns whether a process is waiting in a join. */
+    public static boolean isJoining(long pid) {
+        return ProcessAncestry.threadNamesOf(pid).contains(JoinReporter.THREAD_NAME);
+    }
+
+    /** Returns whether the ranks are to join a running job. */
+    public boolean isLate() {
+        return LauncherEnvironment.isLate(settings.variables());
     }
 
     /** Returns whether another launcher has started this process as one of several ranks. */
     public boolean isRankOfJob() {
-        return LauncherEnvironment.place(settings.variables(), false).size() > 1;
+        return !isLate()
+                && LauncherEnvironment.place(settings.variables(), false).size() > 1;
     }
 
     public LocalStore startStore() throws IOException {

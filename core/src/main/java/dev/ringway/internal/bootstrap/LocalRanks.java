@@ -49,8 +49,10 @@ public final class LocalRanks implements Rendezvous {
         }
         requireNonNull(body, "body");
         LocalRanks ranks = new LocalRanks(size);
-        GroupConfig local =
-                config.withRendezvous(ranks).with("LOCAL_RANK", "").with("LOCAL_WORLD_SIZE", Integer.toString(size));
+        GroupConfig local = config.withRendezvous(ranks)
+                .withLate(false)
+                .with("LOCAL_RANK", "")
+                .with("LOCAL_WORLD_SIZE", Integer.toString(size));
         for (int rank = 0; rank < size; rank++) {
             GroupConfig own = local.withRank(rank, size);
             ranks.threads.add(

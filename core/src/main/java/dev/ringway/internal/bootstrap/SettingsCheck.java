@@ -56,7 +56,8 @@ public final class SettingsCheck {
     private void checkPlacement(Variables variables) {
         Placement found = LauncherEnvironment.place(variables, false);
         warnings.addAll(found.warnings());
-        placement = "rank " + found.rank() + " of " + found.size() + ", by " + found.evidence();
+        placement = (found.isLate() ? "a late rank" : "rank " + found.rank() + " of " + found.size()) + ", by "
+                + found.evidence();
         if (Files.exists(new UserFolder(variables).file("token"))) {
             var _ = UserFolder.token(variables);
         }

@@ -40,7 +40,7 @@ final class CallShape {
         int kind = (int) (shape >>> OPERATOR_SHIFT) & 31;
         int peer = (int) (shape >> PEER_SHIFT);
         String name = purpose == Purpose.DIRECT ? operation.methodName() : purpose.methodName;
-        if (purpose == Purpose.SET_UP || purpose == Purpose.REGISTER) {
+        if (purpose == Purpose.SET_UP || purpose == Purpose.REGISTER || purpose == Purpose.ELASTIC) {
             return name;
         }
         StringJoiner text = new StringJoiner(", ", name + "(", ")");

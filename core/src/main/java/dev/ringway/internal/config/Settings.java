@@ -1,5 +1,7 @@
 package dev.ringway.internal.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ringway.internal.support.Addresses;
 import dev.ringway.internal.support.TextFormat;
 import dev.ringway.internal.support.Variables;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param variables everything, for back ends and transports that have variables of their own
  * @param address the address of {@code RINGWAY_INTERFACE}, or null to go by the route
+ * @param minRanks the fewest ranks with which {@code Elastic.run} takes a step
  * @param singleCopy when the kernel may be asked to copy from another rank's memory
  * @param openStore whether the store speaks the plain PyTorch protocol, without a token
  */
@@ -29,7 +32,7 @@ public record Settings(
         Duration warnAfter,
         @Nullable InetAddress address,
         boolean reproducible,
-
+        int minRanks,
         long eagerLimit,
         Path shmFolder,
         SingleCopy singleCopy,
@@ -65,6 +68,7 @@ public record Settings(
                         ? variables.parse("RINGWAY_INTERFACE", "", Addresses::ofInterface)
                         : null,
                 variables.parse("RINGWAY_REPRODUCIBLE", "false", Variables::flag),
+                variables.parse("RINGWAY_MIN_RANKS", "1", Variables.integer(1, 65_536)),
                 variables.parse("RINGWAY_EAGER_LIMIT", "64K", Settings::eagerBytes),
                 variables.parse("RINGWAY_SHM_DIR", "/dev/shm", Path::of),
                 variables.parse("RINGWAY_SHM_SINGLE_COPY", "true", SingleCopy::parse),
@@ -81,7 +85,9 @@ public record Settings(
                 "RINGWAY_BACKEND=" + backend,
                 "RINGWAY_TRANSPORT=" + String.join(",", transports),
                 "RINGWAY_REPRODUCIBLE=" + reproducible,
-                "RINGWAY_ALGORITHM=" + algorithms);
+                "RINGWAY_ALGORITHM=" + algorithms,
+                "RINGWAY_MIN_RANKS=" + minRanks,
+                "RINGWAY_JOB=" + requireNonNullElse(variables.get("RINGWAY_JOB"), ""));
     }
 
     private static List<String> names(String text) {

@@ -188,6 +188,11 @@ final class BackendLoader implements InternalContext {
     }
 
     @Override
+    public boolean hasLateRanks() {
+        return membership.hasLateRanks();
+    }
+
+    @Override
     public boolean hasFailed() {
         return driver.hasFailed();
     }

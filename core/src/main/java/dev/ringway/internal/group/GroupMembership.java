@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param id is equal on the group's ranks, and differs from that of every other group of the job
  * @param members each rank's number in the job's {@link MemberTable}
  * @param jobLocalRank this rank's local rank in the group of all ranks, by which GPUs are given out
+ * @param hosts the layout of this group, or of one that it descends from and that has all its members
+ * @param hasLateRanks whether any member has joined the job while it ran
  * @param connections what connects it to the other ranks, or null if there is none of Ringway's
  */
 record GroupMembership(
@@ -22,6 +24,8 @@ record GroupMembership(
         int localRank,
         int localSize,
         int jobLocalRank,
+        HostLayout hosts,
+        boolean hasLateRanks,
         FlightRecorder recorder,
         @Nullable Connections connections) {
 
@@ -30,14 +34,5 @@ record GroupMembership(
 
     int size() {
         return members.size();
-    }
-
-    /** Returns the id of the group that one of this group's calls makes for a color. */
-    long childId(long call, int color) {
-        return FlightRecorder.mix(FlightRecorder.mix(id, call), color);
-    }
-
-    List<Integer> membersAt(List<Integer> ranks) {
-        return ranks.stream().map(members::get).toList();
     }
 }

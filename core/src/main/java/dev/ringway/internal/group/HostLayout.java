@@ -11,14 +11,16 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** What follows from the hosts that a job's members are on. Every rank gets the same answers. Any thread may use it. */
+/**
+ * What follows from the hosts that a group's members are on. Every rank gets the same answers. Any thread may use it.
+ */
 final class HostLayout {
     private final MemberTable table;
     private final Set<String> oversubscribedHosts = new HashSet<>();
 
-    HostLayout(MemberTable table) {
+    HostLayout(MemberTable table, List<Integer> group) {
         this.table = table;
-        table.all().stream()
+        table.getAll(group).stream()
                 .collect(Collectors.groupingBy(member -> member.host().id()))
                 .forEach((host, members) -> {
                     // Ranks that are bound to the same set of CPUs share it, so each distinct set counts once.

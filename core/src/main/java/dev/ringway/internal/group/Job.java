@@ -13,20 +13,28 @@ import dev.ringway.internal.engine.algorithm.AlgorithmSelector;
 import dev.ringway.internal.health.FailureDetector;
 import dev.ringway.internal.health.LocalFailureDetector;
 import dev.ringway.internal.health.Quorum;
+import dev.ringway.internal.health.control.ControlPlane;
 import dev.ringway.internal.health.control.ControlService;
 import dev.ringway.internal.health.control.GroupEndpoint;
 import dev.ringway.internal.health.control.MemberTable;
-import dev.ringway.internal.health.monitor.GroupMonitor;
+import dev.ringway.internal.membership.Applicant;
+import dev.ringway.internal.membership.GroupFactory;
+import dev.ringway.internal.membership.Growth;
 import dev.ringway.internal.memory.Allocator;
 import dev.ringway.internal.memory.SharedFolder;
 import dev.ringway.internal.progress.Driver;
 import dev.ringway.internal.spi.Transport;
+import dev.ringway.internal.support.Deadline;
 import dev.ringway.internal.support.Variables;
 import dev.ringway.internal.transport.LaneConnector;
 import dev.ringway.internal.transport.Lanes;
 import dev.ringway.spi.BackendProvider;
 import dev.ringway.spi.Operation;
+import java.net.InetAddress;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -36,29 +44,41 @@ import org.jspecify.annotations.Nullable;
  * What all groups that descend from one join have in common. It creates those groups, and ends when the last of them
  * closes. Any thread may use it.
  */
-public final class Job {
+public final class Job implements GroupFactory<GroupLifecycle> {
     /**
      * What connects this process to the rest of its job. The job takes all of it over.
      *
      * @param sharedFolder where {@code allocate} makes its memory, or null if no other rank could map it
-     * @param closeRendezvous closes the store, if this rank serves it
      */
     public record Network(
             ControlService control,
             List<Transport> transports,
             @Nullable SharedFolder sharedFolder,
-            Runnable closeRendezvous) {}
+            MeetingPlace meetingPlace) {}
 
-    private final Settings settings;
+    /** Opens the network of a job that began with one rank, or returns null if late ranks could never find the job. */
+    public interface NetworkOpener {
+        @Nullable
+        Network open();
+    }
+
+    final Settings settings;
+    final @Nullable BackendProvider provider;
     private final AlgorithmRules rules;
-    private final @Nullable BackendProvider provider;
-    private final MemberTable table;
-    private final @Nullable Network network;
-    private final HostLayout hosts;
+    private final NetworkOpener opener;
     private final Allocator allocator;
     private final Consumer<Group> observer;
-    private final AtomicInteger openGroups = new AtomicInteger();
+
+    /** The open groups, and one more while a late rank waits to be admitted. */
+    private final AtomicInteger holders = new AtomicInteger();
+
     private final AtomicInteger jobLocalRank = new AtomicInteger(-1);
+
+    /** The members of the first group, or none in a late rank. */
+    private final List<Integer> founders;
+
+    private volatile @Nullable Network network;
+    private volatile MemberTable table;
 
     /**
      * Makes a job, which has no group yet.
@@ -70,15 +90,16 @@ public final class Job {
             Settings settings,
             AlgorithmRules rules,
             @Nullable BackendProvider provider,
-            MemberTable table,
             @Nullable Network network,
+            NetworkOpener opener,
             Consumer<Group> observer) {
         this.settings = settings;
         this.rules = rules;
         this.provider = provider;
-        this.table = table;
         this.network = network;
-        this.hosts = new HostLayout(table);
+        this.opener = opener;
+        this.table = network == null ? MemberTable.alone() : network.control().plane().table;
+        this.founders = allOf(table.founders());
         this.allocator = new Allocator(network == null ? null : network.sharedFolder());
         this.observer = observer;
     }
@@ -94,104 +115,169 @@ public final class Job {
     }
 
     private AlgorithmSelector selectorFor(GroupMembership membership) {
-        return new AlgorithmSelector(
-                hosts.costs(membership.connections() == null ? List.of(table.self()) : membership.members(), settings),
-                rules);
+        List<Integer> members = membership.connections() == null ? List.of(table.self()) : membership.members();
+        return new AlgorithmSelector(membership.hosts().costs(members, settings), rules);
     }
 
     Allocator allocator() {
         return allocator;
     }
 
-    /** Creates the job's first group, which has all its members. */
+    @Nullable
+    ControlPlane plane() {
+        Network open = network;
+        return open == null ? null : open.control().plane();
+    }
+
+    /** Opens the network unless it is open, and returns false if this job can have none. */
+    synchronized boolean openNetwork() {
+        Network open = network != null ? network : opener.open();
+        if (open != null) {
+            table = open.control().plane().table;
+            network = open;
+        }
+        return open != null;
+    }
+
+    boolean keepMeetingPlaceOpen(MeetingPlace.Role role) {
+        Network open = network;
+        return open != null && open.meetingPlace().keepOpen(role);
+    }
+
+    /** Creates the job's first group, which has all its founders. */
     public Group createWorld(long id) {
-        return create(id, allOf(table.size()), null, null);
+        return create(id, founders, null, null);
     }
 
     /** Creates a group in which this job's only member is one rank among those of another framework. */
     public Group createForeign(int rank, int size, int localRank, int localSize) {
-        openGroups.incrementAndGet();
-        return open(
-                new GroupMembership(
-                        1, allOf(size), rank, localRank, localSize, localRank, new FlightRecorder(rank), null),
-                null);
+        holders.incrementAndGet();
+        GroupLifecycle group = assemble(new GroupMembership(
+                1,
+                allOf(size),
+                rank,
+                localRank,
+                localSize,
+                localRank,
+                new HostLayout(table, founders),
+                false,
+                new FlightRecorder(rank),
+                null));
+        return publish(group, group::openLibrary);
     }
 
-    /** Creates a group. Each of its members calls this. */
+    /** Creates a group of some or all of a parent's members. Each of them calls this. */
     Group create(
             long id,
             List<Integer> members,
-            @Nullable CallSubmitter creator,
-            BackendLoader.@Nullable ParentLibrary parent) {
-        GroupStart start = new GroupStart(settings.timeout(), creator, false);
-        GroupMembership membership = join(id, members, Quorum.OWN_RANKS);
+            @Nullable GroupLifecycle parent,
+            BackendLoader.@Nullable ParentLibrary library) {
+        GroupWaiter waiter = new GroupWaiter(settings.timeout(), parent, "split");
+        GroupLifecycle group = begin(id, members, Quorum.OWN_RANKS, parent);
         try {
-            if (membership.connections() != null && !start.awaitBarrier(endpointOf(membership))) {
-                throw start.failureOf(endpointOf(membership));
+            if (!waiter.awaitStart(group)) {
+                throw waiter.failureOf(requireNonNull(group.endpoint()));
             }
         } catch (RuntimeException | Error e) {
-            leave(membership);
+            group.close();
             throw e;
         }
-        return open(membership, parent);
+        return publish(group, () -> group.openLibrary(library));
     }
 
-    /** Creates the group of a group's survivors. If more ranks are lost on the way, that group is shrunk in turn. */
-    Group shrink(GroupMembership parent, CallSubmitter creator) {
-        if (parent.connections() == null) {
-            return create(parent.childId(0, 0), parent.members(), null, null);
-        }
-        GroupStart start = new GroupStart(settings.timeout(), creator, true);
-        GroupEndpoint failed = endpointOf(parent);
-        GroupMonitor.Survivors survivors = start.await(failed, failed.shrink());
-        GroupMembership membership = join(
-                parent.childId(0, survivors.ranks().hashCode()),
-                parent.membersAt(survivors.ranks()),
-                survivors.quorum());
-        boolean started = false;
+    /**
+     * Takes a late rank through the offers of one application, and returns the group that admits it. Otherwise the job
+     * ends, and this throws what ended the application.
+     *
+     * @param teller the address of the member that it has applied to
+     */
+    public Group awaitAdmission(CompletableFuture<Applicant.Proposal> first, InetAddress teller, Deadline deadline)
+            throws ExecutionException, InterruptedException, TimeoutException {
+        holders.incrementAndGet();
         try {
-            started = membership.connections() == null || start.awaitBarrier(endpointOf(membership));
-            return started ? open(membership, null) : shrink(membership, creator);
-        } finally {
-            if (!started) {
-                leave(membership);
+            Growth<GroupLifecycle> growth =
+                    new Growth<>(plane(), this, new GroupWaiter(settings.timeout(), null, "join"));
+            for (CompletableFuture<Applicant.Proposal> next = first; ; ) {
+                Applicant.Proposal proposal = deadline.await(next, () -> {});
+                GroupLifecycle group = growth.accept(proposal, teller);
+                if (group != null) {
+                    return publish(group, group::keepMeetingPlaceOpen);
+                }
+                next = proposal.next();
             }
+        } finally {
+            leave(null);
         }
     }
 
-    /** Starts to take part in a group, without waiting for its other members. */
-    private GroupMembership join(long id, List<Integer> members, Quorum quorum) {
+    /** Notes that a shrink or a grow has made one group from another, and returns the new one. */
+    Group succeed(GroupLifecycle before, GroupLifecycle after) {
+        ControlPlane plane = plane();
+        if (plane != null) {
+            plane.history.record(table.getAll(before.members()), table.getAll(after.members()));
+        }
+        return publish(after, () -> {});
+    }
+
+    /** Takes the last step that a new group needs, and shows the group to the observer. */
+    private Group publish(GroupLifecycle created, Runnable lastStep) {
+        try {
+            lastStep.run();
+            observer.accept(created.group);
+            return created.group;
+        } catch (RuntimeException | Error e) {
+            created.group.abort(e);
+            created.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public GroupLifecycle begin(long id, List<Integer> members, Quorum quorum, @Nullable GroupLifecycle superset) {
+        HostLayout hosts = superset != null ? superset.membership.hosts() : new HostLayout(table, members);
         int rank = members.indexOf(table.self());
         List<Integer> local = hosts.topology(members).hostOf(rank);
         int localRank = local.indexOf(rank);
         int localSize = local.size();
-        if (members.equals(allOf(table.size()))) {
-            // The launcher's numbers take precedence, as it may have given out the GPUs by them.
-            Variables variables = settings.variables();
-            localRank = variables.parse("LOCAL_RANK", Integer.toString(localRank), Integer::parseInt);
+        // The launcher's numbers take precedence, as it may have given out the GPUs by them.
+        Variables variables = settings.variables();
+        int launchersRank = variables.parse("LOCAL_RANK", Integer.toString(localRank), Integer::parseInt);
+        jobLocalRank.compareAndSet(-1, launchersRank);
+        if (members.equals(founders)) {
+            localRank = launchersRank;
             localSize = Math.max(
                     localRank + 1, variables.parse("LOCAL_WORLD_SIZE", Integer.toString(localSize), Integer::parseInt));
         }
-        jobLocalRank.compareAndSet(-1, localRank);
         FlightRecorder recorder = new FlightRecorder(rank);
-        openGroups.incrementAndGet();
+        holders.incrementAndGet();
         GroupMembership.Connections connections = null;
         if (members.size() > 1) {
-            ControlService control = requireNonNull(network).control();
-            GroupEndpoint endpoint = control.plane().newEndpoint(id, members, new CallHistory(recorder), quorum);
-            LaneConnector lanes = new LaneConnector(endpoint, control.server(), network.transports());
+            Network open = requireNonNull(network);
+            GroupEndpoint endpoint = open.control().plane().newEndpoint(id, members, new CallHistory(recorder), quorum);
+            LaneConnector lanes = new LaneConnector(endpoint, open.control().server(), open.transports());
             endpoint.start(lanes);
             connections = new GroupMembership.Connections(endpoint, lanes);
         }
-        return new GroupMembership(id, members, rank, localRank, localSize, jobLocalRank.get(), recorder, connections);
+        boolean hasLateRanks = members.stream().anyMatch(member -> member >= founders.size());
+        return assemble(new GroupMembership(
+                id,
+                members,
+                rank,
+                localRank,
+                localSize,
+                jobLocalRank.get(),
+                hosts,
+                hasLateRanks,
+                recorder,
+                connections));
     }
 
-    /** Assembles the layers that carry out a group's calls, and opens its library. */
-    private Group open(GroupMembership membership, BackendLoader.@Nullable ParentLibrary parent) {
+    /** Assembles the layers that carry out a group's calls. */
+    private GroupLifecycle assemble(GroupMembership membership) {
         GroupMembership.Connections connections = membership.connections();
         int rank = membership.rank();
         int size = membership.size();
-        boolean oversubscribed = hosts.isOversubscribed(table.self());
+        boolean oversubscribed = membership.hosts().isOversubscribed(table.self());
 
         // On an oversubscribed host, a sender that waits for its reader waits for the scheduler.
         Settings.SingleCopy singleCopy = oversubscribed && settings.singleCopy() == Settings.SingleCopy.WHERE_FASTER
@@ -210,39 +296,24 @@ public final class Job {
                 connections == null ? new LocalFailureDetector(rank, size, settings.timeout()) : connections.endpoint();
         Router router = new Router(engine, rank, size, connections == null && size > 1);
         Driver driver = new Driver(rank, router, membership.recorder(), detector, settings.timeout(), oversubscribed);
-        CallSubmitter submitter = new CallSubmitter(membership, settings, driver, router);
-        Group group = new LiveGroup(this, membership, submitter, router);
-        BackendProvider library = parent == null ? provider : parent.provider();
-        try {
-            if (library != null) {
-                submitter.backends.open(library, parent);
-            }
-            observer.accept(group);
-            return group;
-        } catch (RuntimeException | Error e) {
-            group.abort(e);
-            group.close();
-            throw e;
-        }
+        return new GroupLifecycle(this, membership, new CallSubmitter(membership, settings, driver, router), router);
     }
 
-    void leave(GroupMembership membership) {
-        if (membership.connections() != null) {
-            requireNonNull(network).control().leave(endpointOf(membership));
+    /** Leaves a group, which has no endpoint if it has one rank, and ends the job if that was the last. */
+    void leave(@Nullable GroupEndpoint endpoint) {
+        Network open = network;
+        if (endpoint != null) {
+            requireNonNull(open).control().leave(endpoint);
         }
-        if (openGroups.decrementAndGet() > 0) {
+        if (holders.decrementAndGet() > 0) {
             return;
         }
-        if (network != null) {
-            network.closeRendezvous().run();
-            network.control().close();
-            network.transports().forEach(Transport::close);
+        if (open != null) {
+            open.meetingPlace().close();
+            open.control().close();
+            open.transports().forEach(Transport::close);
         }
         allocator.close();
-    }
-
-    private static GroupEndpoint endpointOf(GroupMembership membership) {
-        return requireNonNull(membership.connections()).endpoint();
     }
 
     private static List<Integer> allOf(int size) {

@@ -21,24 +21,26 @@ import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Backend;
 import dev.ringway.spi.DeviceStream;
 import dev.ringway.spi.Operation;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The one implementation of {@link Group}. Its blocking collectives are in {@link CollectiveMethods}. */
+/**
+ * The one implementation of {@link Group}. Its blocking collectives are in {@link CollectiveMethods}, and its life is
+ * in {@link GroupLifecycle}.
+ */
 public final class LiveGroup extends CollectiveMethods implements Group, InternalGroup {
+    final GroupLifecycle lifecycle;
+    final StreamSubmitter streams;
+    final ByteCollectives byteCollectives;
     private final Job job;
     private final GroupMembership membership;
     private final Router router;
     private final ArgumentChecker arguments;
     private final AsyncView async;
-    private final StreamSubmitter streams;
-    private final ByteCollectives byteCollectives;
 
     // The reductions of a single number reuse these, and so allocate nothing.
     private final double[] oneDouble = new double[1];
@@ -49,12 +51,11 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
     /** Programs call {@link #on} before each call, so the view is reused while the stream stays the same. */
     private @Nullable StreamView streamView;
 
-    private boolean shrunk;
-
-    LiveGroup(Job job, GroupMembership membership, CallSubmitter submitter, Router router) {
-        super(submitter);
+    LiveGroup(Job job, GroupLifecycle lifecycle, Router router) {
+        super(lifecycle.submitter);
+        this.lifecycle = lifecycle;
         this.job = job;
-        this.membership = membership;
+        this.membership = lifecycle.membership;
         this.router = router;
         this.arguments = submitter.arguments;
         this.async = new AsyncView(submitter, false);
@@ -318,60 +319,27 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
 
     @Override
     public Group split(int color, int key) {
-        requireOwnRanks("split");
-        int[] all = new int[2 * size()];
-        long call = submitter.runOnBehalf(
-                Purpose.SPLIT,
-                gather -> arguments.collective(
-                        gather,
-                        Operation.ALL_GATHER,
-                        Buffer.of(new int[] {color, key}),
-                        null,
-                        Buffer.of(all),
-                        null,
-                        false,
-                        null,
-                        0));
-        List<Integer> ranks = IntStream.range(0, size())
-                .filter(rank -> all[2 * rank] == color)
-                .boxed()
-                .sorted(Comparator.comparingInt(rank -> all[2 * rank + 1]))
-                .toList();
-        return job.create(
-                membership.childId(call, color),
-                membership.membersAt(ranks),
-                submitter,
-                submitter.backends.asParent(ranks.getFirst()));
+        return lifecycle.split(color, key);
     }
 
     @Override
     public Group duplicate() {
-        requireOwnRanks("duplicate");
-        long call = submitter.runOnBehalf(Purpose.DUPLICATE, arguments::barrier);
-        return job.create(membership.childId(call, 0), membership.members(), submitter, submitter.backends.asParent(0));
+        return lifecycle.duplicate();
     }
 
     @Override
     public Group shrink() {
-        Task task = submitter.enter();
-        try {
-            if (shrunk) {
-                throw new IllegalStateException(
-                        "this group of rank " + rank() + " has been shrunk already; shrink the group that it gave");
-            }
-            requireOwnRanks("shrink");
-            shrunk = true;
-            return job.shrink(membership, submitter);
-        } finally {
-            submitter.leave(task);
-        }
+        return lifecycle.shrink();
     }
 
-    private void requireOwnRanks(String method) {
-        if (submitter.isForeign()) {
-            throw new UnsupportedOperationException(
-                    method + " needs Ringway on every rank, and this group has ranks of another framework");
-        }
+    @Override
+    public Group grow() {
+        return lifecycle.grow();
+    }
+
+    @Override
+    public boolean agree(boolean value) {
+        return lifecycle.agree(value);
     }
 
     @Override
@@ -381,13 +349,7 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
 
     @Override
     public void close() {
-        if (submitter.refuseNewCalls()) {
-            try {
-                submitter.close();
-            } finally {
-                job.leave(membership);
-            }
-        }
+        lifecycle.close();
     }
 
     @Override

@@ -155,6 +155,14 @@ final class StreamSubmitter implements StreamClient {
         requireHealthy();
     }
 
+    /** Waits until the calls on every stream have ended. */
+    void awaitAllCalls() {
+        if (!enqueued.isEmpty()) {
+            enqueued.forEach(call -> call.request.await());
+            forgetCompleted();
+        }
+    }
+
     @Override
     public void requireHealthy() {
         if (driver.hasFailed()) {

@@ -26,6 +26,9 @@ public interface InternalContext extends BackendContext {
     /** Returns the number in the {@link #parent} of this group's rank 0, which tells the new groups apart. */
     int color();
 
+    /** Returns whether any rank has joined the job while it ran, and so is no process of the launcher's job. */
+    boolean hasLateRanks();
+
     /** Fails the group, unless it has failed, for a reason that turned up outside any call. Any thread may do so. */
     void fail(CollectiveException failure);
 }

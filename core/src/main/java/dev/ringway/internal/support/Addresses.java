@@ -1,5 +1,6 @@
 package dev.ringway.internal.support;
 
+import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -37,6 +38,14 @@ public final class Addresses {
         return InetSocketAddress.createUnresolved(host, port == null ? defaultPort : parsePort(port));
     }
 
+    /** Reads one or more of those, with commas between them. */
+    public static List<InetSocketAddress> parseList(String text, int defaultPort) {
+        return Stream.of(text.strip().replaceFirst("(?<=.),$", "").split(",", -1))
+                .map(one -> parse(one, defaultPort))
+                .distinct()
+                .toList();
+    }
+
     public static int parsePort(String text) {
         int port = text.matches("[0-9]{1,5}") ? Integer.parseInt(text) : 0;
         if (port < 1 || port > 65535) {
@@ -58,6 +67,20 @@ public final class Addresses {
         } catch (IllegalArgumentException notALiteral) {
             return false;
         }
+    }
+
+    /** Returns whether a name resolves to an address of this host. */
+    public static boolean isThisHost(String host) {
+        try {
+            for (InetAddress address : InetAddress.getAllByName(host)) {
+                if (address.isLoopbackAddress() || NetworkInterface.getByInetAddress(address) != null) {
+                    return true;
+                }
+            }
+        } catch (IOException e) {
+            Log.debug("cannot tell whether " + host + " is this host", e);
+        }
+        return false;
     }
 
     /** Returns the addresses at which other hosts might reach this one, with those of container bridges last. */

@@ -77,8 +77,8 @@ public final class LaneConnector implements GroupEndpoint.LaneHandler {
         // leaves.
         group.whenLinked(peer, () -> {
             try {
-                Connection connection =
-                        server.dial(group.member(peer), proved -> offer(proved, channel, peer, transports.iterator()));
+                Connection connection = server.dial(
+                        group.member(peer).address(), proved -> offer(proved, channel, peer, transports.iterator()));
                 connection.onEnd(cause -> {
                     cancel(connection);
                     broken(peer, cause);

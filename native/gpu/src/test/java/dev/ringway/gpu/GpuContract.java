@@ -101,6 +101,17 @@ abstract class GpuContract {
         }
     }
 
+    @Test
+    void anElasticJobKeepsItsStateOnTheGpuThroughALossAndALateRank() {
+        List<String> command = Child.java(List.of("-XX:TieredStopAtLevel=1"), ElasticScenario.class);
+        try (Ranks ranks = new Ranks(2, _ -> command, this::variablesOf);
+                Child late = ranks.startLate(command, variablesOf(2))) {
+            assertThat(ranks.get(0).awaitExit()).as(ranks.get(0).output()).isEqualTo(9);
+            assertThat(List.of(report(ranks.get(1).finish()), report(late.finish())))
+                    .allMatch(output -> output.contains("all passed"));
+        }
+    }
+
     final void kill(int size, String scenario) {
         try (Ranks ranks = start(size, Map.of(), scenario)) {
             ranks.awaitLine("waiting");

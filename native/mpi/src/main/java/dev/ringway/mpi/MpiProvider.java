@@ -1,5 +1,6 @@
 package dev.ringway.mpi;
 
+import dev.ringway.internal.spi.InternalContext;
 import dev.ringway.internal.spi.UnavailableBackend;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.Variables;
@@ -30,6 +31,12 @@ public final class MpiProvider extends NativeProvider {
 
     @Override
     protected Backend connect(BackendContext context, Variables variables) {
+        if (InternalContext.of(context).hasLateRanks()) {
+            if (context.rank() == 0) {
+                Log.warn("a group with late ranks runs on the engine, as they are not in MPI_COMM_WORLD");
+            }
+            return new UnavailableBackend();
+        }
         boolean blocking = variables.parse("RINGWAY_MPI_BLOCKING", "false", Variables::flag);
         boolean multiple = variables.parse("RINGWAY_MPI_THREAD_MULTIPLE", "false", Variables::flag);
         MpiRuntime runtime = MpiRuntime.get(multiple, context.timeout());

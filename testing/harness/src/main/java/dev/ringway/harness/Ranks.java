@@ -27,22 +27,32 @@ public final class Ranks implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         for (int rank = 0; rank < size; rank++) {
-            Map<String, String> environment = new HashMap<>(Map.of(
-                    "RANK",
-                    Integer.toString(rank),
-                    "WORLD_SIZE",
-                    Integer.toString(size),
-                    "MASTER_ADDR",
-                    "127.0.0.1",
-                    "MASTER_PORT",
-                    Integer.toString(store.address().getPort()),
-                    "RINGWAY_TOKEN",
-                    token,
-                    "RINGWAY_TIMEOUT",
-                    "2m"));
-            environment.putAll(variables.apply(rank));
-            children.add(new Child(command.apply(rank), environment));
+            Map<String, String> own =
+                    new HashMap<>(Map.of("RANK", Integer.toString(rank), "WORLD_SIZE", Integer.toString(size)));
+            own.putAll(variables.apply(rank));
+            children.add(start(command.apply(rank), own));
         }
+    }
+
+    private Child start(List<String> command, Map<String, String> variables) {
+        Map<String, String> environment = new HashMap<>(Map.of(
+                "MASTER_ADDR",
+                "127.0.0.1",
+                "MASTER_PORT",
+                Integer.toString(store.address().getPort()),
+                "RINGWAY_TOKEN",
+                token,
+                "RINGWAY_TIMEOUT",
+                "2m"));
+        environment.putAll(variables);
+        return new Child(command, environment);
+    }
+
+    /** Starts a late rank, which the caller has to close. */
+    public Child startLate(List<String> command, Map<String, String> variables) {
+        Map<String, String> own = new HashMap<>(variables);
+        own.put("RINGWAY_LATE", "true");
+        return start(command, own);
     }
 
     /** Starts a class on each rank. Only the quick compiler runs, which halves what a short test costs. */

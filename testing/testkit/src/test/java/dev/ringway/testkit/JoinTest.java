@@ -44,13 +44,11 @@ class JoinTest {
 
     /** Joins on a thread of its own, and gives the sum of the ranks. */
     private static CompletableFuture<Long> sum(GroupConfig config) {
-        return CompletableFuture.supplyAsync(
-                () -> {
-                    try (Group group = Group.join(config)) {
-                        return group.allReduce(group.rank(), ReduceOp.SUM);
-                    }
-                },
-                task -> Thread.ofPlatform().start(task));
+        return Local.start(() -> {
+            try (Group group = Group.join(config)) {
+                return group.allReduce(group.rank(), ReduceOp.SUM);
+            }
+        });
     }
 
     private static CollectiveException failureOf(CompletableFuture<Long> rank) {

@@ -13,6 +13,8 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
@@ -40,6 +42,19 @@ final class Local {
                         catchThrowableOfType(CollectiveException.class, () -> body.accept(group)));
         assertThat(failures).doesNotContainNull();
         return List.of(failures);
+    }
+
+    /** Runs a rank on a thread of its own. */
+    static <T> CompletableFuture<T> start(Callable<T> rank) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        Thread.ofPlatform().daemon().start(() -> {
+            try {
+                result.complete(rank.call());
+            } catch (Throwable e) {
+                result.completeExceptionally(e);
+            }
+        });
+        return result;
     }
 
     static void sleep(long millis) {

@@ -21,6 +21,10 @@ public final class LauncherEnvironment {
     public static final int DEFAULT_PORT = 29500;
 
     private static final String CHOICE = "RINGWAY_LAUNCHER";
+
+    /** The evidence of a process that has been told to ignore its launchers. */
+    static final String RUNS_ALONE = CHOICE + "=none";
+
     private static final Set<String> COMPANIONS_OF_RANK =
             Set.of("LOCAL_RANK", "LOCAL_WORLD_SIZE", "TORCHELASTIC_USE_AGENT_STORE");
 
@@ -44,10 +48,21 @@ public final class LauncherEnvironment {
         return new LauncherEnvironment(variables, ownChannel, ProcessAncestry::ofThisProcess).place();
     }
 
+    /** Returns whether a process is to join a running job. */
+    public static boolean isLate(Variables variables) {
+        return variables.parse(LateMeetingPoint.LATE, "false", Variables::flag)
+                && !variables
+                        .parse(CHOICE, "auto", LauncherEnvironment::checkChoice)
+                        .equals("none");
+    }
+
     Placement place() {
         String choice = variables.parse(CHOICE, "auto", LauncherEnvironment::checkChoice);
         if (choice.equals("none")) {
-            return alone(CHOICE + "=none");
+            return alone(RUNS_ALONE);
+        }
+        if (isLate(variables)) {
+            return LateMeetingPoint.ofLateRank(variables, ownChannel);
         }
         List<Launcher> present = new ArrayList<>(Stream.of(Launcher.values())
                 .filter(launcher -> launcher.isPresent(variables))

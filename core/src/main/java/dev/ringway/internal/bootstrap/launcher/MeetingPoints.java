@@ -6,6 +6,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out where the ranks of a job meet.
@@ -28,31 +29,46 @@ record MeetingPoints(Variables variables, Claim claim, List<Launcher> agreeing) 
 
     Placement.MeetingPoint find() {
         boolean slurm = isSlurm();
-        if (variables.has("MASTER_ADDR") || (!slurm && job().isEmpty())) {
-            if (!variables.has("MASTER_ADDR")) {
+        if (variables.has("MASTER_ADDR")) {
+            return master(
+                    variables,
+                    claim.launcher() == Launcher.SLURM ? SlurmStep.port(variables) : LauncherEnvironment.DEFAULT_PORT);
+        }
+        if (!slurm) {
+            Placement.UserFile file = job().isEmpty() ? fileOfName(variables) : new Placement.UserFile(job());
+            if (file == null) {
                 throw new IllegalArgumentException(claim.launcher().rank
                         + " is set but MASTER_ADDR is not; set it to rank 0's host; " + Placement.HOW_TO_RUN_ALONE);
             }
-            int port = port(
-                    claim.launcher() == Launcher.SLURM ? SlurmStep.port(variables) : LauncherEnvironment.DEFAULT_PORT);
-            InetSocketAddress master = variables.parse("MASTER_ADDR", "", text -> Addresses.parse(text, port));
-            if (variables.has("MASTER_PORT") && master.getPort() != port) {
-                throw new IllegalArgumentException(
-                        "MASTER_ADDR=" + variables.get("MASTER_ADDR") + " contradicts MASTER_PORT=" + port);
-            }
-            return new Placement.Store(
-                    master, variables.parse("TORCHELASTIC_USE_AGENT_STORE", "false", Variables::flag), false);
-        }
-        if (!slurm) {
-            return new Placement.UserFile();
+            return file;
         }
         // A node's name in Slurm need not be one that resolves, nor the first node that of task 0.
-        boolean local = launcherSaysLocal();
+        boolean local = isLocal();
         return new Placement.Store(
-                InetSocketAddress.createUnresolved(
-                        local ? "127.0.0.1" : SlurmStep.firstHost(variables), port(SlurmStep.port(variables))),
+                List.of(InetSocketAddress.createUnresolved(
+                        local ? "127.0.0.1" : SlurmStep.firstHost(variables),
+                        port(variables, SlurmStep.port(variables)))),
                 false,
-                !local && !job().isEmpty());
+                local || job().isEmpty() ? null : new Placement.UserFile(job()));
+    }
+
+    /** Returns the store at {@code MASTER_ADDR}, which is set. */
+    static Placement.Store master(Variables variables, int defaultPort) {
+        int port = port(variables, defaultPort);
+        List<InetSocketAddress> addresses = variables.parse("MASTER_ADDR", "", text -> Addresses.parseList(text, port));
+        if (variables.has("MASTER_PORT") && addresses.stream().anyMatch(address -> address.getPort() != port)) {
+            throw new IllegalArgumentException(
+                    "MASTER_ADDR=" + variables.get("MASTER_ADDR") + " contradicts MASTER_PORT=" + port);
+        }
+        return new Placement.Store(
+                addresses, variables.parse("TORCHELASTIC_USE_AGENT_STORE", "false", Variables::flag), null);
+    }
+
+    /** Returns the file that {@code RINGWAY_JOB} names, or null if that is not set. */
+    static Placement.@Nullable UserFile fileOfName(Variables variables) {
+        return variables.has("RINGWAY_JOB")
+                ? new Placement.UserFile("RINGWAY_JOB=" + variables.get("RINGWAY_JOB"))
+                : null;
     }
 
     private boolean isSlurm() {
@@ -63,7 +79,7 @@ record MeetingPoints(Variables variables, Claim claim, List<Launcher> agreeing) 
                 == Launcher.SLURM;
     }
 
-    private int port(int otherwise) {
+    private static int port(Variables variables, int otherwise) {
         return variables.parse("MASTER_PORT", Integer.toString(otherwise), Addresses::parsePort);
     }
 
@@ -86,14 +102,26 @@ record MeetingPoints(Variables variables, Claim claim, List<Launcher> agreeing) 
     }
 
     /**
-     * Returns whether all ranks are known to be on this host. A loopback address says so, unless something else says
-     * otherwise: Kubeflow gives its master {@code MASTER_ADDR=localhost}, and the workers the master's name.
+     * Returns whether all ranks are known to be on this host, and no late rank is expected from another. Naming a
+     * network interface, or several hosts for the store, says that one is.
      */
     boolean isLocal() {
-        return launcherSaysLocal()
-                || (find() instanceof Placement.Store store
-                        && Addresses.namesLoopback(store.address().getHostString())
-                        && localSizes().findAny().isEmpty()
-                        && !variables.has("KUBERNETES_SERVICE_HOST"));
+        Placement.Store store =
+                variables.has("MASTER_ADDR") ? master(variables, LauncherEnvironment.DEFAULT_PORT) : null;
+        boolean loopback = store != null && namesLoopbackAlone(store, variables);
+        boolean expectsOthers = !loopback
+                && (variables.has("RINGWAY_INTERFACE")
+                        || (store != null && store.addresses().size() > 1));
+        return (launcherSaysLocal() && !expectsOthers)
+                || (loopback && localSizes().findAny().isEmpty());
+    }
+
+    /**
+     * Kubeflow gives its master {@code MASTER_ADDR=localhost} and the workers the master's name, so there it means
+     * nothing.
+     */
+    static boolean namesLoopbackAlone(Placement.Store store, Variables variables) {
+        return store.addresses().stream().allMatch(address -> Addresses.namesLoopback(address.getHostString()))
+                && !variables.has("KUBERNETES_SERVICE_HOST");
     }
 }

@@ -73,15 +73,20 @@ public final class ProcessAncestry {
     /** Returns the port of each rank in a process, which it tells by the names of the control threads. */
     public static List<Integer> controlPortsOf(long pid) {
         List<Integer> ports = new ArrayList<>();
-        for (String thread : requireNonNullElse(new File("/proc/" + pid + "/task").list(), new String[0])) {
-            String name =
-                    String.join("", words(pid, "task/" + thread + "/comm")).strip();
+        for (String name : threadNamesOf(pid)) {
             if (name.startsWith(ControlServer.THREAD_PREFIX)
                     && name.matches(ControlServer.THREAD_PREFIX + "[0-9]{1,5}")) {
                 ports.add(Integer.parseInt(name.substring(ControlServer.THREAD_PREFIX.length())));
             }
         }
         return ports;
+    }
+
+    public static List<String> threadNamesOf(long pid) {
+        return Stream.of(requireNonNullElse(new File("/proc/" + pid + "/task").list(), new String[0]))
+                .map(thread ->
+                        String.join("", words(pid, "task/" + thread + "/comm")).strip())
+                .toList();
     }
 
     private static List<String> words(long pid, String file) {

@@ -28,12 +28,12 @@ final class GuessedStoreChannel implements InvitationChannel {
 
     @Override
     public void publish(byte[] invitation) throws IOException {
-        store.publish(invitation);
         try {
             file.publish(invitation);
         } catch (IOException readOnly) {
             Log.debug("the invitation is only in the store", readOnly);
         }
+        store.publish(invitation);
     }
 
     /** Looks at the two in turns, as the file may be that of an earlier attempt. */
@@ -46,6 +46,16 @@ final class GuessedStoreChannel implements InvitationChannel {
     @Override
     public @Nullable InetAddress route() {
         return store.route();
+    }
+
+    @Override
+    public boolean takeOver(boolean loopbackOnly) throws IOException {
+        return store.takeOver(loopbackOnly);
+    }
+
+    @Override
+    public void disconnect() {
+        store.disconnect();
     }
 
     @Override

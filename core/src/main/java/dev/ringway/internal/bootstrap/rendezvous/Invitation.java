@@ -9,12 +9,17 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
- * Tells the other ranks where rank 0 listens, and which job it belongs to.
+ * Tells the other ranks where rank 0 listens, or later another member, and which job it belongs to.
  *
  * @param token the job's secret, or nothing where the channel is not private and each rank has the secret already
  * @param addresses rank 0's addresses, best first
  */
 public record Invitation(long job, String token, String hostId, List<InetAddress> addresses, int port) {
+    /** Returns whether the job listens on loopback alone. */
+    public boolean isLocal() {
+        return addresses.size() == 1 && addresses.getFirst().isLoopbackAddress();
+    }
+
     public byte[] toBytes() {
         return new WireWriter()
                 .put(Handshake.VERSION)

@@ -11,19 +11,22 @@ import java.net.InetAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries the {@link Invitation} from rank 0 to the other ranks. Owned by the joining thread, and then by the thread
- * that closes the job.
+ * Carries the {@link Invitation} from rank 0 to the other ranks, and from a member to late ranks. Owned by the joining
+ * thread, and then by the job's {@link MeetingKeeper}.
  */
 public interface InvitationChannel extends Rendezvous, AutoCloseable {
     static InvitationChannel of(Placement placement, Settings settings, @Nullable Rendezvous own) {
         return switch (placement.meetingPoint()) {
             case Placement.Store store
-            when store.guessed() ->
+            when store.fallback() != null ->
                 new GuessedStoreChannel(
                         new StoreChannel(store, false, settings),
-                        new UserFolderChannel(new UserFolder(settings.variables()), placement.job()));
+                        new UserFolderChannel(
+                                new UserFolder(settings.variables()),
+                                requireNonNull(store.fallback()).job()));
+            case Placement.Store store when placement.isLate() -> StoreChannel.ofVisitor(store, settings);
             case Placement.Store store -> new StoreChannel(store, placement.local(), settings);
-            case Placement.UserFile _ -> new UserFolderChannel(new UserFolder(settings.variables()), placement.job());
+            case Placement.UserFile file -> new UserFolderChannel(new UserFolder(settings.variables()), file.job());
             case Placement.Nowhere _ -> new ProgramChannel(requireNonNull(own));
         };
     }
@@ -43,8 +46,31 @@ public interface InvitationChannel extends Rendezvous, AutoCloseable {
         return false;
     }
 
-    /** Frees the resources that are needed only until all ranks have joined. */
-    default void endRendezvous() {}
+    /**
+     * Serves the channel from this process if nobody does and it belongs on this host. Returns whether it has just
+     * begun to.
+     */
+    default boolean takeOver(boolean loopbackOnly) throws IOException {
+        return false;
+    }
+
+    /** Returns whether any member may publish, at any time. */
+    default boolean canPublishAgain() {
+        return true;
+    }
+
+    /** Returns whether an invitation stays there after {@link #endRendezvous}. */
+    default boolean keepsInvitation() {
+        return false;
+    }
+
+    /** Closes a connection that the next use would open again. */
+    default void disconnect() {}
+
+    /** Frees the resources that are needed only while ranks may join. */
+    default void endRendezvous() {
+        disconnect();
+    }
 
     @Override
     default void close() {}

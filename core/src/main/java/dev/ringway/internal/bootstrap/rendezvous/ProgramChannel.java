@@ -18,6 +18,16 @@ record ProgramChannel(Rendezvous rendezvous) implements InvitationChannel {
     }
 
     @Override
+    public boolean canPublishAgain() {
+        return false;
+    }
+
+    @Override
+    public boolean keepsInvitation() {
+        return true;
+    }
+
+    @Override
     public boolean isPrivate() {
         return true;
     }

@@ -1,18 +1,16 @@
 package dev.ringway.internal.bootstrap.rendezvous;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
-import dev.ringway.Rendezvous;
 import dev.ringway.internal.bootstrap.launcher.Placement;
 import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.config.UserFolder;
 import dev.ringway.internal.health.Failure;
 import dev.ringway.internal.health.control.ControlMessage;
-import dev.ringway.internal.health.control.ControlServer;
 import dev.ringway.internal.health.control.JobIdentity;
+import dev.ringway.internal.health.control.JoinTerms;
 import dev.ringway.internal.health.control.Member;
 import dev.ringway.internal.health.control.MessageFraming;
 import dev.ringway.internal.support.Addresses;
@@ -28,12 +26,9 @@ import dev.ringway.internal.support.net.Handshake;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.net.UnknownHostException;
-import java.security.SecureRandom;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -50,41 +45,35 @@ public final class RendezvousClient {
     /** How much longer than its time-out a rank waits for rank 0 to say who is missing. */
     private static final Duration ANSWER_GRACE = Duration.ofSeconds(3);
 
-    /**
-     * The outcome of a successful rendezvous.
-     *
-     * @param close closes the store, if this rank serves it
-     */
-    public record Result(long job, ControlServer server, List<Member> members, Runnable close) {}
+    /** The outcome of a successful rendezvous. */
+    public record Result(RankServer server, List<Member> members) {}
 
     private final Placement placement;
     private final Settings settings;
     private final InvitationChannel channel;
     private final Host host;
     private final Deadline deadline;
-    private final List<String> sharedSettings;
-    private final Duration silence;
+    private final JoinTerms terms;
     private final JoinReporter reporter;
-    private @Nullable ControlServer server;
-    private @Nullable TokenDescriptor token;
+    private @Nullable RankServer server;
 
-    private RendezvousClient(
-            Placement placement, Settings settings, List<String> sharedSettings, InvitationChannel channel) {
+    private RendezvousClient(Placement placement, Settings settings, JoinTerms terms, InvitationChannel channel) {
         this.placement = placement;
         this.settings = settings;
         this.channel = channel;
         this.host = Host.of(settings.variables());
         this.deadline = Deadline.after(settings.timeout());
-        this.sharedSettings = sharedSettings;
-        this.silence = Collections.min(List.of(settings.warnAfter(), JoinReporter.MAX_SILENCE));
-        this.reporter = new JoinReporter(placement, silence);
+        this.terms = terms;
+        String advice = placement.meetingPoint() instanceof Placement.Nowhere
+                ? ""
+                : ". It takes itself for one of " + placement.size() + " ranks by " + placement.evidence() + "; "
+                        + Placement.HOW_TO_RUN_ALONE;
+        this.reporter = new JoinReporter("rank " + placement.rank(), advice, settings);
     }
 
-    /** Meets the other ranks, of which there is at least one. */
-    public static Result meet(
-            Placement placement, Settings settings, List<String> sharedSettings, @Nullable Rendezvous own) {
-        RendezvousClient client = new RendezvousClient(
-                placement, settings, sharedSettings, InvitationChannel.of(placement, settings, own));
+    /** Meets the other ranks, of which there is at least one. If that fails, the channel is closed. */
+    public static Result meet(Placement placement, Settings settings, JoinTerms terms, InvitationChannel channel) {
+        RendezvousClient client = new RendezvousClient(placement, settings, terms, channel);
         boolean met = false;
         try {
             Result result = placement.rank() == 0 ? client.serve() : client.join();
@@ -122,33 +111,20 @@ public final class RendezvousClient {
         if (channel.host()) {
             requireNoOtherRankZero();
         }
-        boolean secretIsOwn = settings.variables().has("RINGWAY_TOKEN") || !channel.isPrivate();
-        Credentials credentials = new Credentials(
-                new SecureRandom().nextLong() | 1,
-                secretIsOwn ? UserFolder.token(settings.variables()) : Credentials.newToken());
-        ControlServer control = listen(credentials);
-        InetAddress fixed = fixedAddress();
-        RendezvousServer rendezvous = new RendezvousServer(
-                control, registration(requireNonNullElse(fixed, InetAddress.getLoopbackAddress()), control.port()));
+        RankServer own = RankServer.ofNewJob(settings, placement.local(), channel.isPrivate());
+        server = own;
+        RendezvousServer rendezvous =
+                new RendezvousServer(own.control, registration(own, InetAddress.getLoopbackAddress()));
         String hint = placement.local()
                         && settings.variables().has("MASTER_ADDR")
                         && !settings.variables().has("LOCAL_WORLD_SIZE")
                 ? " (it listens on loopback alone; if they are on other hosts, set MASTER_ADDR to this host's name)"
                 : "";
-        control.execute(() -> rendezvous.open(silence, missing -> reporter.report(missing + hint)));
-        List<InetAddress> addresses = fixed != null
-                ? List.of(fixed)
-                : Addresses.ofThisHost().stream().limit(32).toList();
-        channel.publish(new Invitation(
-                        credentials.job(), secretIsOwn ? "" : credentials.token(), host.id(), addresses, control.port())
-                .toBytes());
+        own.control.execute(() -> rendezvous.open(reporter.silence, missing -> reporter.report(missing + hint)));
+        channel.publish(own.invitation().toBytes());
         reporter.setWaitingFor(null);
         try {
-            return new Result(
-                    credentials.job(),
-                    control,
-                    answerDeadline().await(rendezvous.outcome, () -> {}),
-                    this::closeForGood);
+            return new Result(own, answerDeadline().await(rendezvous.outcome, () -> {}));
         } catch (ExecutionException e) {
             throw Failure.of((CollectiveException) requireNonNull(e.getCause())).toException(null);
         } catch (TimeoutException e) {
@@ -215,9 +191,9 @@ public final class RendezvousClient {
         reporter.setWaitingFor("rank 0 to answer at " + invitation);
         try (BlockingConnection connection =
                 call(invitation, channel.route(), host, credentials, deadline.within(settings.liveness()))) {
-            ControlServer control = listen(credentials);
-            connection.write(MessageFraming.of(
-                    registration(requireNonNullElse(fixedAddress(), connection.localAddress()), control.port())));
+            RankServer own = new RankServer(settings, credentials, placement.local(), channel.isPrivate());
+            server = own;
+            connection.write(MessageFraming.of(registration(own, connection.localAddress())));
             // Until rank 0 has acknowledged, an end of the connection may be only that of an earlier job.
             ControlMessage first = MessageFraming.read(connection, answerDeadline());
             ControlMessage answer = first instanceof ControlMessage.Heartbeat ? awaitAnswer(connection) : first;
@@ -225,11 +201,12 @@ public final class RendezvousClient {
                 Log.debug("rank " + placement.rank() + " of " + placement.size() + ", placed by " + placement.evidence()
                         + ", is at "
                         + Addresses.text(members.members().get(placement.rank()).address()));
+                // Ranks on rank 0's host may have given loopback addresses.
                 return new Result(
-                        invitation.job(),
-                        control,
-                        seenFromHere(members.members(), connection.remoteAddress()),
-                        this::closeForGood);
+                        own,
+                        members.members().stream()
+                                .map(member -> member.seenVia(connection.remoteAddress()))
+                                .toList());
             }
             if (answer instanceof ControlMessage.Refusal refusal && !refusal.again()) {
                 throw refusal.failure().toException(null);
@@ -271,8 +248,7 @@ public final class RendezvousClient {
             throws IOException {
         boolean sameHost = invitation.hostId().equals(host.id());
         Set<InetAddress> candidates = new LinkedHashSet<>();
-        if (invitation.addresses().size() != 1
-                || !invitation.addresses().getFirst().isLoopbackAddress()) {
+        if (!invitation.isLocal()) {
             candidates.addAll(Stream.ofNullable(route != null || !sameHost ? route : InetAddress.getLoopbackAddress())
                     .toList());
         }
@@ -291,57 +267,21 @@ public final class RendezvousClient {
         }
     }
 
-    /**
-     * Replaces loopback addresses, which ranks on rank 0's host may have given, by the address at which rank 0 was
-     * reached.
-     */
-    private static List<Member> seenFromHere(List<Member> members, InetAddress rankZero) {
-        return members.stream()
-                .map(member -> member.address().getAddress().isLoopbackAddress() ? member.at(rankZero) : member)
-                .toList();
-    }
-
-    /** Returns the one address to listen on, or null to listen on all. */
-    private @Nullable InetAddress fixedAddress() {
-        return placement.local() ? InetAddress.getLoopbackAddress() : settings.address();
-    }
-
-    private ControlServer listen(Credentials credentials) throws IOException {
-        server = new ControlServer(fixedAddress(), credentials, settings.liveness());
-        token = channel.isPrivate()
-                ? new TokenDescriptor(settings.shmFolder(), server.port(), credentials.token())
-                : null;
-        return server;
-    }
-
-    private ControlMessage.Register registration(InetAddress address, int port) {
+    private ControlMessage.Register registration(RankServer own, InetAddress route) {
         return new ControlMessage.Register(
                 placement.rank(),
                 placement.size(),
-                Member.of(new InetSocketAddress(address, port), host),
+                own.member(placement.rank(), route),
                 JobIdentity.ofThisProcess(
                         settings.variables(),
                         placement.meetingPoint() instanceof Placement.Nowhere || channel.isPrivate()
                                 ? "private"
                                 : placement.job()),
-                sharedSettings,
+                terms,
                 deadline.left().toMillis());
     }
 
-    private void closeForGood() {
-        closeToken();
-        channel.close();
-    }
-
-    private void closeToken() {
-        if (token != null) {
-            token.close();
-            token = null;
-        }
-    }
-
     private void closeServer() {
-        closeToken();
         if (server != null) {
             server.close();
             server = null;

@@ -84,23 +84,11 @@ final class RendezvousServer {
                             false));
             return;
         }
-        Member holder = members.get(joining.rank());
         if (failure == null && outcome.isDone()) {
-            boolean again =
-                    holder != null && holder.pid() == joining.member().pid() && holder.sharesHostWith(joining.member());
-            refuse(
-                    connection,
-                    new ControlMessage.Refusal(
-                            new Failure(
-                                    Reason.MISMATCH,
-                                    List.of(joining.rank()),
-                                    joining.member() + " claims rank " + joining.rank()
-                                            + ", but the job of " + own.member() + " already has its " + own.size()
-                                            + " ranks" + (holder == null ? "" : ", with " + holder + " as that one")
-                                            + "; give each rank its own RANK, and each job its own MASTER_PORT"),
-                            again));
+            refuseAsRunning(connection, joining, own.member(), List.copyOf(members.values()));
             return;
         }
+        Member holder = members.get(joining.rank());
         waiting.add(connection);
         Failure conflict = failure != null ? failure : conflict(joining, holder);
         if (conflict != null) {
@@ -138,6 +126,31 @@ final class RendezvousServer {
         }
     }
 
+    /**
+     * Refuses a rank that has come to a job which is running. If it is a member, it is in a later join, and tries
+     * again.
+     */
+    static void refuseAsRunning(
+            Connection connection, ControlMessage.Register joining, Member self, List<Member> members) {
+        List<Member> founders = members.stream()
+                .filter(member -> member.firstRank() != Member.LATE)
+                .toList();
+        Member holder = founders.stream()
+                .filter(member -> member.firstRank() == joining.rank())
+                .findFirst()
+                .orElse(null);
+        boolean again =
+                holder != null && holder.pid() == joining.member().pid() && holder.sharesHostWith(joining.member());
+        String text =
+                joining.member() + " claims rank " + joining.rank() + ", but the job of " + self + " already has its "
+                        + (self.firstRank() == Member.LATE ? "" : founders.size() + " ") + "ranks"
+                        + (holder == null ? "" : ", with " + holder + " as that one")
+                        + "; give each rank its own RANK, and each job its own MASTER_PORT. To join a running job, set RINGWAY_LATE=true";
+        refuse(
+                connection,
+                new ControlMessage.Refusal(new Failure(Reason.MISMATCH, List.of(joining.rank()), text), again));
+    }
+
     private void noteDoubt(ControlMessage.Register joining) {
         String difference = own.job().doubtAbout(joining.job(), own.member().sharesHostWith(joining.member()));
         if (doubt == null && difference != null) {
@@ -162,16 +175,8 @@ final class RendezvousServer {
                     "duplicate rank " + joining.rank() + ": both " + holder + " and " + joining.member()
                             + " claim it; RANK counts across the whole job, and each job needs its own MASTER_PORT");
         }
-        for (int i = 0; i < own.settings().size(); i++) {
-            if (!own.settings().get(i).equals(joining.settings().get(i))) {
-                return new Failure(
-                        Reason.MISMATCH,
-                        List.of(0, joining.rank()),
-                        "a setting differs: rank 0 has " + own.settings().get(i) + ", " + who + " has "
-                                + joining.settings().get(i));
-            }
-        }
-        return null;
+        String difference = own.terms().differenceFrom(joining.terms(), "rank 0", who);
+        return difference == null ? null : new Failure(Reason.MISMATCH, List.of(0, joining.rank()), difference);
     }
 
     private void expireIn(long millis) {

@@ -12,8 +12,10 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries the invitation in a file in the user's home folder. It serves MPI's launchers, which name the job but not
@@ -24,7 +26,7 @@ final class UserFolderChannel implements InvitationChannel {
 
     private final UserFolder home;
     private final Path file;
-    private boolean published;
+    private byte @Nullable [] published;
 
     UserFolderChannel(UserFolder home, String job) {
         this.home = home;
@@ -34,7 +36,7 @@ final class UserFolderChannel implements InvitationChannel {
     @Override
     public void publish(byte[] invitation) throws IOException {
         Files.move(home.draft(invitation), file, StandardCopyOption.ATOMIC_MOVE);
-        published = true;
+        published = invitation;
         // Jobs that were killed during their rendezvous have left their files behind.
         long dayAgo = System.currentTimeMillis() - Duration.ofDays(1).toMillis();
         try (DirectoryStream<Path> files = Files.newDirectoryStream(requireNonNull(file.getParent()), PREFIX + "*")) {
@@ -58,10 +60,12 @@ final class UserFolderChannel implements InvitationChannel {
     @Override
     public void endRendezvous() {
         try {
-            if (published) {
-                published = false;
+            // Another member may have replaced it.
+            if (published != null
+                    && Arrays.equals(published, fetch(Duration.ZERO).orElse(null))) {
                 Files.deleteIfExists(file);
             }
+            published = null;
         } catch (IOException e) {
             Log.warn("cannot delete " + file, e);
         }

@@ -31,7 +31,7 @@ final class ControlLinks {
         void disconnected(int member, Disconnect disconnect);
 
         /** Is told that another member has declared this one lost. */
-        void evicted(String text);
+        void evicted(int member, String text);
     }
 
     /** All links to one member. */
@@ -46,7 +46,6 @@ final class ControlLinks {
         final List<Runnable> waiting = new ArrayList<>();
         long heardAtNanos = network.nanoTime();
         boolean heard;
-        boolean saidGoodbye;
 
         Peer(int number) {
             this.number = number;
@@ -80,7 +79,7 @@ final class ControlLinks {
 
     void open() {
         lastHeartbeatNanos = network.nanoTime();
-        network.accept(this::accept);
+        network.accept(ControlMessage.Introduce.class, this::accept);
         heartbeat();
     }
 
@@ -113,10 +112,14 @@ final class ControlLinks {
         }
     }
 
-    /** Says goodbye on every link, and runs a task when all peers have hung up, which shows that they heard it. */
+    /**
+     * Says goodbye to every peer, and runs a task when all have hung up, which shows that they heard it. A goodbye goes
+     * over the first link alone, so that it cannot overtake a message.
+     */
     void close(Runnable onClosed) {
         onAllClosed = onClosed;
-        peers.values().forEach(peer -> peer.open.forEach(link -> link.send(new ControlMessage.Goodbye())));
+        peers.values()
+                .forEach(peer -> peer.open.stream().limit(1).forEach(link -> link.send(new ControlMessage.Goodbye())));
         if (peers.isEmpty()) {
             onClosed.run();
         }
@@ -130,9 +133,9 @@ final class ControlLinks {
         Peer peer = new Peer(member);
         peers.put(member, peer);
         try {
-            watch(peer, network.connect(peer.member(), link -> {
-                link.send(new ControlMessage.Introduce(
-                        table.self(), table.own().incarnation(), peer.member().incarnation()));
+            watch(peer, network.connect(peer.member().address(), link -> {
+                link.send(
+                        new ControlMessage.Introduce(table.own(), peer.member().incarnation()));
                 use(peer, link);
             }));
         } catch (IOException e) {
@@ -142,16 +145,16 @@ final class ControlLinks {
     }
 
     private void accept(Link link, ControlMessage.Introduce introduction) {
-        int member = introduction.member();
-        // A process that has taken over the number or the address of another must not be mistaken for it.
-        if (member == table.self()
-                || !table.holds(member, introduction.incarnation())
-                || !table.holds(table.self(), introduction.receiverIncarnation())) {
+        // A process that has taken over the address of another must not be mistaken for it.
+        if (introduction.receiverIncarnation() != table.own().incarnation()) {
             link.close();
-        } else if (disconnects.containsKey(member)) {
+            return;
+        }
+        // A late rank may get here before this rank has heard of it.
+        int member = table.numberOf(introduction.member());
+        if (disconnects.containsKey(member)) {
             link.send(new ControlMessage.Evict("was given up for lost by " + table.own()));
-            // The other end hangs up when it has read this. Closing first could reset the link and lose the message.
-            discardMessages(link);
+            link.discardMessages();
         } else {
             Peer peer = peers.computeIfAbsent(member, Peer::new);
             watch(peer, link);
@@ -159,10 +162,6 @@ final class ControlLinks {
             use(peer, link);
             heardFrom(peer);
         }
-    }
-
-    private static void discardMessages(Link link) {
-        link.read(_ -> discardMessages(link));
     }
 
     private void watch(Peer peer, Link link) {
@@ -180,7 +179,7 @@ final class ControlLinks {
         peer.open.add(link);
         peer.unsent.forEach(link::send);
         peer.unsent.clear();
-        if (onAllClosed != null) {
+        if (onAllClosed != null && peer.open.size() == 1) {
             link.send(new ControlMessage.Goodbye());
         }
         listen(peer, link);
@@ -192,12 +191,10 @@ final class ControlLinks {
             heardFrom(peer);
             switch (message) {
                 case ControlMessage.Heartbeat _ -> {}
-                case ControlMessage.Goodbye _ -> {
-                    peer.saidGoodbye = true;
-                    throw new EOFException("goodbye");
-                }
+                case ControlMessage.Goodbye _ ->
+                    drop(peer, new Disconnect(Disconnect.Kind.ABSENT, true, "has left the job"));
                 case ControlMessage.Evict evict -> {
-                    listener.evicted(evict.text());
+                    listener.evicted(peer.number, evict.text());
                     drop(peer, new Disconnect(Disconnect.Kind.ABSENT, false, "has given this rank up"));
                 }
                 default -> listener.received(peer.number, message);
@@ -222,9 +219,7 @@ final class ControlLinks {
     }
 
     private Disconnect explain(Peer peer, IOException cause) {
-        if (peer.saidGoodbye) {
-            return new Disconnect(Disconnect.Kind.ABSENT, true, "has left the job");
-        }
+
         // A firewall can refuse or reset a connection between hosts, but only the peer's own kernel closes one in good
         // order.
         boolean sameHost = peer.member().sharesHostWith(table.own());

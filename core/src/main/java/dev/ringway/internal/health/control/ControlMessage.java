@@ -9,24 +9,38 @@ public sealed interface ControlMessage {
     /**
      * Asks rank 0 for a place in the job.
      *
-     * @param settings those that must be equal on all ranks
      * @param timeoutMillis how much longer the sender waits
      */
-    record Register(int rank, int size, Member member, JobIdentity job, List<String> settings, long timeoutMillis)
+    record Register(int rank, int size, Member member, JobIdentity job, JoinTerms terms, long timeoutMillis)
             implements ControlMessage {}
 
     /** Answers a registration once all ranks have registered. */
     record Members(List<Member> members) implements ControlMessage {}
 
     /**
-     * Answers a registration that has failed.
+     * Answers a registration or an application that has failed.
      *
-     * @param again whether the sender is in an earlier join of the same processes, so that a new invitation will come
+     * @param again whether to look for a new invitation and try once more, as when the sender is in an earlier join of
+     *     the same processes
      */
     record Refusal(Failure failure, boolean again) implements ControlMessage {}
 
-    /** Opens a control link, naming the incarnations of the sender and of the member that it wants to reach. */
-    record Introduce(int member, long incarnation, long receiverIncarnation) implements ControlMessage {}
+    /** Asks a member of a running job for a place in the next group that grows. */
+    record Apply(Member member, JoinTerms terms) implements ControlMessage {}
+
+    /**
+     * Asks an applicant to start a group.
+     *
+     * @param oldSize how many of the members, from the first, are those of the group that grows
+     * @param history the job's {@link MembershipHistory}
+     */
+    record Offer(long group, List<Member> members, int oldSize, List<String> history) implements ControlMessage {}
+
+    /** Tells an applicant whether the members have moved to the group that they offered. */
+    record Verdict(boolean admitted) implements ControlMessage {}
+
+    /** Opens a control link, naming the sender and the incarnation that it wants to reach. */
+    record Introduce(Member member, long receiverIncarnation) implements ControlMessage {}
 
     /** Shows that the sender is alive, or that it has received a registration. */
     record Heartbeat() implements ControlMessage {}

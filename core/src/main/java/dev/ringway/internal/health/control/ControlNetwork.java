@@ -1,6 +1,7 @@
 package dev.ringway.internal.health.control;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
@@ -20,13 +21,18 @@ public interface ControlNetwork {
         void onEnd(Consumer<IOException> listener);
 
         void close();
+
+        /** Reads on until the other end hangs up. Closing first could reset the link, and lose what was sent last. */
+        default void discardMessages() {
+            read(_ -> discardMessages());
+        }
     }
 
     /** Starts to connect to a member. Nothing may be sent until {@code onOpen} has been given the link. */
-    Link connect(Member member, Consumer<Link> onOpen) throws IOException;
+    Link connect(InetSocketAddress member, Consumer<Link> onOpen) throws IOException;
 
-    /** Sets what takes the links that other members open, each with its first message. */
-    void accept(BiConsumer<Link, ControlMessage.Introduce> acceptor);
+    /** Sets what takes the links that others open with one kind of first message. */
+    <M extends ControlMessage> void accept(Class<M> kind, BiConsumer<Link, M> acceptor);
 
     /** Runs a task on the control thread. Any thread may call this. */
     void execute(Runnable task);

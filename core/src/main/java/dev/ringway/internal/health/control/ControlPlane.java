@@ -12,6 +12,7 @@ import dev.ringway.internal.health.monitor.MonitorMessage;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import java.util.SequencedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +31,12 @@ import org.jspecify.annotations.Nullable;
 public final class ControlPlane {
     private static final int MAX_REMEMBERED_GROUPS = 4096;
 
+    // Any thread may use these three.
+    public final MemberTable table;
+    public final Admissions admissions;
+    public final MembershipHistory history = new MembershipHistory();
+
     final ControlNetwork network;
-    final MemberTable table;
     final GroupMonitor.Timeouts timeouts;
     final ControlLinks links;
 
@@ -42,18 +48,23 @@ public final class ControlPlane {
     /** The answers for ranks that ask about groups which this rank has left. */
     private final SequencedMap<Long, List<MonitorMessage>> finalMessages = new LinkedHashMap<>();
 
-    private @Nullable String eviction;
+    /**
+     * The members that have declared this one lost, and what each said. That fails only the groups that they are in.
+     */
+    private final Map<Integer, String> evictions = new HashMap<>();
 
     public ControlPlane(ControlNetwork network, MemberTable table, Duration liveness, GroupMonitor.Timeouts timeouts) {
         this.network = network;
         this.table = table;
         this.timeouts = timeouts;
+        this.admissions = new Admissions(network, liveness);
         this.links = new ControlLinks(network, table, liveness, new LinkListener());
     }
 
-    /** Starts to accept links and to send heartbeats. */
-    public void open() {
+    /** Starts to accept links, and late ranks that meet some terms, and to send heartbeats. */
+    public void open(JoinTerms terms) {
         links.open();
+        admissions.open(terms);
     }
 
     /**
@@ -72,14 +83,18 @@ public final class ControlPlane {
         groups.put(group.id(), group);
         group.monitor.start();
         requireNonNullElse(early.remove(group.id()), List.<Runnable>of()).forEach(Runnable::run);
-        if (eviction != null) {
-            group.monitor.evicted(eviction);
-        }
+        evictions.forEach((member, text) -> evict(group, member, text));
         for (int rank = 0; rank < group.size(); rank++) {
             Disconnect disconnect = links.disconnectOf(group.memberNumber(rank));
             if (disconnect != null) {
                 group.monitor.disconnected(rank, disconnect);
             }
+        }
+    }
+
+    private static void evict(GroupEndpoint group, int member, String text) {
+        if (group.rankOf(member) >= 0) {
+            group.monitor.evicted(text);
         }
     }
 
@@ -115,13 +130,18 @@ public final class ControlPlane {
         links.close(onDisconnected);
     }
 
-    /** Reports where the ranks of each group are, once they have answered. */
+    /** Reports where the ranks of each group are, once they have answered, and how the job's members have changed. */
     void inspect(Consumer<String> report) {
         List<CompletableFuture<String>> reports =
                 groups.values().stream().map(GroupEndpoint::inspect).toList();
         var _ = CompletableFuture.allOf(reports.toArray(CompletableFuture<?>[]::new))
-                .thenRun(() -> report.accept(
-                        reports.stream().map(CompletableFuture::join).collect(Collectors.joining("\n"))));
+                .thenRun(() -> report.accept(Stream.of(
+                                reports.stream().map(CompletableFuture::join).collect(Collectors.joining("\n")),
+                                // A group of one has no monitor that would list them.
+                                reports.isEmpty() ? admissions.describe() : "",
+                                history.describe())
+                        .filter(part -> !part.isEmpty())
+                        .collect(Collectors.joining("\n"))));
     }
 
     private static void forgetOldest(SequencedMap<Long, ?> map) {
@@ -140,6 +160,9 @@ public final class ControlPlane {
             };
             GroupEndpoint group = groups.get(id);
             List<MonitorMessage> answers = finalMessages.get(id);
+            if (group != null && group.rankOf(member) < 0) {
+                return;
+            }
             if (group != null && message instanceof ControlMessage.Envelope envelope) {
                 group.monitor.receive(group.rankOf(member), envelope.message());
             } else if (group != null) {
@@ -163,9 +186,9 @@ public final class ControlPlane {
         }
 
         @Override
-        public void evicted(String text) {
-            eviction = text;
-            groups.values().forEach(group -> group.monitor.evicted(text));
+        public void evicted(int member, String text) {
+            evictions.put(member, text);
+            groups.values().forEach(group -> evict(group, member, text));
         }
     }
 }

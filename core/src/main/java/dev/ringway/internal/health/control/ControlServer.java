@@ -9,6 +9,7 @@ import dev.ringway.internal.support.net.Handshake;
 import dev.ringway.internal.support.net.Reactor;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -94,15 +95,13 @@ public final class ControlServer implements ControlNetwork, AutoCloseable {
     }
 
     @Override
-    public Link connect(Member member, Consumer<Link> onOpen) throws IOException {
+    public Link connect(InetSocketAddress member, Consumer<Link> onOpen) throws IOException {
         return new SocketLink(dial(member, connection -> onOpen.accept(new SocketLink(connection))));
     }
 
     @Override
-    public void accept(BiConsumer<Link, ControlMessage.Introduce> acceptor) {
-        serve(
-                ControlMessage.Introduce.class,
-                (connection, first) -> acceptor.accept(new SocketLink(connection), first));
+    public <M extends ControlMessage> void accept(Class<M> kind, BiConsumer<Link, M> acceptor) {
+        serve(kind, (connection, first) -> acceptor.accept(new SocketLink(connection), first));
     }
 
     /** Sets what is told when a task of the control thread throws. */
@@ -128,8 +127,8 @@ public final class ControlServer implements ControlNetwork, AutoCloseable {
     }
 
     /** Starts to connect to a rank and prove the token. A failure goes to the connection's listener. */
-    public Connection dial(Member member, Consumer<Connection> onProved) throws IOException {
-        Connection connection = Connection.dial(reactor, member.address());
+    public Connection dial(InetSocketAddress member, Consumer<Connection> onProved) throws IOException {
+        Connection connection = Connection.dial(reactor, member);
         Handshake.run(connection, credentials, () -> onProved.accept(connection));
         return connection;
     }

@@ -24,14 +24,14 @@ public final class ControlService implements AutoCloseable {
     private final CountDownLatch disconnected = new CountDownLatch(1);
 
     /** Takes over a server. */
-    public ControlService(ControlServer server, MemberTable table, Settings settings) {
+    public ControlService(ControlServer server, MemberTable table, Settings settings, JoinTerms terms) {
         this.server = server;
         GroupMonitor.Timeouts timeouts = new GroupMonitor.Timeouts(
                 settings.warnAfter().toNanos(), settings.timeout().toNanos());
         this.plane = new ControlPlane(server, table, settings.liveness(), timeouts);
         server.execute(() -> {
             server.onFailure(plane::failAll);
-            plane.open();
+            plane.open(terms);
             server.serve(ControlMessage.LaneOffer.class, this::offered);
             server.serve(ControlMessage.Inspect.class, (connection, _) -> inspect(connection));
         });

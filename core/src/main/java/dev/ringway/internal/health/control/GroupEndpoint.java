@@ -13,6 +13,7 @@ import dev.ringway.internal.health.Stall;
 import dev.ringway.internal.health.monitor.GroupMonitor;
 import dev.ringway.internal.health.monitor.MonitorMessage;
 import dev.ringway.internal.health.monitor.MonitorNetwork;
+import dev.ringway.internal.health.monitor.Round;
 import dev.ringway.internal.support.net.Connection;
 import java.util.HashMap;
 import java.util.List;
@@ -74,10 +75,16 @@ public final class GroupEndpoint implements FailureDetector {
         return monitor.started();
     }
 
-    /** Starts to agree with the other survivors on who they are. */
-    public CompletableFuture<GroupMonitor.Survivors> shrink() {
-        plane.network.execute(monitor::shrink);
-        return monitor.survivors();
+    /** Starts to agree with the other survivors on who they are, and on the AND of their values. */
+    public CompletableFuture<MonitorMessage.Decision> agree(Round.Kind kind, boolean value) {
+        CompletableFuture<MonitorMessage.Decision> outcome = new CompletableFuture<>();
+        plane.network.execute(() -> monitor.agree(kind, value, outcome));
+        return outcome;
+    }
+
+    /** Keeps the ranks that stay in this group from counting this one as ended when it leaves. */
+    public void moveOn() {
+        plane.network.execute(monitor::moveOn);
     }
 
     public long id() {
@@ -108,8 +115,11 @@ public final class GroupEndpoint implements FailureDetector {
 
     /** Returns a failure of this group as an exception that also gives the ranks in the job. */
     public CollectiveException toException(Failure failure, @Nullable Throwable cause) {
-        return new CollectiveException(
-                failure.reason(), failure.ranks(), JobRanks.explain(failure.text(), members), cause);
+        return new CollectiveException(failure.reason(), failure.ranks(), explain(failure.text()), cause);
+    }
+
+    private String explain(String message) {
+        return JobRanks.explain(message, size(), other -> member(other).nameInJob());
     }
 
     /** Tells the other ranks that this one has left, although its lanes stay open until it closes the group. */
@@ -209,6 +219,16 @@ public final class GroupEndpoint implements FailureDetector {
         @Override
         public List<Integer> members() {
             return members;
+        }
+
+        @Override
+        public String explain(String message) {
+            return GroupEndpoint.this.explain(message);
+        }
+
+        @Override
+        public String applicants() {
+            return plane.admissions.describe();
         }
 
         @Override

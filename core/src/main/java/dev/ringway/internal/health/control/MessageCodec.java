@@ -4,6 +4,7 @@ import dev.ringway.CollectiveException.Reason;
 import dev.ringway.internal.health.Failure;
 import dev.ringway.internal.health.Quorum;
 import dev.ringway.internal.health.monitor.MonitorMessage;
+import dev.ringway.internal.health.monitor.Round;
 import dev.ringway.internal.support.Host;
 import dev.ringway.internal.support.net.Handshake;
 import dev.ringway.internal.support.net.WireReader;
@@ -22,12 +23,11 @@ final class MessageCodec {
         switch (message) {
             case ControlMessage.Register m ->
                 put(m.job(), put(m.member(), out.put(1).put(m.rank()).put(m.size())))
-                        .put(m.settings(), (setting, to) -> to.put(setting))
+                        .put(m.terms().settings(), (setting, to) -> to.put(setting))
                         .put(m.timeoutMillis());
             case ControlMessage.Members m -> out.put(2).put(m.members(), MessageCodec::put);
             case ControlMessage.Refusal m -> put(m.failure(), out.put(3)).put(m.again());
-            case ControlMessage.Introduce m ->
-                out.put(4).put(m.member()).put(m.incarnation()).put(m.receiverIncarnation());
+            case ControlMessage.Introduce m -> put(m.member(), out.put(4)).put(m.receiverIncarnation());
             case ControlMessage.Heartbeat _ -> out.put(5);
             case ControlMessage.Goodbye _ -> out.put(6);
             case ControlMessage.Evict m -> out.put(7).put(m.text());
@@ -45,6 +45,15 @@ final class MessageCodec {
             case ControlMessage.Inspect _ -> out.put(12);
             case ControlMessage.Report m -> out.put(13).put(m.text());
             case ControlMessage.Waiting m -> out.put(14).put(m.text());
+            case ControlMessage.Apply m ->
+                put(m.member(), out.put(15)).put(m.terms().settings(), (setting, to) -> to.put(setting));
+            case ControlMessage.Offer m ->
+                out.put(16)
+                        .put(m.group())
+                        .put(m.members(), MessageCodec::put)
+                        .put(m.oldSize())
+                        .put(m.history(), (line, to) -> to.put(line));
+            case ControlMessage.Verdict m -> out.put(17).put(m.admitted());
         }
         return out.toBytes();
     }
@@ -53,11 +62,10 @@ final class MessageCodec {
         WireReader in = new WireReader(bytes);
         return switch (in.getInt()) {
             case 1 ->
-                new ControlMessage.Register(
-                        in.getInt(), in.getInt(), member(in), job(in), in.getList(WireReader::getString), in.getLong());
+                new ControlMessage.Register(in.getInt(), in.getInt(), member(in), job(in), terms(in), in.getLong());
             case 2 -> new ControlMessage.Members(in.getList(MessageCodec::member));
             case 3 -> new ControlMessage.Refusal(failure(in), in.getBoolean());
-            case 4 -> new ControlMessage.Introduce(in.getInt(), in.getLong(), in.getLong());
+            case 4 -> new ControlMessage.Introduce(member(in), in.getLong());
             case 5 -> new ControlMessage.Heartbeat();
             case 6 -> new ControlMessage.Goodbye();
             case 7 -> new ControlMessage.Evict(in.getString());
@@ -74,6 +82,11 @@ final class MessageCodec {
             case 12 -> new ControlMessage.Inspect();
             case 13 -> new ControlMessage.Report(in.getString());
             case 14 -> new ControlMessage.Waiting(in.getString());
+            case 15 -> new ControlMessage.Apply(member(in), terms(in));
+            case 16 ->
+                new ControlMessage.Offer(
+                        in.getLong(), in.getList(MessageCodec::member), in.getInt(), in.getList(WireReader::getString));
+            case 17 -> new ControlMessage.Verdict(in.getBoolean());
             default -> throw new ProtocolException("an unknown message");
         };
     }
@@ -96,14 +109,16 @@ final class MessageCodec {
                         .put(n.blockedIn().isBlocked())
                         .put(n.blockedIn().call())
                         .put(n.blockedIn().ranks());
-            case MonitorMessage.Vote n -> out.put(6).put(n.excluded()).put(n.ended());
-            case MonitorMessage.AskForVote _ -> out.put(7);
+            case MonitorMessage.Vote n ->
+                put(n.round(), out.put(6)).put(n.value()).put(n.excluded()).put(n.ended());
+            case MonitorMessage.AskForVote n -> put(n.round(), out.put(7));
             case MonitorMessage.Decision n ->
-                out.put(8)
+                put(n.round(), out.put(8))
+                        .put(n.value())
                         .put(n.survivors())
                         .put(n.quorum().absent())
                         .put(n.quorum().lowestAbsent());
-            case MonitorMessage.Denial n -> put(n.failure(), out.put(9));
+            case MonitorMessage.Denial n -> put(n.failure(), put(n.round(), out.put(9)));
         }
     }
 
@@ -121,12 +136,26 @@ final class MessageCodec {
                         in.getString(),
                         in.getString(),
                         new MonitorMessage.Blocked(in.getBoolean(), in.getLong(), in.getInts()));
-            case 6 -> new MonitorMessage.Vote(in.getInts(), in.getInts());
-            case 7 -> new MonitorMessage.AskForVote();
-            case 8 -> new MonitorMessage.Decision(in.getInts(), new Quorum(in.getInt(), in.getBoolean()));
-            case 9 -> new MonitorMessage.Denial(failure(in));
+            case 6 -> new MonitorMessage.Vote(round(in), in.getBoolean(), in.getInts(), in.getInts());
+            case 7 -> new MonitorMessage.AskForVote(round(in));
+            case 8 ->
+                new MonitorMessage.Decision(
+                        round(in), in.getBoolean(), in.getInts(), new Quorum(in.getInt(), in.getBoolean()));
+            case 9 -> new MonitorMessage.Denial(round(in), failure(in));
             default -> throw new ProtocolException("an unknown monitor message");
         };
+    }
+
+    private static WireWriter put(Round round, WireWriter out) {
+        return out.put(round.kind().ordinal()).put(round.number());
+    }
+
+    private static Round round(WireReader in) throws IOException {
+        return new Round(in.getOneOf(Round.Kind.values()), in.getInt());
+    }
+
+    private static JoinTerms terms(WireReader in) throws IOException {
+        return new JoinTerms(in.getList(WireReader::getString));
     }
 
     private static WireWriter put(Failure failure, WireWriter out) {
@@ -141,6 +170,7 @@ final class MessageCodec {
         return out.put(member.address().getAddress())
                 .put(member.address().getPort())
                 .put(member.incarnation())
+                .put(member.firstRank())
                 .put(member.host().id())
                 .put(member.host().name())
                 .put(member.pid())
@@ -166,6 +196,7 @@ final class MessageCodec {
         return new Member(
                 new InetSocketAddress(in.getAddress(), in.getInt() & 0xFFFF),
                 in.getLong(),
+                in.getInt(),
                 new Host(in.getString(), in.getString()),
                 in.getLong(),
                 in.getString(),

@@ -5,8 +5,10 @@ import dev.ringway.internal.support.net.BlockingConnection;
 import dev.ringway.internal.support.net.Connection;
 import dev.ringway.internal.support.net.WireWriter;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
+import java.util.List;
 
 /** Carries messages over connections, each after its 4-byte length. */
 public final class MessageFraming {
@@ -22,6 +24,19 @@ public final class MessageFraming {
     public static ByteBuffer of(ControlMessage message) {
         return ByteBuffer.wrap(
                 new WireWriter().put(MessageCodec.encode(message)).toBytes());
+    }
+
+    /** Returns members as bytes, for a collective to carry. */
+    public static byte[] encode(List<Member> members) {
+        return MessageCodec.encode(new ControlMessage.Members(members));
+    }
+
+    public static List<Member> decodeMembers(byte[] bytes) {
+        try {
+            return ((ControlMessage.Members) MessageCodec.decode(ByteBuffer.wrap(bytes))).members();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Reads one message. */

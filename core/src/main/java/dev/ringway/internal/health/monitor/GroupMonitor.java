@@ -10,13 +10,12 @@ import dev.ringway.internal.health.Quorum;
 import dev.ringway.internal.health.Stall;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.TextFormat;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,15 +33,12 @@ public final class GroupMonitor {
     /** How long a call may make no progress before a warning is logged, and before it fails. */
     public record Timeouts(long warnNanos, long timeoutNanos) {}
 
-    /** The ranks that carry on, and the quorum that holds until their group has passed its start-up barrier. */
-    public record Survivors(List<Integer> ranks, Quorum quorum) {}
-
     private final RankStates states;
     private final MonitorNetwork network;
     private final Timeouts timeouts;
     private final StartupBarrier startup;
     private final StallDetector stalls;
-    private final ShrinkAgreement agreement;
+    private final Agreements agreements;
     private final CallLog calls;
     private final Quorum quorum;
     private final AtomicReference<@Nullable Failure> failure = new AtomicReference<>();
@@ -57,7 +53,7 @@ public final class GroupMonitor {
         this.quorum = quorum;
         this.startup = new StartupBarrier(states, network);
         this.stalls = new StallDetector(states, network, calls, timeouts, this::fail);
-        this.agreement = new ShrinkAgreement(states, network);
+        this.agreements = new Agreements(states, network, timeouts.timeoutNanos());
     }
 
     /** Returns the holder of the group's failure. Any thread may call this. */
@@ -73,11 +69,6 @@ public final class GroupMonitor {
     /** Returns a future that tells whether the start-up barrier was passed. Any thread may call this. */
     public CompletableFuture<Boolean> started() {
         return startup.outcome;
-    }
-
-    /** Returns who is left, after {@link #shrink}. Any thread may call this. */
-    public CompletableFuture<Survivors> survivors() {
-        return agreement.outcome;
     }
 
     public void start() {
@@ -118,10 +109,7 @@ public final class GroupMonitor {
                     fail(suspected);
                 }
             }
-            case MonitorMessage.Vote _,
-                    MonitorMessage.AskForVote _,
-                    MonitorMessage.Decision _,
-                    MonitorMessage.Denial _ -> agreement.receive(from, message);
+            case MonitorMessage.OfRound ofRound -> agreements.receive(from, ofRound);
         }
         review();
     }
@@ -190,7 +178,7 @@ public final class GroupMonitor {
                     .filter(rank -> rank != states.rank)
                     .forEach(rank -> states.exclude(rank, report.certain()));
             if (cause.ranks().contains(states.rank)) {
-                agreement.conclude(new MonitorMessage.Denial(cause));
+                agreements.drop(cause);
             }
         }
         Failure first = latch(cause);
@@ -203,7 +191,7 @@ public final class GroupMonitor {
             states.neighbours().forEach(rank -> network.send(rank, announcement));
             network.schedule(STARTUP_GRACE_NANOS, () -> startup.outcome.complete(false));
         }
-        agreement.review();
+        agreements.review();
     }
 
     private void depart(int rank, long calls, boolean certain, String text) {
@@ -225,12 +213,17 @@ public final class GroupMonitor {
                         "rank " + rank + " " + departure.text() + ", but rank " + states.rank + " still needs it"));
             }
         }
-        agreement.review();
+        agreements.review();
     }
 
-    /** Starts to agree on {@link #survivors}. */
-    public void shrink() {
-        agreement.begin(startup.outcome.getNow(false) ? Quorum.OWN_RANKS : quorum, timeouts.timeoutNanos());
+    /** Votes in the next agreement of a kind, and completes a future with its decision. */
+    public void agree(Round.Kind kind, boolean value, CompletableFuture<MonitorMessage.Decision> outcome) {
+        agreements.begin(kind, value, startup.outcome.getNow(false) ? Quorum.OWN_RANKS : quorum, outcome);
+    }
+
+    /** Keeps the ranks that stay in this group from counting this one as ended when it leaves. */
+    public void moveOn() {
+        agreements.moveOn();
     }
 
     /** Reports where every rank is, a line for each set of ranks that are in one place. */
@@ -248,12 +241,12 @@ public final class GroupMonitor {
      * @return what to tell any rank that asks later
      */
     public List<MonitorMessage> leave() {
-        MonitorMessage decided = agreement.result() instanceof MonitorMessage.Decision decision ? decision : null;
-        List<MonitorMessage> finalMessages = Stream.of(
-                        announced, decided, new MonitorMessage.Leave(calls.completed(), decided != null))
-                .filter(Objects::nonNull)
-                .<MonitorMessage>map(Objects::requireNonNull)
-                .toList();
+        List<MonitorMessage> finalMessages = new ArrayList<>();
+        if (announced != null) {
+            finalMessages.add(announced);
+        }
+        finalMessages.addAll(agreements.decisions());
+        finalMessages.add(new MonitorMessage.Leave(calls.completed(), agreements.hasMovedOn()));
         IntStream.range(0, states.size)
                 .filter(rank -> rank != states.rank && network.isLinked(rank))
                 .forEach(rank -> finalMessages.forEach(message -> network.send(rank, message)));

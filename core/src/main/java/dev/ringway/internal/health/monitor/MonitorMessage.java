@@ -14,6 +14,11 @@ public sealed interface MonitorMessage {
                 || (this instanceof Ready ready && !ready.reply());
     }
 
+    /** A message of an {@link Agreement}. */
+    sealed interface OfRound extends MonitorMessage {
+        Round round();
+    }
+
     /** A step of the start-up barrier, or its acknowledgement. */
     record Ready(int distance, boolean reply) implements MonitorMessage {}
 
@@ -29,7 +34,7 @@ public sealed interface MonitorMessage {
      * The sender has closed the group.
      *
      * @param calls how many collectives it completed
-     * @param movedOn whether it lives on in a shrunk group
+     * @param movedOn whether it lives on in a group that lacks some ranks of this one
      */
     record Leave(long calls, boolean movedOn) implements MonitorMessage {}
 
@@ -60,19 +65,23 @@ public sealed interface MonitorMessage {
     }
 
     /**
-     * Tells the leader that the sender is in {@code shrink}, which ranks it has excluded, and which of those are known
+     * Tells the leader the sender's value, which ranks it has excluded, and which of those are known
      * to have ended.
      */
-    record Vote(List<Integer> excluded, List<Integer> ended) implements MonitorMessage {}
+    record Vote(Round round, boolean value, List<Integer> excluded, List<Integer> ended) implements OfRound {}
 
     /**
      * Asks a rank that has not voted whether it knows of a decision. The link that this opens also detects its death.
      */
-    record AskForVote() implements MonitorMessage {}
+    record AskForVote(Round round) implements OfRound {}
 
-    /** Announces the ranks that carry on. */
-    record Decision(List<Integer> survivors, Quorum quorum) implements MonitorMessage {}
+    /**
+     * Announces the ranks that carry on, and the AND of their values.
+     *
+     * @param quorum holds until a group of the survivors has passed its start-up barrier
+     */
+    record Decision(Round round, boolean value, List<Integer> survivors, Quorum quorum) implements OfRound {}
 
     /** Announces that no rank on this side of a partition may carry on. */
-    record Denial(Failure failure) implements MonitorMessage {}
+    record Denial(Round round, Failure failure) implements OfRound {}
 }

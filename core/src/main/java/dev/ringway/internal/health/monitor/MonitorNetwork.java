@@ -26,6 +26,12 @@ public interface MonitorNetwork {
     /** Returns each rank's number in the job. */
     List<Integer> members();
 
+    /** Returns a message about the group, with a line that gives its ranks' names in the job if that is needed. */
+    String explain(String message);
+
+    /** Names the late ranks that have applied to this process, or returns nothing if there is none. */
+    String applicants();
+
     /**
      * Returns what this process is stalled in within another of its groups, with the awaited ranks as numbers in the
      * job, or null.

@@ -1,9 +1,10 @@
 package dev.ringway.internal.health.monitor;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.internal.health.CallLog;
 import dev.ringway.internal.health.Failure;
-import dev.ringway.internal.health.JobRanks;
 import dev.ringway.internal.health.Stall;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.TextFormat;
@@ -36,6 +37,11 @@ final class StallDetector {
 
     /** How long a report of a stall stays true. The driver repeats it several times as often. */
     private static final long FRESH_NANOS = 5 * Stall.REPORT_NANOS;
+
+    /**
+     * How long the last data of ranks that have finished a call and left may take, before it counts as lost on the way.
+     */
+    private static final long LAST_DATA_NANOS = 10_000_000_000L;
 
     private final RankStates states;
     private final MonitorNetwork network;
@@ -117,10 +123,7 @@ final class StallDetector {
         } else if (waited >= timeouts.warnNanos() + turn && needsWarning(stall)) {
             warnedOfCall = Math.max(warnedOfCall, stall.call());
             quietUntil = network.now() + timeouts.warnNanos();
-            pollStatus(
-                    stall.call(),
-                    everyone(),
-                    poll -> Log.warn(JobRanks.explain(describe(stall, waited, poll), network.members())));
+            pollStatus(stall.call(), everyone(), poll -> Log.warn(network.explain(describe(stall, waited, poll))));
         }
     }
 
@@ -131,12 +134,20 @@ final class StallDetector {
     /** Returns the failure of a call that needs ranks which have left, if it does. */
     private @Nullable Failure missingRank(Stall stall, long waited) {
         boolean anyWillDo = stall.call() == 0 && stall.awaited().isEmpty();
+        boolean dataIsLost = waited >= LAST_DATA_NANOS
+                && stall.awaited().stream()
+                        .allMatch(rank -> states.departures.containsKey(rank)
+                                && network.now()
+                                                - requireNonNull(states.departures.get(rank))
+                                                        .at()
+                                        >= LAST_DATA_NANOS);
         Map<String, List<Integer>> neededByText = new LinkedHashMap<>();
         for (Map.Entry<Integer, RankStates.Departure> left : states.departures.entrySet()) {
             RankStates.Departure departure = left.getValue();
             boolean overdue = Math.min(waited, network.now() - departure.at()) >= GRACE_NANOS;
             boolean needed = stall.call() > 0 && departure.calls() != RankStates.UNKNOWN
                     ? departure.calls() < stall.call()
+                            || (dataIsLost && stall.awaited().contains(left.getKey()))
                     : overdue
                             && (anyWillDo
                                     ? states.others().findAny().isEmpty()
@@ -201,7 +212,9 @@ final class StallDetector {
     private String describeOwnWait() {
         Stall own = current();
         Stall elsewhere = network.stallElsewhere();
-        return (own != null && own.call() == 0 ? "; waits in " + own.description() : "")
+        String applicants = network.applicants();
+        return (applicants.isEmpty() ? "" : "; " + applicants)
+                + (own != null && own.call() == 0 ? "; waits in " + own.description() : "")
                 + (elsewhere != null ? "; waits in another group, in " + elsewhere.description() : "")
                 + (own != null && !own.unreceived().isEmpty() ? "; holds " + own.unreceived() : "");
     }

@@ -100,7 +100,7 @@ class LauncherEnvironmentTest {
     void ranksOfOtherLaunchersMeetAtAFileNamedAfterTheirJob(String variables, String job) {
         Placement placement = place(variables);
         assertThat(List.of(placement.rank(), placement.size(), placement.job(), placement.meetingPoint()))
-                .containsExactly(1, 3, job, new Placement.UserFile());
+                .containsExactly(1, 3, job, new Placement.UserFile(job));
     }
 
     @Test
@@ -129,7 +129,8 @@ class LauncherEnvironmentTest {
         Placement placement = place(variables);
         assertThat(List.of(placement.rank(), placement.size(), placement.local()))
                 .containsExactly(rank, size, local);
-        assertThat(Addresses.text(((Placement.Store) placement.meetingPoint()).address()))
+        assertThat(Addresses.text(
+                        ((Placement.Store) placement.meetingPoint()).addresses().getFirst()))
                 .isEqualTo(store);
     }
 

@@ -4,6 +4,7 @@ import dev.ringway.CollectiveException.Reason;
 import dev.ringway.internal.health.Failure;
 import dev.ringway.internal.health.Quorum;
 import dev.ringway.internal.health.monitor.MonitorMessage;
+import dev.ringway.internal.health.monitor.Round;
 import dev.ringway.internal.support.Host;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -14,7 +15,14 @@ import java.util.stream.Stream;
 public final class SampleMessages {
     private static final Failure FAILURE = new Failure(Reason.TIMEOUT, List.of(1, 2), "späť");
     private static final Member MEMBER = new Member(
-            new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 65_535), 5, new Host("id", "name"), 6, "0-3", 4);
+            new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 65_535),
+            5,
+            2,
+            new Host("id", "name"),
+            6,
+            "0-3",
+            4);
+    private static final Round ROUND = new Round(Round.Kind.GROW, 3);
     public static final List<ControlMessage> ALL = Stream.concat(
                     Stream.of(
                             new ControlMessage.Register(
@@ -22,12 +30,15 @@ public final class SampleMessages {
                                     2,
                                     MEMBER,
                                     new JobIdentity("name", "step", "Main", 7, "/", "slurm"),
-                                    List.of("A=b"),
+                                    new JoinTerms(List.of("A=b")),
                                     3),
                             new ControlMessage.Waiting("whom"),
                             new ControlMessage.Members(List.of(MEMBER, MEMBER)),
                             new ControlMessage.Refusal(FAILURE, true),
-                            new ControlMessage.Introduce(4, 1L << 40, -7),
+                            new ControlMessage.Apply(MEMBER, new JoinTerms(List.of("A=b"))),
+                            new ControlMessage.Offer(-5, List.of(MEMBER), 1, List.of("grew")),
+                            new ControlMessage.Verdict(true),
+                            new ControlMessage.Introduce(MEMBER, -7),
                             new ControlMessage.Heartbeat(),
                             new ControlMessage.Goodbye(),
                             new ControlMessage.Evict("why"),
@@ -49,10 +60,10 @@ public final class SampleMessages {
                                             "what",
                                             "where",
                                             new MonitorMessage.Blocked(true, 10, List.of(3))),
-                                    new MonitorMessage.Vote(List.of(1, 2), List.of(2)),
-                                    new MonitorMessage.AskForVote(),
-                                    new MonitorMessage.Decision(List.of(0, 3), new Quorum(1, true)),
-                                    new MonitorMessage.Denial(FAILURE))
+                                    new MonitorMessage.Vote(ROUND, true, List.of(1, 2), List.of(2)),
+                                    new MonitorMessage.AskForVote(ROUND),
+                                    new MonitorMessage.Decision(ROUND, true, List.of(0, 3), new Quorum(1, true)),
+                                    new MonitorMessage.Denial(ROUND, FAILURE))
                             .<ControlMessage>map(message -> new ControlMessage.Envelope(-1, message)))
             .toList();
 

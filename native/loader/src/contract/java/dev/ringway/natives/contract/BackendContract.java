@@ -54,6 +54,14 @@ public abstract class BackendContract {
         }
     }
 
+    @Test
+    void aGroupGrows() {
+        try (Job job = scenarios(2, Map.of("RINGWAY_JOB", "growing " + System.nanoTime()), "grow")) {
+            job.finish();
+            assertThat(job.reports("grow")).allMatch(report -> report.startsWith("3 ranks agree: true"));
+        }
+    }
+
     protected static void expect(Job job, String trial, String start, String words) {
         assertThat(job.reports(trial))
                 .allSatisfy(report -> assertThat(report).startsWith(start).contains(words));

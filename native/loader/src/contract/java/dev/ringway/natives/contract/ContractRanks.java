@@ -13,6 +13,7 @@ import dev.ringway.GroupConfig;
 import dev.ringway.ReduceOp;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuStream;
+import dev.ringway.harness.Child;
 import dev.ringway.testkit.Conformance;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -76,6 +77,11 @@ public final class ContractRanks {
             case "message" -> outcome(0, this::sendTooMuch);
             case "abort" -> outcome(20, this::abortOrSum);
             case "late" -> late();
+            case "grow" -> grow();
+            case "admitted" -> {
+                sum(world, 4096);
+                yield world.agree(true);
+            }
             case "long" -> longAllReduceInMixedPlaces();
             case "many" -> pastTheRangeOfInt();
             case "frozen", "killed" -> loseLastRank(name.equals("frozen") ? "STOP" : "KILL");
@@ -236,6 +242,32 @@ public final class ContractRanks {
             sum(rest, 4096);
             return failure + "; " + rest.size() + " go on";
         }
+    }
+
+    /** Admits a late rank, which rank 0 starts, and then uses the grown group and the old one. */
+    private String grow() throws IOException {
+        Process late = rank != 0 ? null : startLateRank();
+        Group grown = world.grow();
+        while (grown.size() == world.size()) {
+            try (Group same = grown) {
+                LockSupport.parkNanos(100_000_000);
+                grown = same.grow();
+            }
+        }
+        try (Group larger = grown) {
+            sum(larger, 4096);
+            sum(world, 4096);
+            return larger.size() + " ranks agree: " + larger.agree(true)
+                    + (late == null ? "" : ", with pid " + late.pid());
+        }
+    }
+
+    private static Process startLateRank() throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(
+                        Child.java(List.of("-XX:TieredStopAtLevel=1"), ContractRanks.class, "admitted"))
+                .inheritIO();
+        builder.environment().put("RINGWAY_LATE", "true");
+        return builder.start();
     }
 
     private String onStream() {

@@ -7,6 +7,7 @@ import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.internal.health.Failure;
 import dev.ringway.internal.health.control.GroupEndpoint;
+import dev.ringway.internal.membership.Waiter;
 import dev.ringway.internal.support.Deadline;
 import java.time.Duration;
 import java.util.List;
@@ -16,41 +17,35 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Waits for the steps by which a group begins: the agreement of survivors, and the start-up barrier. Owned by the
- * caller.
+ * Waits for a start-up barrier or an agreement, on behalf of a method that the program has called. Owned by the caller.
  */
-final class GroupStart {
+final class GroupWaiter implements Waiter {
     /** A group outlives its parent, so it gets this long to start after the parent has failed. */
     private static final Duration GRACE = Duration.ofMillis(500);
 
     private final Duration timeout;
-    private final @Nullable CallSubmitter parent;
-    private final boolean shrinks;
+    private final @Nullable GroupLifecycle parent;
+    private final String method;
     private @Nullable Deadline grace;
 
     /**
      * Prepares to wait.
      *
-     * @param parent the group whose call makes the new one, or null at a join
-     * @param shrinks whether that call makes the group of survivors, so that the parent's failure is expected
+     * @param parent the group whose method was called, or null at a join
      */
-    GroupStart(Duration timeout, @Nullable CallSubmitter parent, boolean shrinks) {
+    GroupWaiter(Duration timeout, @Nullable GroupLifecycle parent, String method) {
         this.timeout = timeout;
         this.parent = parent;
-        this.shrinks = shrinks;
-    }
-
-    /** Waits until every member has joined a group, and returns false if the group failed before that. */
-    boolean awaitBarrier(GroupEndpoint group) {
-        return await(group, group.started());
+        this.method = method;
     }
 
     /** Returns the exception for a group that failed to start. */
     CollectiveException failureOf(GroupEndpoint group) {
-        return parentHasFailed() ? requireNonNull(parent).driver.exception() : group.exception(null);
+        return needsParent(group) && requireNonNull(parent).hasFailed() ? parent.exception() : group.exception(null);
     }
 
-    <T> T await(GroupEndpoint group, CompletableFuture<T> future) {
+    @Override
+    public <T> T await(GroupEndpoint group, CompletableFuture<T> future) {
         List<Integer> own = List.of(group.rank());
         try {
             // The monitor keeps the real time-out, and knows whom to name. This one holds if the control thread is
@@ -64,20 +59,23 @@ final class GroupStart {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             CollectiveException aborted = abort(group, "was interrupted", e);
-            if (parent != null && !shrinks) {
+            if (needsParent(group)) {
                 // Ranks that already have the new group may be in their next call on the parent.
-                parent.driver.abort("was interrupted", e);
-                throw parent.driver.exception();
+                requireNonNull(parent).submitter.driver.abort("was interrupted", e);
+                throw parent.exception();
             }
             throw aborted;
         }
     }
 
     private void checkParent(GroupEndpoint group) {
-        if (shrinks && requireNonNull(parent).isClosed()) {
-            throw abort(group, "closed the group while it was in shrink", null);
+        if (parent == null) {
+            return;
         }
-        if (parentHasFailed()) {
+        if (!needsParent(group) && parent.isClosed()) {
+            throw abort(group, "closed the group while it was in " + method, null);
+        }
+        if (needsParent(group) && parent.hasFailed()) {
             grace = requireNonNullElseGet(grace, () -> Deadline.after(GRACE));
             if (grace.hasPassed()) {
                 CollectiveException cause = failureOf(group);
@@ -87,8 +85,9 @@ final class GroupStart {
         }
     }
 
-    private boolean parentHasFailed() {
-        return parent != null && !shrinks && parent.driver.hasFailed();
+    /** Returns whether a failure of the parent ends a wait. An agreement and the start of a shrunk group expect one. */
+    private boolean needsParent(GroupEndpoint group) {
+        return parent != null && !method.equals("shrink") && !group.equals(parent.endpoint());
     }
 
     /** Fails a group and leaves it at once, so that no other rank waits for this one's next step. */
