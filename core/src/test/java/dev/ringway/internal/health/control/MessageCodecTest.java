@@ -20,7 +20,10 @@ class MessageCodecTest {
                         : Stream.of(message));
         assertThat(kinds.<Class<?>>map(Object::getClass))
                 .contains(ControlMessage.class.getPermittedSubclasses())
-                .contains(MonitorMessage.class.getPermittedSubclasses());
+                .contains(MonitorMessage.OfRound.class.getPermittedSubclasses())
+                .containsAll(Stream.of(MonitorMessage.class.getPermittedSubclasses())
+                        .filter(Class::isRecord)
+                        .toList());
     }
 
     @Test
