@@ -179,6 +179,44 @@ public final class GroupConfig {
     }
 
     /**
+     * {@return these settings with {@code RINGWAY_TLS} changed}
+     *
+     * @param tls whether to encrypt everything that Ringway itself sends over a socket
+     */
+    public GroupConfig withTls(boolean tls) {
+        return with("RINGWAY_TLS", Boolean.toString(tls));
+    }
+
+    /**
+     * {@return these settings with TLS, and with {@code RINGWAY_TLS_KEY_STORE} and {@code RINGWAY_TLS_PASSWORD}
+     * changed}
+     *
+     * @param file a PKCS12 or JKS file with this rank's key, and the certificates that it trusts
+     * @param password opens the file and the key
+     */
+    public GroupConfig withKeyStore(Path file, String password) {
+        return withTls(true).with("RINGWAY_TLS_KEY_STORE", file.toString()).with("RINGWAY_TLS_PASSWORD", password);
+    }
+
+    /**
+     * {@return these settings with {@code RINGWAY_TLS_TRUST_STORE} changed}
+     *
+     * @param file the certificates to trust, in place of those in the key store, under the same password
+     */
+    public GroupConfig withTrustStore(Path file) {
+        return with("RINGWAY_TLS_TRUST_STORE", file.toString());
+    }
+
+    /**
+     * {@return these settings with {@code RINGWAY_PROFILE} changed}
+     *
+     * @param file where rank 0 writes a trace of all ranks' calls
+     */
+    public GroupConfig withProfile(Path file) {
+        return with("RINGWAY_PROFILE", file.toString());
+    }
+
+    /**
      * {@return these settings with {@code RINGWAY_INTERFACE} changed}
      *
      * @param name the name or the address of the network interface to use

@@ -27,6 +27,7 @@ class ArchitectureTest {
             "elastic",
             "bootstrap",
             "group",
+            "profile",
             "membership",
             "dispatch",
             "progress",

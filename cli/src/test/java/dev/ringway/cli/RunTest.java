@@ -193,7 +193,7 @@ class RunTest {
                     .filter(rank -> pids.contains(rank.pid()))
                     .toList();
             assertThat(ranks).hasSize(3);
-            assertThat(JobInspector.ask(ranks.getLast(), _ -> true)
+            assertThat(JobInspector.ask(ranks.getLast(), _ -> true, JobInspector.Question.WHERE)
                             .orElseThrow()
                             .text())
                     .contains("rank 2: after call 1");

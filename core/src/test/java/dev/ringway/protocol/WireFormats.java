@@ -14,6 +14,7 @@ import dev.ringway.internal.memory.SharedFile;
 import dev.ringway.internal.memory.SharedFolder;
 import dev.ringway.internal.spi.Lane;
 import dev.ringway.internal.spi.Transport;
+import dev.ringway.internal.support.ByteStream;
 import dev.ringway.internal.transport.shm.ShmTransport;
 import dev.ringway.internal.transport.tcp.TcpTransport;
 import java.io.IOException;
@@ -64,7 +65,7 @@ final class WireFormats {
                 SocketChannel socket = SocketChannel.open(listener.getLocalAddress());
                 SocketChannel other = listener.accept()) {
             socket.configureBlocking(false);
-            try (Lane lane = new TcpTransport().offer(PEER).complete(new byte[0], () -> socket)) {
+            try (Lane lane = new TcpTransport().offer(PEER).complete(new byte[0], () -> ByteStream.of(socket))) {
                 lane.send(0x1234, counting(2), 0, 16, Lane.CopyMode.COPY);
             }
             return hex(other.socket().getInputStream().readAllBytes());

@@ -13,6 +13,10 @@ public enum LaunchOption {
     NODE_RANK("I", "This host's number, from 0.", "--node-rank"),
     MASTER("HOST:PORT", "Host 0, and a free port on it. More hosts, after commas, may take over from it.", "--master"),
     GRACE("TIME", "How long a rank has to end after a signal, before it is killed; default 30s.", "--grace"),
+    PROFILE(
+            "FILE",
+            "Write a trace of all ranks' calls that Perfetto opens, and name the slow ranks at the end.",
+            "--profile"),
     RESPAWN("N", "Start a late rank for each rank that dies, N times at most, and let the others run on.", "--respawn"),
     KEEP_GOING(
             null,

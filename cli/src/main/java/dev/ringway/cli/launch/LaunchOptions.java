@@ -5,6 +5,7 @@ import dev.ringway.internal.bootstrap.LauncherSupport;
 import dev.ringway.internal.support.TextFormat;
 import dev.ringway.internal.support.Variables;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Deque;
 import java.util.EnumMap;
@@ -80,6 +81,19 @@ public final class LaunchOptions {
                 LaunchOption.GRACE,
                 "30s",
                 text -> text.matches("0+s?") ? Duration.ZERO : TextFormat.parseDuration(text));
+    }
+
+    /** Returns where the job's trace is to go, or null. */
+    @Nullable
+    Path profile() {
+        return !values.containsKey(LaunchOption.PROFILE)
+                ? null
+                : parse(LaunchOption.PROFILE, "", text -> {
+                    if (text.isEmpty() || text.endsWith(".java") || text.endsWith(".jar") || text.startsWith("-")) {
+                        throw new IllegalArgumentException("expected the file to write, such as trace.json");
+                    }
+                    return Path.of(text).toAbsolutePath();
+                });
     }
 
     /** Returns how many late ranks may be started, or null without {@code --respawn}. */

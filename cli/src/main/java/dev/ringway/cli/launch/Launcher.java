@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class Launcher {
     private final LaunchOptions options;
     private final Layout layout;
+    private final @Nullable Path profile;
     private final boolean tagsOutput;
     private final MergedOutput out;
     private final MergedOutput err;
@@ -29,6 +30,7 @@ public final class Launcher {
     public Launcher(LaunchOptions options, int defaultRanks, boolean tagsOutput) {
         this.options = options;
         this.layout = options.layout(defaultRanks);
+        this.profile = options.profile();
         this.tagsOutput = tagsOutput;
         String outTarget = targetOf(1);
         String errTarget = targetOf(2);
@@ -102,6 +104,9 @@ public final class Launcher {
                 .redirectInput(number == 0 ? ProcessBuilder.Redirect.INHERIT : ProcessBuilder.Redirect.PIPE);
         Map<String, String> environment = builder.environment();
         environment.putAll(job);
+        if (profile != null) {
+            environment.put("RINGWAY_PROFILE", profile.toString());
+        }
         environment.put("LOCAL_RANK", Integer.toString(local));
         if (late) {
             environment.put("RINGWAY_LATE", "true");

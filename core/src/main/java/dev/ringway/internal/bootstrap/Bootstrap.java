@@ -20,6 +20,7 @@ import dev.ringway.internal.health.control.ControlService;
 import dev.ringway.internal.health.control.JoinTerms;
 import dev.ringway.internal.health.control.MemberTable;
 import dev.ringway.internal.memory.SharedFolder;
+import dev.ringway.internal.profile.Profiler;
 import dev.ringway.internal.spi.Transport;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.Variables;
@@ -95,7 +96,18 @@ public final class Bootstrap {
     }
 
     private Group join() {
+        if (settings.profile() != null && placement.rank() == 0) {
+            Profiler.requireWritable(settings.profile());
+        }
         List<Transport> transports = openTransports();
+        if (settings.tls() != null && placement.rank() == 0 && placement.size() > 1) {
+            settings.transports().stream()
+                    .filter(name -> !name.equals("shm") && !name.equals("tcp"))
+                    .forEach(
+                            name -> Log.warn(
+                                    "RINGWAY_TLS does not cover the transport " + name
+                                            + ", which libfabric carries unencrypted; to encrypt all data, take it out of RINGWAY_TRANSPORT"));
+        }
         if (placement.size() > 1) {
             return found(transports);
         }

@@ -8,6 +8,7 @@ import dev.ringway.internal.bootstrap.store.StoreClient;
 import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.engine.algorithm.AlgorithmRules;
 import dev.ringway.internal.group.Job;
+import dev.ringway.internal.spi.ClearTextRendezvous;
 import dev.ringway.internal.support.Addresses;
 import dev.ringway.internal.support.Backoff;
 import dev.ringway.internal.support.Deadline;
@@ -73,7 +74,7 @@ public final class ForeignGroup {
                     "without torchrun, rank 0 serves PyTorch's store, so it must be a Python rank");
         }
         Duration timeout = Settings.of(environment).timeout();
-        return new Rendezvous() {
+        return new ClearTextRendezvous() {
             private boolean counted;
 
             @Override

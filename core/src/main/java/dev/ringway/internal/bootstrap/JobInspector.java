@@ -17,6 +17,7 @@ import dev.ringway.internal.support.Variables;
 import dev.ringway.internal.support.net.BlockingConnection;
 import dev.ringway.internal.support.net.Credentials;
 import dev.ringway.internal.support.net.Handshake;
+import dev.ringway.internal.support.tls.Tls;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -42,6 +43,16 @@ public final class JobInspector {
     /** What a rank reports of its job, which has a number of its own. */
     public record Report(long job, String text) {}
 
+    /**
+     * What to ask a job.
+     *
+     * @param window how long to time its calls, or zero
+     */
+    public record Question(Duration window, boolean json) {
+        /** Asks only where the ranks are, in words. */
+        public static final Question WHERE = new Question(Duration.ZERO, false);
+    }
+
     private JobInspector() {}
 
     /** Returns the ranks among this user's processes, which it tells by the names of their control threads. */
@@ -62,30 +73,36 @@ public final class JobInspector {
     /**
      * Asks a rank on this host, with the token that it shows or that its environment leads to, if its job is wanted.
      */
-    public static Optional<Report> ask(RankProcess rank, LongPredicate wanted) throws IOException {
+    public static Optional<Report> ask(RankProcess rank, LongPredicate wanted, Question question) throws IOException {
         Settings settings = Settings.of(rank.environment());
-        Variables variables = settings.variables();
-        String token = TokenDescriptor.read(rank.pid(), rank.port()).orElseGet(() -> UserFolder.token(variables));
-        Deadline deadline = Deadline.after(TIMEOUT);
+        String token =
+                TokenDescriptor.read(rank.pid(), rank.port()).orElseGet(() -> UserFolder.token(settings.variables()));
         List<InetAddress> addresses = Stream.concat(
                         Stream.of(InetAddress.getLoopbackAddress()), Stream.ofNullable(settings.address()))
                 .toList();
-        try (BlockingConnection connection = BlockingConnection.dial(addresses, rank.port(), deadline)) {
-            long job = Handshake.run(connection, new Credentials(Credentials.ANY_JOB, token), deadline);
-            return wanted.test(job) ? Optional.of(new Report(job, report(connection))) : Optional.empty();
-        } catch (Handshake.Rejection e) {
-            throw new IOException("its token is known only to its program", e);
+        // The program may have switched TLS on, where its environment does not show that.
+        for (Tls tls = settings.tls(); ; tls = Tls.of(new Variables(Map.of("RINGWAY_TLS", "true")))) {
+            Deadline deadline = Deadline.after(TIMEOUT);
+            try (BlockingConnection connection = BlockingConnection.dial(addresses, rank.port(), deadline)) {
+                long job = Handshake.run(connection, new Credentials(Credentials.ANY_JOB, token, tls), deadline);
+                return wanted.test(job) ? Optional.of(new Report(job, report(connection, question))) : Optional.empty();
+            } catch (Handshake.Rejection e) {
+                if (e.kind() != Handshake.Rejection.Kind.TLS || tls != null) {
+                    throw new IOException("its token or its key store is known only to its program", e);
+                }
+            }
         }
     }
 
     /** Asks the member that invites to the job whose store is at one of some addresses. */
-    public static Report ask(List<InetSocketAddress> master, Map<String, String> environment) throws IOException {
+    public static Report ask(List<InetSocketAddress> master, Map<String, String> environment, Question question)
+            throws IOException {
         Settings settings = Settings.of(environment);
         boolean agent = settings.variables().parse("TORCHELASTIC_USE_AGENT_STORE", "false", Variables::flag);
         InvitationChannel channel = new StoreChannel(new Placement.Store(master, agent, null), false, settings);
         for (int hostsLeft = master.size() - 1; ; hostsLeft--) {
             try {
-                return ask(channel, settings);
+                return ask(channel, settings, question);
             } catch (IOException e) {
                 if (hostsLeft == 0) {
                     throw e;
@@ -94,7 +111,7 @@ public final class JobInspector {
         }
     }
 
-    private static Report ask(InvitationChannel channel, Settings settings) throws IOException {
+    private static Report ask(InvitationChannel channel, Settings settings, Question question) throws IOException {
         Invitation invitation = invitationOf(channel);
         try (BlockingConnection connection = RendezvousClient.call(
                 invitation,
@@ -102,7 +119,7 @@ public final class JobInspector {
                 Host.of(settings.variables()),
                 RendezvousClient.credentialsFor(invitation, settings),
                 Deadline.after(TIMEOUT))) {
-            return new Report(invitation.job(), report(connection));
+            return new Report(invitation.job(), report(connection, question));
         }
     }
 
@@ -115,9 +132,11 @@ public final class JobInspector {
         }
     }
 
-    private static String report(BlockingConnection connection) throws IOException {
-        connection.write(MessageFraming.of(new ControlMessage.Inspect()));
-        if (MessageFraming.read(connection, Deadline.after(TIMEOUT)) instanceof ControlMessage.Report report) {
+    private static String report(BlockingConnection connection, Question question) throws IOException {
+        connection.write(
+                MessageFraming.of(new ControlMessage.Inspect(question.window().toMillis(), question.json())));
+        if (MessageFraming.read(connection, Deadline.after(TIMEOUT.plus(question.window())))
+                instanceof ControlMessage.Report report) {
             return report.text();
         }
         throw new ProtocolException("expected a report");

@@ -29,7 +29,11 @@ public final class LauncherSupport {
 
         private LocalStore(Settings settings) throws IOException {
             this.token = requireNonNullElse(settings.variables().get("RINGWAY_TOKEN"), Credentials.newToken());
-            this.server = new StoreServer(InetAddress.getLoopbackAddress(), 0, token, settings.openStore());
+            this.server = new StoreServer(
+                    InetAddress.getLoopbackAddress(),
+                    0,
+                    settings.credentials(Credentials.ANY_JOB, token),
+                    settings.openStore());
         }
 
         /** Returns the variables that lead a rank to this store. */

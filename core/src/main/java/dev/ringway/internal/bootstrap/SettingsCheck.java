@@ -11,6 +11,7 @@ import dev.ringway.internal.group.Backends;
 import dev.ringway.internal.memory.SharedFolder;
 import dev.ringway.internal.spi.Transport;
 import dev.ringway.internal.support.Variables;
+import dev.ringway.internal.support.tls.Tls;
 import dev.ringway.internal.transport.Transports;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -31,11 +32,13 @@ public final class SettingsCheck {
     public SettingsCheck(Map<String, String> environment) {
         // A join stops at the first bad variable, so each is tried by itself.
         new TreeMap<>(environment).forEach((name, value) -> {
-            if (name.startsWith("RINGWAY_")) {
+            if (name.startsWith("RINGWAY_") && !name.startsWith("RINGWAY_TLS_")) {
                 attempt(() -> checkSettings(Settings.of(Map.of(name, value))));
             }
         });
         Variables variables = new Variables(environment);
+        // These make sense only together.
+        attempt(() -> Tls.of(variables));
         String backend = String.valueOf(variables.get("RINGWAY_BACKEND")).toLowerCase(Locale.ROOT);
         warnings.addAll(KnownVariables.warnings(variables, variables.has("RINGWAY_BACKEND") ? backend : "auto"));
         attempt(() -> checkPlacement(variables));
@@ -43,6 +46,7 @@ public final class SettingsCheck {
             // A library reads its own variables when it opens.
             Map<String, String> alone = new HashMap<>(environment);
             alone.put("RINGWAY_LAUNCHER", "none");
+            alone.remove("RINGWAY_PROFILE");
             attempt(() -> Bootstrap.joinQuietly(alone).close());
         }
     }

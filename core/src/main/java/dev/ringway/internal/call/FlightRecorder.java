@@ -34,8 +34,26 @@ public final class FlightRecorder {
     final AtomicReference<Thread> lastCaller = new AtomicReference<>(Thread.currentThread());
     private final int rank;
 
+    private final CallTracer tracer;
+    private final long group;
+    private final int groupSize;
+    private volatile String libraryName = "engine";
+
+    /** Makes a recorder whose calls nobody traces. */
     public FlightRecorder(int rank) {
+        this(rank, new CallTracer(() -> 0), 0, 0);
+    }
+
+    public FlightRecorder(int rank, CallTracer tracer, long group, int groupSize) {
         this.rank = rank;
+        this.tracer = tracer;
+        this.group = group;
+        this.groupSize = groupSize;
+    }
+
+    /** Names the library that the group has opened, for traces. */
+    public void setLibraryName(String name) {
+        libraryName = name;
     }
 
     /** Returns a hash of a hash and a value, in which every bit depends on every bit of both. */
@@ -64,6 +82,7 @@ public final class FlightRecorder {
             call.number = 0;
         }
         append(ringOf(call), call, shape, operator, counts);
+        tracer.start(call);
         // Asking first keeps the event's class, and with it all of JFR, from being loaded until a recording starts.
         if (HAS_JFR && jdk.jfr.FlightRecorder.isInitialized()) {
             call.event = CallEvent.start();
@@ -96,6 +115,11 @@ public final class FlightRecorder {
         ring.started.setRelease(number);
     }
 
+    /** Notes whether a traced message has moved in a poll. Only the driving thread may call this. */
+    public void noteProgress(GroupCall call, boolean moved) {
+        tracer.noteProgress(call, moved);
+    }
+
     /** Counts a call that has succeeded. Only the driving thread may call this. */
     public void completed(GroupCall call) {
         AtomicLong completed = ringOf(call).completed;
@@ -104,6 +128,9 @@ public final class FlightRecorder {
 
     /** Ends a call, however far it got, and releases its buffers. */
     public void finish(GroupCall call, boolean failed) {
+        if (call.traced) {
+            tracer.finish(call, group, groupSize, libraryName, failed);
+        }
         if (call.event != null) {
             call.event.finish(rank, call, failed);
             call.event = null;

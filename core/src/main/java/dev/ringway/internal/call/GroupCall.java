@@ -58,6 +58,16 @@ public final class GroupCall implements InternalCall {
     @Nullable
     CallEvent event;
 
+    // The CallTracer keeps these.
+    boolean traced;
+    long startNanos;
+    boolean stalled;
+    long stalledNanos;
+
+    /** How the engine runs it, or null if a library does. */
+    @Nullable
+    String algorithm;
+
     private int matchedSource;
     private int matchedTag;
     private DataType matchedType = DataType.INT8;
@@ -105,6 +115,21 @@ public final class GroupCall implements InternalCall {
     /** Signs a call that is a part of another, and so is not recorded itself. */
     public void setSignature(long value) {
         signature = value;
+    }
+
+    /** Returns whether a profile or {@code ringway status} is timing the call. */
+    public boolean isTraced() {
+        return traced;
+    }
+
+    /** Tells the trace how the engine runs the call. */
+    public void setAlgorithm(@Nullable String name) {
+        algorithm = name;
+    }
+
+    /** Returns the name of the method that the program has called. */
+    String methodName() {
+        return purpose == Purpose.DIRECT ? operation.methodName() : purpose.shortName;
     }
 
     /** Reports the message that a receive or a probe matched. */

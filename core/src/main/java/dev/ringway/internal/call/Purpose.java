@@ -7,7 +7,7 @@ public enum Purpose {
     DUPLICATE("duplicate"),
     GROW("grow"),
     AGREE("agree"),
-    ELASTIC("Elastic.run, between two steps"),
+    ELASTIC("Elastic.run", "Elastic.run, between two steps"),
     BROADCAST_BYTES("broadcastBytes"),
     ALL_GATHER_BYTES("allGatherBytes"),
     GATHER_BYTES("gatherBytes"),
@@ -15,12 +15,21 @@ public enum Purpose {
     ALL_TO_ALL_BYTES("allToAllBytes"),
     RECEIVE_BYTES("receiveBytes"),
     TRY_PROBE("tryProbe"),
-    SET_UP("the set-up of a back end, as in a first call on a GPU"),
-    REGISTER("a registration of device memory");
+    SET_UP("set-up", "the set-up of a back end, as in a first call on a GPU"),
+    REGISTER("register", "a registration of device memory");
 
+    /** What a trace calls it. */
+    final String shortName;
+
+    /** What a message calls it. */
     final String methodName;
 
     Purpose(String methodName) {
+        this(methodName, methodName);
+    }
+
+    Purpose(String shortName, String methodName) {
+        this.shortName = shortName;
         this.methodName = methodName;
     }
 }

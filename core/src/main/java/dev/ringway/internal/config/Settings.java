@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.ringway.internal.support.Addresses;
 import dev.ringway.internal.support.TextFormat;
 import dev.ringway.internal.support.Variables;
+import dev.ringway.internal.support.net.Credentials;
+import dev.ringway.internal.support.tls.Tls;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -22,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * @param minRanks the fewest ranks with which {@code Elastic.run} takes a step
  * @param singleCopy when the kernel may be asked to copy from another rank's memory
  * @param openStore whether the store speaks the plain PyTorch protocol, without a token
+ * @param tls what encrypts Ringway's own sockets, or null for clear text
+ * @param profile where the job's trace is to go, or null
  */
 public record Settings(
         Variables variables,
@@ -36,7 +40,21 @@ public record Settings(
         long eagerLimit,
         Path shmFolder,
         SingleCopy singleCopy,
-        boolean openStore) {
+        boolean openStore,
+        @Nullable Tls tls,
+        @Nullable Path profile) {
+
+    public Settings {
+        if (openStore && tls != null) {
+            throw new IllegalArgumentException(
+                    "RINGWAY_STORE=open contradicts RINGWAY_TLS, as PyTorch's clients speak no TLS; unset one");
+        }
+    }
+
+    /** Returns what a connection of a job has to prove, with this process's TLS. */
+    public Credentials credentials(long job, String token) {
+        return new Credentials(job, token, tls);
+    }
 
     /** The largest {@link #eagerLimit}. */
     public static final long MAX_EAGER_BYTES = 32 << 20;
@@ -72,7 +90,9 @@ public record Settings(
                 variables.parse("RINGWAY_EAGER_LIMIT", "64K", Settings::eagerBytes),
                 variables.parse("RINGWAY_SHM_DIR", "/dev/shm", Path::of),
                 variables.parse("RINGWAY_SHM_SINGLE_COPY", "true", SingleCopy::parse),
-                variables.parse("RINGWAY_STORE", "token", Settings::isOpen));
+                variables.parse("RINGWAY_STORE", "token", Settings::isOpen),
+                Tls.of(variables),
+                variables.has("RINGWAY_PROFILE") ? variables.parse("RINGWAY_PROFILE", "", Path::of) : null);
     }
 
     /**
@@ -87,6 +107,7 @@ public record Settings(
                 "RINGWAY_REPRODUCIBLE=" + reproducible,
                 "RINGWAY_ALGORITHM=" + algorithms,
                 "RINGWAY_MIN_RANKS=" + minRanks,
+                profile == null ? "no RINGWAY_PROFILE" : "RINGWAY_PROFILE set",
                 "RINGWAY_JOB=" + requireNonNullElse(variables.get("RINGWAY_JOB"), ""));
     }
 

@@ -1,6 +1,7 @@
 package dev.ringway.internal.dispatch;
 
 import dev.ringway.internal.engine.Schedule;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that can be worked out about a collective from its shape alone: who carries it out, and with which
@@ -26,6 +27,10 @@ final class PreparedCall {
 
     Route route = Route.ENGINE;
     final Schedule schedule = new Schedule();
+
+    /** How the engine runs the call, for traces, or null if the library may take it. */
+    @Nullable
+    String algorithm;
 
     /** Whether the library may get the call without a {@link SignatureCheck}, if it was predicted. */
     boolean maySkipCheck;

@@ -73,19 +73,28 @@ public final class Router implements Dispatcher {
     public Work start(Call started) {
         GroupCall call = (GroupCall) started;
         if (!call.operation().isCollective()) {
+            noteAlgorithm(call, "point-to-point");
             Accelerator device = call.device();
             return device == null || call.peer() == Group.NO_PEER
                     ? mailbox.start(call)
                     : new StagedMessage(this, stagingPool(device), call);
         }
         if (call.list() != null) {
+            noteAlgorithm(call, library == null ? "coalesced" : null);
             return coalescedCall().start(call);
         }
         PreparedCall prepared = table.get(call);
+        noteAlgorithm(call, prepared.algorithm);
         Work work = prepared.route == Route.ENGINE
                 ? executor.start(call, prepared.schedule)
                 : startElsewhere(call, prepared);
         return prepared.foldsBias ? biasFold().after(work, call) : work;
+    }
+
+    private static void noteAlgorithm(GroupCall call, @Nullable String algorithm) {
+        if (call.isTraced()) {
+            call.setAlgorithm(algorithm);
+        }
     }
 
     private void prepare(GroupCall call, PreparedCall prepared) {
@@ -93,8 +102,10 @@ public final class Router implements Dispatcher {
         prepared.maySkipCheck =
                 prepared.route == Route.LIBRARY && requireNonNull(library).startsUnchecked(call);
         prepared.foldsBias = call.bias() != null && call.device() == null;
+        prepared.algorithm = prepared.route == Route.STAGED ? "staged" : null;
         if (prepared.route == Route.ENGINE) {
             engine.prepare(call, prepared.schedule);
+            prepared.algorithm = prepared.schedule.algorithm();
         }
     }
 
@@ -141,6 +152,7 @@ public final class Router implements Dispatcher {
         }
         call.setCount(0);
         engine.prepare(call, unevenSchedule);
+        noteAlgorithm(call, unevenSchedule.algorithm());
         return executor.start(call, unevenSchedule);
     }
 

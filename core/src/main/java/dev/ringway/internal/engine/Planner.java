@@ -51,6 +51,7 @@ final class Planner {
                 schedule.workingType,
                 options.selector().costs().blockBytes(heldBlocks));
         schedule.use(plan);
+        schedule.algorithm = algorithm.name();
         long bytes = call.count() * schedule.workingType.byteSize();
         schedule.trial = options.singleCopy() == Settings.SingleCopy.NEVER || bytes < Lane.MIN_SINGLE_COPY_BYTES
                 ? null

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Schedule {
     final Tile tile = new Tile();
     Cursor[][] rounds = {};
+    String algorithm = "";
 
     /** The type that the plan moves and reduces, which for narrow floats may be float32. */
     DataType workingType = DataType.INT8;
@@ -30,6 +31,11 @@ public final class Schedule {
     SingleCopyTrial trial;
 
     private @Nullable Plan plan;
+
+    /** Returns the name of the algorithm whose plan this is. */
+    public String algorithm() {
+        return algorithm;
+    }
 
     /** Makes the cursors of a plan, unless this schedule already has them from another shape. */
     @SuppressWarnings("ReferenceEquality")

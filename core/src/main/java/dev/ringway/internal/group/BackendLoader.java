@@ -14,6 +14,7 @@ import dev.ringway.internal.progress.Driver;
 import dev.ringway.internal.progress.ProgressThread;
 import dev.ringway.internal.spi.DeviceProvider;
 import dev.ringway.internal.spi.InternalContext;
+import dev.ringway.internal.support.Log;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Backend;
 import dev.ringway.spi.BackendProvider;
@@ -77,8 +78,14 @@ final class BackendLoader implements InternalContext {
         provider = chosen;
         parent = inherited;
         device = inherited == null ? device : inherited.device();
+        if (settings.tls() != null && rank() == 0 && size() > 1 && inherited == null) {
+            Log.warn(
+                    "RINGWAY_TLS does not cover the back end " + chosen.name()
+                            + ", which sends data unencrypted over connections of its own; to encrypt all data, set RINGWAY_BACKEND=engine");
+        }
         try {
             router.use(chosen.open(this));
+            membership.recorder().setLibraryName(chosen.name());
         } catch (CollectiveException e) {
             throw progress.fail(e);
         } catch (RuntimeException | LinkageError e) {

@@ -22,6 +22,8 @@ import dev.ringway.internal.membership.GroupFactory;
 import dev.ringway.internal.membership.Growth;
 import dev.ringway.internal.memory.Allocator;
 import dev.ringway.internal.memory.SharedFolder;
+import dev.ringway.internal.profile.Profiler;
+import dev.ringway.internal.profile.TraceExchange;
 import dev.ringway.internal.progress.Driver;
 import dev.ringway.internal.spi.Transport;
 import dev.ringway.internal.support.Deadline;
@@ -31,6 +33,7 @@ import dev.ringway.internal.transport.Lanes;
 import dev.ringway.spi.BackendProvider;
 import dev.ringway.spi.Operation;
 import java.net.InetAddress;
+import java.security.SecureRandom;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -79,6 +82,8 @@ public final class Job implements GroupFactory<GroupLifecycle> {
 
     private volatile @Nullable Network network;
     private volatile MemberTable table;
+    private final TraceExchange traces = new TraceExchange();
+    private volatile @Nullable Profiler profiler;
 
     /**
      * Makes a job, which has no group yet.
@@ -102,6 +107,36 @@ public final class Job implements GroupFactory<GroupLifecycle> {
         this.founders = allOf(table.founders());
         this.allocator = new Allocator(network == null ? null : network.sharedFolder());
         this.observer = observer;
+        if (network != null) {
+            connect(network);
+        }
+    }
+
+    private void connect(Network open) {
+        traces.connect(open.control());
+        open.control().beforeLeaving(this::finishProfile);
+    }
+
+    /**
+     * Starts the profile with this process's first group, if one is wanted, and tells it of the members of a later one.
+     */
+    private void profile(GroupLifecycle group) {
+        Profiler running = profiler;
+        Network open = network;
+        if (running != null) {
+            running.include(group.members());
+        } else if (settings.profile() != null) {
+            long job = open != null ? open.control().server().job() : new SecureRandom().nextLong();
+            profiler = new Profiler(
+                    traces, settings.profile(), job, group.submitter.isForeign() ? founders : group.members());
+        }
+    }
+
+    private void finishProfile() {
+        Profiler running = profiler;
+        if (running != null) {
+            running.finish();
+        }
     }
 
     String backendName() {
@@ -131,12 +166,13 @@ public final class Job implements GroupFactory<GroupLifecycle> {
 
     /** Opens the network unless it is open, and returns false if this job can have none. */
     synchronized boolean openNetwork() {
-        Network open = network != null ? network : opener.open();
-        if (open != null) {
-            table = open.control().plane().table;
-            network = open;
+        Network opened = network == null ? opener.open() : null;
+        if (opened != null) {
+            table = opened.control().plane().table;
+            connect(opened);
+            network = opened;
         }
-        return open != null;
+        return network != null;
     }
 
     boolean keepMeetingPlaceOpen(MeetingPlace.Role role) {
@@ -161,7 +197,7 @@ public final class Job implements GroupFactory<GroupLifecycle> {
                 localRank,
                 new HostLayout(table, founders),
                 false,
-                new FlightRecorder(rank),
+                new FlightRecorder(rank, traces.tracer, 1, 1),
                 null));
         return publish(group, group::openLibrary);
     }
@@ -222,6 +258,7 @@ public final class Job implements GroupFactory<GroupLifecycle> {
     /** Takes the last step that a new group needs, and shows the group to the observer. */
     private Group publish(GroupLifecycle created, Runnable lastStep) {
         try {
+            profile(created);
             lastStep.run();
             observer.accept(created.group);
             return created.group;
@@ -248,7 +285,7 @@ public final class Job implements GroupFactory<GroupLifecycle> {
             localSize = Math.max(
                     localRank + 1, variables.parse("LOCAL_WORLD_SIZE", Integer.toString(localSize), Integer::parseInt));
         }
-        FlightRecorder recorder = new FlightRecorder(rank);
+        FlightRecorder recorder = new FlightRecorder(rank, traces.tracer, id, members.size());
         holders.incrementAndGet();
         GroupMembership.Connections connections = null;
         if (members.size() > 1) {
@@ -308,6 +345,8 @@ public final class Job implements GroupFactory<GroupLifecycle> {
         if (holders.decrementAndGet() > 0) {
             return;
         }
+        finishProfile();
+        traces.close();
         if (open != null) {
             open.meetingPlace().close();
             open.control().close();

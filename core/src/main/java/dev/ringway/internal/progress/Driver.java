@@ -181,6 +181,9 @@ public final class Driver {
             }
         }
         task.stalled &= !moved;
+        if (task.call.isTraced() && task.call.number() == 0) {
+            recorder.noteProgress(task.call, moved);
+        }
         if (!task.callRunning && task.sendWork == null) {
             return Work.Progress.DONE;
         }

@@ -1,7 +1,7 @@
 package dev.ringway.internal.spi;
 
+import dev.ringway.internal.support.ByteStream;
 import java.io.IOException;
-import java.nio.channels.SocketChannel;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +30,7 @@ public interface Transport extends AutoCloseable {
          * @param otherParameters the other end's {@link #parameters}
          * @param socket takes over the connection, which is otherwise closed
          */
-        Lane complete(byte[] otherParameters, Supplier<SocketChannel> socket) throws IOException;
+        Lane complete(byte[] otherParameters, Supplier<ByteStream> socket) throws IOException;
 
         /** Frees this end's resources, because the lane will not be made. */
         default void cancel() {}

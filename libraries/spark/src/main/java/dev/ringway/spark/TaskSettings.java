@@ -18,11 +18,18 @@ import scala.Tuple2;
 final class TaskSettings {
     private static final String PREFIX = "spark.ringway.";
 
+    /** Each of these has Spark encrypt its own traffic. */
+    private static final List<String> ENCRYPTION =
+            List.of("spark.network.crypto.enabled", "spark.ssl.rpc.enabled", "spark.authenticate.enableSaslEncryption");
+
     private TaskSettings() {}
 
     /** Returns this executor's environment, overridden by the application's {@code spark.ringway} properties. */
     static GroupConfig ofExecutor() {
         GroupConfig config = GroupConfig.fromEnvironment();
+        if (ENCRYPTION.stream().anyMatch(property -> SparkEnv.get().conf().getBoolean(property, false))) {
+            config = config.withTls(true);
+        }
         for (Tuple2<String, String> property : SparkEnv.get().conf().getAllWithPrefix(PREFIX)) {
             config = config.with(variableOf(property._1()), property._2());
         }

@@ -9,6 +9,7 @@ import dev.ringway.DataType;
 import dev.ringway.Group;
 import dev.ringway.GroupConfig;
 import dev.ringway.ReduceOp;
+import dev.ringway.internal.spi.InternalGroup;
 import dev.ringway.spi.Operation;
 import dev.ringway.testkit.Conformance;
 import java.io.IOException;
@@ -34,7 +35,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 final class LocalModeTest extends StageScenarios {
     @Override
     SparkConf configure(SparkConf conf) {
-        return conf.setMaster("local[4]").set("spark.ringway.eagerLimit", "1M");
+        return conf.setMaster("local[4]")
+                .set("spark.ringway.eagerLimit", "1M")
+                .set("spark.network.crypto.enabled", "true");
+    }
+
+    @Test
+    void sparksEncryptionTurnsTlsOn() {
+        JavaRDD<String> settings = RingwaySpark.mapPartitions(
+                numbers(0, 2),
+                (group, _) -> List.of(InternalGroup.of(group).settings().get("RINGWAY_TLS"))
+                        .iterator());
+
+        assertThat(settings.collect()).containsExactly("true", "true");
     }
 
     @Test

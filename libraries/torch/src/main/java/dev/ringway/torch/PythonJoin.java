@@ -2,7 +2,7 @@ package dev.ringway.torch;
 
 import dev.ringway.Group;
 import dev.ringway.GroupConfig;
-import dev.ringway.Rendezvous;
+import dev.ringway.internal.spi.ClearTextRendezvous;
 import dev.ringway.internal.support.Threads;
 import java.io.InterruptedIOException;
 import java.time.Duration;
@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
  * A join whose invitation Python carries through PyTorch's store. The join runs on a thread of its own, and Python
  * polls it, so that Java never calls Python and Ctrl-C works meanwhile. Any thread may use it.
  */
-final class PythonJoin implements Rendezvous {
+final class PythonJoin implements ClearTextRendezvous {
     final CompletableFuture<Group> group = new CompletableFuture<>();
 
     /** The newest invitation: on rank 0 for Python to take, and elsewhere as Python has found it. */

@@ -1,7 +1,9 @@
 package dev.ringway.harness;
 
 import dev.ringway.internal.bootstrap.store.StoreServer;
+import dev.ringway.internal.support.Variables;
 import dev.ringway.internal.support.net.Credentials;
+import dev.ringway.internal.support.tls.Tls;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -22,7 +24,9 @@ public final class Ranks implements AutoCloseable {
     /** Starts a command for each rank, with some more variables. */
     public Ranks(int size, IntFunction<List<String>> command, IntFunction<Map<String, String>> variables) {
         try {
-            store = new StoreServer(InetAddress.getLoopbackAddress(), 0, token, false);
+            Tls tls = Tls.of(new Variables(variables.apply(0)));
+            store = new StoreServer(
+                    InetAddress.getLoopbackAddress(), 0, new Credentials(Credentials.ANY_JOB, token, tls), false);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

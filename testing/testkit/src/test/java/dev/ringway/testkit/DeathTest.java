@@ -20,15 +20,16 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DeathTest {
     private static final Pattern FAILURE = Pattern.compile("failed (\\w+) \\[([\\d, ]*)] at (\\d+):");
 
     @ParameterizedTest
-    @ValueSource(strings = {"shm", "tcp"})
-    void everySurvivorNamesTheDeadRank(String transport) {
-        try (Ranks ranks = Ranks.start(4, Map.of("RINGWAY_TRANSPORT", transport), Worker.class, "fail")) {
+    @CsvSource({"shm, false", "tcp, false", "tcp, true"})
+    void everySurvivorNamesTheDeadRank(String transport, String tls) {
+        try (Ranks ranks =
+                Ranks.start(4, Map.of("RINGWAY_TRANSPORT", transport, "RINGWAY_TLS", tls), Worker.class, "fail")) {
             ranks.awaitLine("working");
             ranks.get(2).handle().destroyForcibly();
             IntStream.of(0, 1, 3)
@@ -62,7 +63,11 @@ class DeathTest {
         SplittableRandom random = new SplittableRandom(Long.getLong("ringway.firstSeed", 1));
         LongSummaryStatistics delays = new LongSummaryStatistics();
         for (int kills = 0; kills < (Tools.FULL ? 100 : 2); ) {
-            Map<String, String> variables = Map.of("RINGWAY_TRANSPORT", random.nextBoolean() ? "shm" : "tcp");
+            Map<String, String> variables = Map.of(
+                    "RINGWAY_TRANSPORT",
+                    random.nextBoolean() ? "shm" : "tcp",
+                    "RINGWAY_TLS",
+                    "" + (random.nextInt(3) == 0));
             try (Ranks ranks = Ranks.start(4, variables, Worker.class, "shrink")) {
                 ranks.awaitLine("working");
                 Local.sleep(random.nextInt(200));

@@ -124,7 +124,9 @@ class GrowTest {
     private void awaitStatus(GroupConfig config, String text) throws IOException {
         List<InetSocketAddress> master = LauncherSupport.parseMaster("127.0.0.1:" + port);
         for (Deadline deadline = Deadline.after(Duration.ofMinutes(1));
-                !JobInspector.ask(master, config.settings()).text().contains(text);
+                !JobInspector.ask(master, config.settings(), JobInspector.Question.WHERE)
+                        .text()
+                        .contains(text);
                 Local.sleep(20)) {
             assertThat(deadline.hasPassed()).as(text).isFalse();
         }

@@ -1,6 +1,9 @@
 package dev.ringway.testkit;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.ringway.Group;
 import dev.ringway.GroupConfig;
@@ -23,6 +26,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Three hosts, as network namespaces on a bridge of their own. Each also has the same docker0 address. */
 class NamespaceTest {
@@ -87,6 +93,61 @@ class NamespaceTest {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /**
+     * Passes a known text between hosts in a collective, in a message and in a failure, which a control link carries.
+     */
+    static final class Secret {
+        static final String TEXT = "a known payload";
+
+        public static void main(String[] arguments) {
+            try (Group group = Group.join()) {
+                byte[] bytes = group.broadcastBytes((TEXT + " 1").getBytes(UTF_8), 0);
+                if (group.rank() == 0) {
+                    group.sendBytes((TEXT + " 2").getBytes(UTF_8), 1, 0);
+                    System.out.println(catchThrowable(group::barrier).getMessage());
+                } else {
+                    System.out.println(new String(bytes, UTF_8) + ", "
+                            + new String(group.receiveBytes(0, 0).bytes(), UTF_8));
+                    group.abort(new IllegalStateException(TEXT + " 3"));
+                }
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCaptureShowsWhatRanksExchangeOnlyWithoutTls(boolean tls, @TempDir Path folder) throws IOException {
+        Path file = folder.resolve("capture");
+        List<String> capture = List.of(
+                "ip",
+                "netns",
+                "exec",
+                PREFIX + "switch",
+                "tcpdump",
+                "-i",
+                "port1",
+                "--immediate-mode",
+                "-U",
+                "-Z",
+                "root",
+                "-w",
+                file.toString());
+        try (Child tcpdump = new Child(capture, Map.of())) {
+            tcpdump.awaitLine("listening on");
+            try (Ranks ranks = start(2, "10.77.0.1", Map.of("RINGWAY_TLS", "" + tls), Secret.class)) {
+                assertThat(String.join("\n", ranks.finish()))
+                        .contains(Secret.TEXT + " 1", Secret.TEXT + " 2", Secret.TEXT + " 3");
+            }
+            tcpdump.signal("TERM");
+            tcpdump.awaitExit();
+        }
+        String packets = Files.readString(file, ISO_8859_1);
+        assertThat(packets).hasSizeGreaterThan(3000);
+        assertThat(Stream.of(Secret.TEXT + " 1", Secret.TEXT + " 2", Secret.TEXT + " 3", "/ringway/invitation", "RWAY")
+                        .map(packets::contains))
+                .containsOnly(!tls);
     }
 
     static final class Everything {

@@ -27,7 +27,7 @@ public interface InvitationChannel extends Rendezvous, AutoCloseable {
             case Placement.Store store when placement.isLate() -> StoreChannel.ofVisitor(store, settings);
             case Placement.Store store -> new StoreChannel(store, placement.local(), settings);
             case Placement.UserFile file -> new UserFolderChannel(new UserFolder(settings.variables()), file.job());
-            case Placement.Nowhere _ -> new ProgramChannel(requireNonNull(own));
+            case Placement.Nowhere _ -> new ProgramChannel(requireNonNull(own), settings.tls() != null);
         };
     }
 

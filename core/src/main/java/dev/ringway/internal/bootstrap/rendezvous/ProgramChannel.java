@@ -1,12 +1,13 @@
 package dev.ringway.internal.bootstrap.rendezvous;
 
 import dev.ringway.Rendezvous;
+import dev.ringway.internal.spi.ClearTextRendezvous;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 
 /** Carries the invitation through a {@link Rendezvous} that the program supplies. */
-record ProgramChannel(Rendezvous rendezvous) implements InvitationChannel {
+record ProgramChannel(Rendezvous rendezvous, boolean usesTls) implements InvitationChannel {
     @Override
     public void publish(byte[] invitation) throws IOException {
         rendezvous.publish(invitation);
@@ -29,7 +30,7 @@ record ProgramChannel(Rendezvous rendezvous) implements InvitationChannel {
 
     @Override
     public boolean isPrivate() {
-        return true;
+        return !(usesTls && rendezvous instanceof ClearTextRendezvous);
     }
 
     @Override

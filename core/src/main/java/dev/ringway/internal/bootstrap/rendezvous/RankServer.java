@@ -51,7 +51,7 @@ public final class RankServer {
         String token =
                 sendsToken(settings, privateChannel) ? Credentials.newToken() : UserFolder.token(settings.variables());
         return new RankServer(
-                settings, new Credentials(new SecureRandom().nextLong() | 1, token), local, privateChannel);
+                settings, settings.credentials(new SecureRandom().nextLong() | 1, token), local, privateChannel);
     }
 
     private static boolean sendsToken(Settings settings, boolean privateChannel) {

@@ -237,7 +237,7 @@ public final class RendezvousClient {
     }
 
     public static Credentials credentialsFor(Invitation invitation, Settings settings) {
-        return new Credentials(
+        return settings.credentials(
                 invitation.job(),
                 invitation.token().isEmpty() ? UserFolder.token(settings.variables()) : invitation.token());
     }

@@ -189,7 +189,7 @@ final class RendezvousServer {
                             Reason.TIMEOUT,
                             missing(),
                             describeMissing()
-                                    + "; see that they were started, with the same MASTER_ADDR, MASTER_PORT and token, or raise RINGWAY_TIMEOUT");
+                                    + "; see that they were started, with the same MASTER_ADDR, MASTER_PORT, token and RINGWAY_TLS, or raise RINGWAY_TIMEOUT");
                     fail(failure);
                 }
             });

@@ -9,6 +9,7 @@ import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.config.UserFolder;
 import dev.ringway.internal.support.Addresses;
 import dev.ringway.internal.support.Deadline;
+import dev.ringway.internal.support.net.Credentials;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
@@ -124,7 +125,7 @@ public final class StoreChannel implements InvitationChannel {
         server = new StoreServer(
                 loopbackOnly ? InetAddress.getByName(onLoopback(own).getHostString()) : null,
                 own.getPort(),
-                UserFolder.token(settings.variables()),
+                credentials(),
                 settings.openStore());
     }
 
@@ -154,11 +155,15 @@ public final class StoreChannel implements InvitationChannel {
         if (client == null) {
             client = StoreClient.connect(
                     server != null ? ownAddress(server) : addresses.get(turn % addresses.size()),
-                    agent || settings.openStore() ? null : UserFolder.token(settings.variables()),
+                    agent || settings.openStore() ? null : credentials(),
                     Deadline.after(limit));
             route = client.address();
         }
         return client;
+    }
+
+    private Credentials credentials() {
+        return settings.credentials(Credentials.ANY_JOB, UserFolder.token(settings.variables()));
     }
 
     private static InetSocketAddress ownAddress(StoreServer own) {
@@ -170,7 +175,8 @@ public final class StoreChannel implements InvitationChannel {
 
     @Override
     public boolean isPrivate() {
-        return agent;
+        // The agent's store speaks no TLS, and a token that went through it would undo that of the ranks.
+        return agent && settings.tls() == null;
     }
 
     @Override

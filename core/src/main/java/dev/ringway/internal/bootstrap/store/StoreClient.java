@@ -33,15 +33,15 @@ public final class StoreClient implements AutoCloseable {
     /**
      * Makes one attempt to connect.
      *
-     * @param token what to prove, or null to speak the plain protocol
+     * @param credentials what to prove, or null to speak the plain protocol
      */
-    public static StoreClient connect(InetSocketAddress store, @Nullable String token, Deadline deadline)
+    public static StoreClient connect(InetSocketAddress store, @Nullable Credentials credentials, Deadline deadline)
             throws IOException {
         List<InetAddress> addresses = List.of(InetAddress.getAllByName(store.getHostString()));
         StoreClient client = new StoreClient(BlockingConnection.dial(addresses, store.getPort(), deadline));
         try {
-            if (token != null) {
-                Handshake.run(client.connection, new Credentials(Credentials.ANY_JOB, token), deadline.within(REPLY));
+            if (credentials != null) {
+                Handshake.run(client.connection, credentials, deadline.within(REPLY));
             }
             client.request(Opcode.VALIDATE, Opcode.number(Opcode.MAGIC).limit(Integer.BYTES));
             return client;

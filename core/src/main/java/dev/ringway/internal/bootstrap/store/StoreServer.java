@@ -36,17 +36,22 @@ public final class StoreServer implements AutoCloseable {
     private final Map<Connection, Condition> waiting = new HashMap<>();
     private boolean warned;
 
-    /**
-     * Starts a store.
+    /** Starts a store without TLS.
      *
      * @param address where to listen, or null for every address of this host
      * @param port the port, or 0 for a free one
      * @param open whether clients without the token are served too
      */
     public StoreServer(@Nullable InetAddress address, int port, String token, boolean open) throws IOException {
+        this(address, port, new Credentials(Credentials.ANY_JOB, token, null), open);
+    }
+
+    /** Starts a store that may use TLS. */
+    public StoreServer(@Nullable InetAddress address, int port, Credentials credentials, boolean open)
+            throws IOException {
         listener = AuthenticatingListener.bind(address, port);
         reactor = new Reactor("ringway-store");
-        Credentials credentials = new Credentials(Credentials.ANY_JOB, token);
+
         new AuthenticatingListener(
                         reactor,
                         listener,

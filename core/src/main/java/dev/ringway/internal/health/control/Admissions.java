@@ -149,10 +149,12 @@ public final class Admissions {
         });
     }
 
-    /** Names the applicants, or returns nothing if there is none. */
-    synchronized String describe() {
-        List<String> names =
-                entries.values().stream().map(entry -> entry.member.toString()).toList();
+    synchronized List<String> names() {
+        return entries.values().stream().map(entry -> entry.member.toString()).toList();
+    }
+
+    /** Puts the names of some applicants in a phrase, or returns nothing if there is none. */
+    public static String describe(List<String> names) {
         return names.isEmpty() ? "" : "late ranks that wait here for a grow: " + MembershipHistory.list(names);
     }
 }

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -223,6 +224,13 @@ final class ControlLinks {
         // A firewall can refuse or reset a connection between hosts, but only the peer's own kernel closes one in good
         // order.
         boolean sameHost = peer.member().sharesHostWith(table.own());
+        if (cause instanceof SSLException) {
+            return new Disconnect(
+                    Disconnect.Kind.LOST,
+                    false,
+                    "(" + peer.member() + ") is cut off, as TLS failed on its connection (" + cause.getMessage()
+                            + "); something between the hosts may have changed the traffic");
+        }
         if (!peer.heard) {
             return new Disconnect(
                     Disconnect.Kind.ABSENT,

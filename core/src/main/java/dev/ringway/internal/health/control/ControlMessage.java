@@ -67,13 +67,31 @@ public sealed interface ControlMessage {
     /** Tells a rank that has registered which others are still missing. */
     record Waiting(String text) implements ControlMessage {}
 
-    /** Asks where all ranks are. */
-    record Inspect() implements ControlMessage {}
+    /** Asks where all ranks are, and how their calls go for some time. */
+    record Inspect(long windowMillis, boolean json) implements ControlMessage {}
+
+    /**
+     * Asks for the oldest calls that the receiver has traced for a session.
+     *
+     * @param capacity how many it is to hold, if the session is new
+     * @param sentAt the sender's clock
+     */
+    record TracePoll(long session, int capacity, int limit, long sentAt) implements ControlMessage {}
+
+    /**
+     * Carries traced calls.
+     *
+     * @param last whether the sender has ended the session
+     * @param polledAt the poll's {@code sentAt}, or 0 if there was no poll
+     * @param arrivedAt when the poll arrived, by the sender's clock, as {@code sentAt} is
+     */
+    record TraceBatch(long session, boolean last, long polledAt, long arrivedAt, long sentAt, Parameters calls)
+            implements ControlMessage {}
 
     /** Answers an inspection, or warns a rank that has registered. */
     record Report(String text) implements ControlMessage {}
 
-    /** Bytes that only a transport understands. */
+    /** Bytes that only a transport or a trace's collector understands. */
     final class Parameters {
         private final byte[] bytes;
 

@@ -6,6 +6,7 @@ import dev.ringway.CollectiveException.Reason;
 import dev.ringway.internal.health.CallLog;
 import dev.ringway.internal.health.Disconnect;
 import dev.ringway.internal.health.Failure;
+import dev.ringway.internal.health.JobStatus;
 import dev.ringway.internal.health.Quorum;
 import dev.ringway.internal.health.monitor.GroupMonitor;
 import dev.ringway.internal.health.monitor.MonitorMessage;
@@ -17,10 +18,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +55,9 @@ public final class ControlPlane {
      * The members that have declared this one lost, and what each said. That fails only the groups that they are in.
      */
     private final Map<Integer, String> evictions = new HashMap<>();
+
+    private BiConsumer<Integer, ControlMessage> traceListener = (_, _) -> {};
+    private IntConsumer goneListener = _ -> {};
 
     public ControlPlane(ControlNetwork network, MemberTable table, Duration liveness, GroupMonitor.Timeouts timeouts) {
         this.network = network;
@@ -131,17 +137,28 @@ public final class ControlPlane {
     }
 
     /** Reports where the ranks of each group are, once they have answered, and how the job's members have changed. */
-    void inspect(Consumer<String> report) {
-        List<CompletableFuture<String>> reports =
+    public void inspect(Consumer<JobStatus> report) {
+        Set<Integer> members = new TreeSet<>();
+        groups.values().forEach(group -> members.addAll(group.members()));
+        List<CompletableFuture<JobStatus.OfGroup>> reports =
                 groups.values().stream().map(GroupEndpoint::inspect).toList();
         var _ = CompletableFuture.allOf(reports.toArray(CompletableFuture<?>[]::new))
-                .thenRun(() -> report.accept(Stream.of(
-                                reports.stream().map(CompletableFuture::join).collect(Collectors.joining("\n")),
-                                // A group of one has no monitor that would list them.
-                                reports.isEmpty() ? admissions.describe() : "",
-                                history.describe())
-                        .filter(part -> !part.isEmpty())
-                        .collect(Collectors.joining("\n"))));
+                .thenRun(() -> report.accept(new JobStatus(
+                        reports.stream().map(CompletableFuture::join).toList(),
+                        members,
+                        admissions.names(),
+                        history.lines())));
+    }
+
+    /** Sets what takes the messages of traces, and what is told of each member that is gone. */
+    public void onTrace(BiConsumer<Integer, ControlMessage> messages, IntConsumer gone) {
+        traceListener = messages;
+        goneListener = gone;
+    }
+
+    /** Sends a message that belongs to no group. */
+    public void send(int member, ControlMessage message) {
+        links.send(member, message);
     }
 
     private static void forgetOldest(SequencedMap<Long, ?> map) {
@@ -153,6 +170,10 @@ public final class ControlPlane {
     private final class LinkListener implements ControlLinks.Listener {
         @Override
         public void received(int member, ControlMessage message) {
+            if (message instanceof ControlMessage.TracePoll || message instanceof ControlMessage.TraceBatch) {
+                traceListener.accept(member, message);
+                return;
+            }
             long id = switch (message) {
                 case ControlMessage.Envelope envelope -> envelope.group();
                 case ControlMessage.LaneRequest request -> request.group();
@@ -178,6 +199,7 @@ public final class ControlPlane {
 
         @Override
         public void disconnected(int member, Disconnect disconnect) {
+            goneListener.accept(member);
             for (GroupEndpoint group : groups.values()) {
                 if (group.rankOf(member) >= 0) {
                     group.monitor.disconnected(group.rankOf(member), disconnect);

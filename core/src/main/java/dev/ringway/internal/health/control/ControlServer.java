@@ -75,6 +75,11 @@ public final class ControlServer implements ControlNetwork, AutoCloseable {
                 .open();
     }
 
+    /** Returns the job's random number. Any thread may call this. */
+    public long job() {
+        return credentials.job();
+    }
+
     public int port() {
         return listener.socket().getLocalPort();
     }

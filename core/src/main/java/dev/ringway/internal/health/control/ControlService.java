@@ -2,7 +2,7 @@ package dev.ringway.internal.health.control;
 
 import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.health.monitor.GroupMonitor;
-import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.ExitHooks;
 import dev.ringway.internal.support.Uninterruptibles;
 import dev.ringway.internal.support.net.Connection;
 import java.time.Duration;
@@ -22,6 +22,7 @@ public final class ControlService implements AutoCloseable {
     private final ControlPlane plane;
     private final Thread exitHook = Thread.ofPlatform().name("ringway-exit").unstarted(this::leaveJob);
     private final CountDownLatch disconnected = new CountDownLatch(1);
+    private volatile Runnable lastWords = () -> {};
 
     /** Takes over a server. */
     public ControlService(ControlServer server, MemberTable table, Settings settings, JoinTerms terms) {
@@ -33,9 +34,8 @@ public final class ControlService implements AutoCloseable {
             server.onFailure(plane::failAll);
             plane.open(terms);
             server.serve(ControlMessage.LaneOffer.class, this::offered);
-            server.serve(ControlMessage.Inspect.class, (connection, _) -> inspect(connection));
         });
-        changeHooks(() -> Runtime.getRuntime().addShutdownHook(exitHook));
+        ExitHooks.add(exitHook);
     }
 
     public ControlServer server() {
@@ -44,6 +44,11 @@ public final class ControlService implements AutoCloseable {
 
     public ControlPlane plane() {
         return plane;
+    }
+
+    /** Sets a task that runs before this rank leaves the job, while it can still send. */
+    public void beforeLeaving(Runnable task) {
+        lastWords = task;
     }
 
     /** Leaves a group and closes its lanes, within a bounded time. */
@@ -69,31 +74,17 @@ public final class ControlService implements AutoCloseable {
         }
     }
 
-    private void inspect(Connection connection) {
-        plane.inspect(report -> {
-            connection.write(MessageFraming.of(new ControlMessage.Report(report)));
-            connection.whenFlushed(connection::close);
-        });
-    }
-
     /** Leaves every group and says goodbye. When the JVM exits, this tells the others that the rank did not crash. */
     private void leaveJob() {
+        lastWords.run();
         server.execute(() -> plane.close(disconnected::countDown));
         Uninterruptibles.await(GOODBYE_TIMEOUT, disconnected);
     }
 
     @Override
     public void close() {
-        changeHooks(() -> Runtime.getRuntime().removeShutdownHook(exitHook));
+        ExitHooks.remove(exitHook);
         leaveJob();
         server.close();
-    }
-
-    private static void changeHooks(Runnable change) {
-        try {
-            change.run();
-        } catch (IllegalStateException exiting) {
-            Log.debug("the JVM is exiting already");
-        }
     }
 }

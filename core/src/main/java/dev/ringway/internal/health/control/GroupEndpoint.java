@@ -8,6 +8,7 @@ import dev.ringway.internal.health.CallLog;
 import dev.ringway.internal.health.Failure;
 import dev.ringway.internal.health.FailureDetector;
 import dev.ringway.internal.health.JobRanks;
+import dev.ringway.internal.health.JobStatus;
 import dev.ringway.internal.health.Quorum;
 import dev.ringway.internal.health.Stall;
 import dev.ringway.internal.health.monitor.GroupMonitor;
@@ -20,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -178,12 +178,14 @@ public final class GroupEndpoint implements FailureDetector {
         return requireNonNull(lanes);
     }
 
-    CompletableFuture<String> inspect() {
-        CompletableFuture<String> report = new CompletableFuture<>();
-        monitor.inspect(lines -> report.complete("group " + Long.toHexString(id) + " of " + size() + " ranks" + lines
-                + calls.recent().stream()
-                        .map(call -> "\n    " + call)
-                        .collect(Collectors.joining("", "\n  recent calls of rank " + rank + ":", ""))));
+    List<Integer> members() {
+        return members;
+    }
+
+    CompletableFuture<JobStatus.OfGroup> inspect() {
+        CompletableFuture<JobStatus.OfGroup> report = new CompletableFuture<>();
+        monitor.inspect((places, lines) -> report.complete(
+                new JobStatus.OfGroup(id, rank, size(), failure().get(), places, lines, calls.recent())));
         return report;
     }
 
@@ -228,7 +230,7 @@ public final class GroupEndpoint implements FailureDetector {
 
         @Override
         public String applicants() {
-            return plane.admissions.describe();
+            return Admissions.describe(plane.admissions.names());
         }
 
         @Override

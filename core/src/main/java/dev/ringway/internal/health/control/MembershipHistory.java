@@ -45,11 +45,6 @@ public final class MembershipHistory {
         }
     }
 
-    /** Returns the lines under a heading, or nothing if there is none. */
-    synchronized String describe() {
-        return lines.isEmpty() ? "" : "changes of membership:\n  " + String.join("\n  ", lines);
-    }
-
     public synchronized List<String> lines() {
         return List.copyOf(lines);
     }

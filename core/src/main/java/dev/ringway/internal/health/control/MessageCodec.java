@@ -42,7 +42,7 @@ final class MessageCodec {
                         .put(m.parameters().bytes());
             case ControlMessage.LaneAnswer m ->
                 out.put(11).put(m.accepted()).put(m.parameters().bytes());
-            case ControlMessage.Inspect _ -> out.put(12);
+            case ControlMessage.Inspect m -> out.put(12).put(m.windowMillis()).put(m.json());
             case ControlMessage.Report m -> out.put(13).put(m.text());
             case ControlMessage.Waiting m -> out.put(14).put(m.text());
             case ControlMessage.Apply m ->
@@ -54,6 +54,16 @@ final class MessageCodec {
                         .put(m.oldSize())
                         .put(m.history(), (line, to) -> to.put(line));
             case ControlMessage.Verdict m -> out.put(17).put(m.admitted());
+            case ControlMessage.TracePoll m ->
+                out.put(18).put(m.session()).put(m.capacity()).put(m.limit()).put(m.sentAt());
+            case ControlMessage.TraceBatch m ->
+                out.put(19)
+                        .put(m.session())
+                        .put(m.last())
+                        .put(m.polledAt())
+                        .put(m.arrivedAt())
+                        .put(m.sentAt())
+                        .put(m.calls().bytes());
         }
         return out.toBytes();
     }
@@ -79,7 +89,7 @@ final class MessageCodec {
                         in.getString(),
                         new ControlMessage.Parameters(in.getBytes()));
             case 11 -> new ControlMessage.LaneAnswer(in.getBoolean(), new ControlMessage.Parameters(in.getBytes()));
-            case 12 -> new ControlMessage.Inspect();
+            case 12 -> new ControlMessage.Inspect(in.getLong(), in.getBoolean());
             case 13 -> new ControlMessage.Report(in.getString());
             case 14 -> new ControlMessage.Waiting(in.getString());
             case 15 -> new ControlMessage.Apply(member(in), terms(in));
@@ -87,6 +97,15 @@ final class MessageCodec {
                 new ControlMessage.Offer(
                         in.getLong(), in.getList(MessageCodec::member), in.getInt(), in.getList(WireReader::getString));
             case 17 -> new ControlMessage.Verdict(in.getBoolean());
+            case 18 -> new ControlMessage.TracePoll(in.getLong(), in.getInt(), in.getInt(), in.getLong());
+            case 19 ->
+                new ControlMessage.TraceBatch(
+                        in.getLong(),
+                        in.getBoolean(),
+                        in.getLong(),
+                        in.getLong(),
+                        in.getLong(),
+                        new ControlMessage.Parameters(in.getBytes()));
             default -> throw new ProtocolException("an unknown message");
         };
     }

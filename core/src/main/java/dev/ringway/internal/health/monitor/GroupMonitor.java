@@ -12,9 +12,10 @@ import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.TextFormat;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -226,13 +227,12 @@ public final class GroupMonitor {
         agreements.moveOn();
     }
 
-    /** Reports where every rank is, a line for each set of ranks that are in one place. */
-    public void inspect(Consumer<String> report) {
-        stalls.pollStatus(0, IntStream.range(0, states.size).boxed().toList(), poll -> {
-            Failure failed = failure.get();
-            report.accept(
-                    (failed == null ? "" : ", failed with " + failed.reason() + ": " + failed.text()) + poll.lines());
-        });
+    /** Reports the ranks that are in each place, as a map and as lines. */
+    public void inspect(BiConsumer<Map<String, List<Integer>>, String> report) {
+        stalls.pollStatus(
+                0,
+                IntStream.range(0, states.size).boxed().toList(),
+                poll -> report.accept(poll.places(), poll.lines()));
     }
 
     /**

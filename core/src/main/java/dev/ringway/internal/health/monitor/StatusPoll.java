@@ -57,10 +57,14 @@ final class StatusPoll {
                 .cycleBehind(states.rank);
     }
 
+    /** Returns the ranks that are in each place. */
+    Map<String, List<Integer>> places() {
+        return asked.stream().collect(Collectors.groupingBy(this::placeOf, LinkedHashMap::new, Collectors.toList()));
+    }
+
     /** Returns one indented line for each set of ranks that are in the same place. */
     String lines() {
-        Map<String, List<Integer>> places =
-                asked.stream().collect(Collectors.groupingBy(this::placeOf, LinkedHashMap::new, Collectors.toList()));
+        Map<String, List<Integer>> places = places();
         // The few that differ are the ones of interest.
         String shown = places.entrySet().stream()
                 .sorted(Comparator.comparing(

@@ -1,6 +1,8 @@
 package dev.ringway.internal.support.net;
 
 import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.tls.Tls;
+import dev.ringway.internal.support.tls.TlsStream;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
@@ -22,10 +24,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A listening socket that lets through only connections that prove the token. Until then a connection holds a few dozen
- * bytes, for a limited time, and if too many wait, the oldest is closed. Owned by the reactor's thread once open.
+ * bytes, or 50 KiB with TLS, for a limited time, and if too many wait, the oldest is closed. Owned by the reactor's
+ * thread once open.
  */
 public final class AuthenticatingListener {
     private static final int MAX_WAITING = 2048;
+    private static final int MAX_IGNORED_BYTES = 4096;
     private static final long RETRY_NANOS = 100_000_000;
 
     /** Decides on a connection whose first byte is not that of a handshake. */
@@ -111,7 +115,14 @@ public final class AuthenticatingListener {
         connection.onEnd(_ -> waiting.remove(connection));
         connection.expire(timeoutNanos, () -> waiting.contains(connection));
         connection.read(1, first -> {
-            if (first.get(0) == Handshake.FIRST_BYTE) {
+            Tls tls = credentials.tls();
+            boolean clientUsesTls = first.get(0) == TlsStream.FIRST_BYTE;
+            if (clientUsesTls && tls != null) {
+                connection.startTls(tls, false);
+                connection.read(Handshake.HELLO_BYTES, hello -> challenge(connection, hello));
+            } else if (clientUsesTls || (tls != null && first.get(0) == Handshake.FIRST_BYTE)) {
+                refuseForTls(connection, clientUsesTls);
+            } else if (first.get(0) == Handshake.FIRST_BYTE) {
                 connection.read(
                         Handshake.HELLO_BYTES - 1,
                         rest -> challenge(
@@ -128,12 +139,22 @@ public final class AuthenticatingListener {
         });
     }
 
+    /** The client hangs up when it has read the answer. Closing first could reset the connection, and lose that. */
+    private void refuseForTls(Connection connection, boolean clientUsesTls) {
+        warnOnce("refused a connection from " + connection.remote() + " that has RINGWAY_TLS=" + clientUsesTls
+                + "; if it is a rank of this job, set the same on all ranks");
+        connection.write(Handshake.refusalForTls());
+        connection.read(MAX_IGNORED_BYTES, _ -> {
+            throw new ProtocolException("it goes on talking");
+        });
+    }
+
     private void challenge(Connection connection, ByteBuffer hello) throws IOException {
         Handshake.Server handshake = new Handshake.Server(credentials, hello);
         connection.write(handshake.challenge());
         connection.read(Handshake.PROOF_BYTES, proof -> {
             waiting.remove(connection);
-            connection.write(handshake.verdict(proof));
+            connection.write(handshake.verdict(proof, connection.channelBinding()));
             if (handshake.isProved()) {
                 onProved.accept(connection);
             } else {

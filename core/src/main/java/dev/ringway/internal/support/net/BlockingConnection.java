@@ -1,8 +1,11 @@
 package dev.ringway.internal.support.net;
 
+import dev.ringway.internal.support.ByteStream;
 import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.Deadline;
 import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.tls.Tls;
+import dev.ringway.internal.support.tls.TlsStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,15 +16,48 @@ import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
+import java.nio.channels.ByteChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A socket whose every read has a deadline, and which an interrupt closes. One thread at a time uses it. */
 public final class BlockingConnection implements AutoCloseable {
     private final SocketChannel channel;
     private final InputStream in;
+    private ByteStream stream = ByteStream.of(new TimedChannel());
+    private @Nullable TlsStream tls;
+
+    /** The socket as a channel whose read gives up, with no bytes, at the socket's time-out. */
+    private final class TimedChannel implements ByteChannel {
+        @Override
+        public int read(ByteBuffer into) throws IOException {
+            try {
+                int count = in.read(into.array(), into.arrayOffset() + into.position(), into.remaining());
+                into.position(into.position() + Math.max(0, count));
+                return count;
+            } catch (SocketTimeoutException e) {
+                return 0;
+            }
+        }
+
+        @Override
+        public int write(ByteBuffer from) throws IOException {
+            return channel.write(from);
+        }
+
+        @Override
+        public boolean isOpen() {
+            return channel.isOpen();
+        }
+
+        @Override
+        public void close() throws IOException {
+            channel.close();
+        }
+    }
 
     private BlockingConnection(SocketChannel channel) throws IOException {
         this.channel = channel;
@@ -59,35 +95,46 @@ public final class BlockingConnection implements AutoCloseable {
         throw failure;
     }
 
-    public ByteBuffer read(int bytes, Deadline deadline) throws IOException {
-        byte[] into = new byte[bytes];
-        for (int done = 0; done < bytes; ) {
-            int count = read(into, done, deadline);
-            if (count < 0) {
-                throw new EOFException("closed at the other end");
-            }
-            done += count;
+    /** Makes a TLS handshake, and encrypts everything from then on. */
+    void startTls(Tls keys, Deadline deadline) throws IOException {
+        TlsStream started = keys.client(stream);
+        tls = started;
+        stream = started;
+        started.flush();
+        // The server sends no data before the client has.
+        for (ByteBuffer none = ByteBuffer.allocate(1); !started.isEstablished(); ) {
+            readSome(none, deadline);
         }
-        return ByteBuffer.wrap(into);
     }
 
-    private int read(byte[] into, int from, Deadline deadline) throws IOException {
-        while (true) {
-            channel.socket().setSoTimeout(deadline.within(Clock.TICK).socketMillis());
-            try {
-                return in.read(into, from, into.length - from);
-            } catch (SocketTimeoutException e) {
-                if (deadline.hasPassed()) {
-                    throw e;
-                }
-            }
+    /** Returns what ties a proof to this connection's TLS session, or nothing if it has none. */
+    byte[] channelBinding() throws IOException {
+        return tls == null ? new byte[0] : tls.channelBinding();
+    }
+
+    public ByteBuffer read(int bytes, Deadline deadline) throws IOException {
+        ByteBuffer into = ByteBuffer.allocate(bytes);
+        while (into.hasRemaining()) {
+            readSome(into, deadline);
+        }
+        return into.flip();
+    }
+
+    private void readSome(ByteBuffer into, Deadline deadline) throws IOException {
+        channel.socket().setSoTimeout(deadline.within(Clock.TICK).socketMillis());
+        int count = stream.read(into);
+        if (count < 0) {
+            throw new EOFException("closed at the other end");
+        }
+        if (count == 0 && deadline.hasPassed()) {
+            throw new SocketTimeoutException("Read timed out");
         }
     }
 
     /** Writes a request, which is short enough for the socket's buffer to take without waiting for the other end. */
     public void write(ByteBuffer bytes) throws IOException {
         while (bytes.hasRemaining()) {
-            channel.write(bytes);
+            stream.write(bytes);
         }
     }
 

@@ -1,8 +1,11 @@
 package dev.ringway.internal.support.net;
 
 import dev.ringway.internal.support.Addresses;
+import dev.ringway.internal.support.ByteStream;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.TextFormat;
+import dev.ringway.internal.support.tls.Tls;
+import dev.ringway.internal.support.tls.TlsStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -18,8 +21,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A non-blocking socket. Its user asks for an exact number of bytes at a time and no more is read, so the socket can be
- * handed on at any message boundary. Owned by the reactor's thread.
+ * A non-blocking socket. Its user asks for an exact number of bytes at a time and no more is taken from the stream, so
+ * that can be handed on at any message boundary. Owned by the reactor's thread.
  */
 public final class Connection {
     /** Takes the bytes that were asked for. An exception ends the connection. */
@@ -35,7 +38,13 @@ public final class Connection {
     private final SocketChannel socket;
     private final SelectionKey key;
     private final ArrayDeque<ByteBuffer> unsent = new ArrayDeque<>();
+    private ByteStream stream;
+    private @Nullable TlsStream tls;
     private long unsentBytes;
+
+    /** Whether the stream holds bytes that the socket has not taken. */
+    private boolean streamIsFull;
+
     private ByteBuffer incoming = ByteBuffer.allocate(0);
     private int wanted;
     private @Nullable Reader reader;
@@ -46,6 +55,7 @@ public final class Connection {
     Connection(Reactor reactor, SocketChannel socket) throws IOException {
         this.reactor = reactor;
         this.socket = socket;
+        this.stream = ByteStream.of(socket);
         socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
         this.key = reactor.register(socket, 0, this::ready);
     }
@@ -65,6 +75,17 @@ public final class Connection {
         }
     }
 
+    /** Encrypts everything from here on. */
+    void startTls(Tls keys, boolean client) throws IOException {
+        tls = client ? keys.client(socket) : keys.server(socket);
+        stream = tls;
+    }
+
+    /** Returns what ties a proof to this connection's TLS session, or nothing if it has none. */
+    byte[] channelBinding() throws IOException {
+        return tls == null ? new byte[0] : tls.channelBinding();
+    }
+
     /** Sets what is told, once, if the other end hangs up or the socket fails. A local close tells nobody. */
     public void onEnd(Consumer<IOException> listener) {
         onEnd = listener;
@@ -75,7 +96,7 @@ public final class Connection {
         // A length that is announced but never sent costs little memory.
         incoming = ByteBuffer.allocate(Math.min(bytes, FIRST_BUFFER_BYTES));
         reader = next;
-        if (bytes == 0) {
+        if (bytes == 0 || stream.holdsInput()) {
             reactor.execute(this::ready);
         }
         watch();
@@ -97,7 +118,7 @@ public final class Connection {
 
     /** Runs a task once all that was written has left. */
     public void whenFlushed(Runnable task) {
-        if (unsent.isEmpty()) {
+        if (unsent.isEmpty() && !streamIsFull) {
             task.run();
         } else {
             onFlushed = task;
@@ -123,14 +144,14 @@ public final class Connection {
                 : "an unknown address";
     }
 
-    /** Gives the socket away. */
-    public SocketChannel detach() {
+    /** Gives the stream away. */
+    public ByteStream detach() {
         open = false;
         key.cancel();
         // A timer may keep this connection in memory for a while, but not its user.
         reader = null;
         onEnd = _ -> {};
-        return socket;
+        return stream;
     }
 
     public void close() {
@@ -162,6 +183,10 @@ public final class Connection {
                 reader = null;
                 next.accept(incoming.flip());
             }
+            if (open && tls != null) {
+                // What has been read may have ended the TLS handshake, or may need an answer.
+                flush();
+            }
             watch();
         } catch (IOException e) {
             fail(e);
@@ -174,7 +199,7 @@ public final class Connection {
                 incoming = ByteBuffer.allocate((int) Math.min(wanted, 2L * incoming.capacity()))
                         .put(incoming.flip());
             }
-            int count = socket.read(incoming);
+            int count = stream.read(incoming);
             if (count < 0) {
                 throw new EOFException("closed at the other end");
             }
@@ -188,16 +213,23 @@ public final class Connection {
     private void flush() {
         try {
             while (!unsent.isEmpty()) {
-                unsentBytes -= socket.write(unsent.element());
-                if (unsent.element().hasRemaining()) {
-                    return;
+                int count = stream.write(unsent.element());
+                unsentBytes -= count;
+                if (!unsent.element().hasRemaining()) {
+                    unsent.remove();
+                } else if (count == 0) {
+                    break;
                 }
-                unsent.remove();
+            }
+            streamIsFull = !stream.flush();
+            if (streamIsFull || !unsent.isEmpty()) {
+                return;
             }
         } catch (IOException e) {
             // The reading side reports the end, after the last messages that the other end sent.
             unsent.clear();
             unsentBytes = 0;
+            streamIsFull = false;
         }
         Runnable task = onFlushed;
         onFlushed = null;
@@ -208,11 +240,11 @@ public final class Connection {
 
     private void watch() {
         if (open) {
+            boolean canWrite = streamIsFull || (!unsent.isEmpty() && (tls == null || tls.isEstablished()));
             key.interestOps(
                     socket.isConnectionPending()
                             ? SelectionKey.OP_CONNECT
-                            : (reader != null ? SelectionKey.OP_READ : 0)
-                                    | (unsent.isEmpty() ? 0 : SelectionKey.OP_WRITE));
+                            : (reader != null ? SelectionKey.OP_READ : 0) | (canWrite ? SelectionKey.OP_WRITE : 0));
         }
     }
 }

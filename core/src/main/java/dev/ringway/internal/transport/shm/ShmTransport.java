@@ -4,13 +4,13 @@ import dev.ringway.internal.memory.SharedFile;
 import dev.ringway.internal.memory.SharedFolder;
 import dev.ringway.internal.spi.Lane;
 import dev.ringway.internal.spi.Transport;
+import dev.ringway.internal.support.ByteStream;
 import dev.ringway.internal.support.Log;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
-import java.nio.channels.SocketChannel;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -84,7 +84,7 @@ public final class ShmTransport implements Transport {
         }
 
         @Override
-        public Lane complete(byte[] otherParameters, Supplier<SocketChannel> socket) throws IOException {
+        public Lane complete(byte[] otherParameters, Supplier<ByteStream> socket) throws IOException {
             file.seal();
             return new ShmLane(file, lower, peer, decode(otherParameters).pid(), singleCopy);
         }

@@ -4,6 +4,7 @@ import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.internal.memory.HostBuffer;
 import dev.ringway.internal.spi.Lane;
+import dev.ringway.internal.support.ByteStream;
 import dev.ringway.internal.support.Log;
 import java.io.EOFException;
 import java.io.IOException;
@@ -12,7 +13,6 @@ import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.SocketChannel;
 import java.util.List;
 
 /**
@@ -23,7 +23,7 @@ final class TcpLane implements Lane {
     private static final int HEADER_BYTES = 16;
     private static final int FRAME_BYTES = 128 << 10;
 
-    private final SocketChannel socket;
+    private final ByteStream socket;
     private final int peer;
     private final Arena arena = Arena.ofShared();
     private final MemorySegment outgoing = arena.allocate(HEADER_BYTES + FRAME_BYTES, 64);
@@ -42,7 +42,8 @@ final class TcpLane implements Lane {
     /** The unread bytes of the current frame, or -1 between frames. */
     private int frameLeft = -1;
 
-    TcpLane(SocketChannel socket, int peer) {
+    TcpLane(ByteStream socket, int peer) {
+        socket.reserve(HEADER_BYTES + FRAME_BYTES);
         this.socket = socket;
         this.peer = peer;
     }
@@ -65,7 +66,7 @@ final class TcpLane implements Lane {
             if (unsent.hasRemaining()) {
                 socket.write(unsent);
             }
-            return !unsent.hasRemaining();
+            return !unsent.hasRemaining() && socket.flush();
         } catch (IOException e) {
             throw broken(e);
         }

@@ -2,7 +2,7 @@ package dev.ringway.internal.transport.tcp;
 
 import dev.ringway.internal.spi.Lane;
 import dev.ringway.internal.spi.Transport;
-import java.nio.channels.SocketChannel;
+import dev.ringway.internal.support.ByteStream;
 import java.util.function.Supplier;
 
 /** Makes a lane from the connection on which the two ranks negotiated it. */
@@ -29,7 +29,7 @@ public final class TcpTransport implements Transport {
         }
 
         @Override
-        public Lane complete(byte[] otherParameters, Supplier<SocketChannel> socket) {
+        public Lane complete(byte[] otherParameters, Supplier<ByteStream> socket) {
             return new TcpLane(socket.get(), peer);
         }
     }

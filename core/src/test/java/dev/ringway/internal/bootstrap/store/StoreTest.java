@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ringway.internal.support.Deadline;
+import dev.ringway.internal.support.net.Credentials;
 import dev.ringway.internal.support.net.Handshake;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -26,7 +27,7 @@ class StoreTest {
         return StoreClient.connect(
                 new InetSocketAddress(
                         LOOPBACK.getHostAddress(), server.address().getPort()),
-                token,
+                token == null ? null : new Credentials(Credentials.ANY_JOB, token, null),
                 Deadline.after(Duration.ofSeconds(30)));
     }
 

@@ -46,7 +46,10 @@ public final class SampleMessages {
                             new ControlMessage.LaneOffer(
                                     -5, 1, 2, "shm", new ControlMessage.Parameters(new byte[] {3})),
                             new ControlMessage.LaneAnswer(true, new ControlMessage.Parameters(new byte[] {4})),
-                            new ControlMessage.Inspect(),
+                            new ControlMessage.Inspect(1000, true),
+                            new ControlMessage.TracePoll(1, 2, 3, 4),
+                            new ControlMessage.TraceBatch(
+                                    1, true, 2, 3, 4, new ControlMessage.Parameters(new byte[] {5})),
                             new ControlMessage.Report("text")),
                     Stream.of(
                                     new MonitorMessage.Ready(4, true),

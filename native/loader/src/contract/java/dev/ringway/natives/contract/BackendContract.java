@@ -55,9 +55,10 @@ public abstract class BackendContract {
     }
 
     @Test
-    void aGroupGrows() {
-        try (Job job = scenarios(2, Map.of("RINGWAY_JOB", "growing " + System.nanoTime()), "grow")) {
-            job.finish();
+    void aGroupGrowsAndSaysWhatTlsDoesNotCover() {
+        try (Job job =
+                scenarios(2, Map.of("RINGWAY_JOB", "growing " + System.nanoTime(), "RINGWAY_TLS", "true"), "grow")) {
+            assertThat(job.finish()).contains("RINGWAY_TLS does not cover the back end");
             assertThat(job.reports("grow")).allMatch(report -> report.startsWith("3 ranks agree: true"));
         }
     }

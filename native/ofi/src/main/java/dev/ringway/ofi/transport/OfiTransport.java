@@ -2,6 +2,7 @@ package dev.ringway.ofi.transport;
 
 import dev.ringway.internal.spi.Lane;
 import dev.ringway.internal.spi.Transport;
+import dev.ringway.internal.support.ByteStream;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.Variables;
 import dev.ringway.ofi.binding.Card;
@@ -13,7 +14,6 @@ import dev.ringway.ofi.connection.Endpoint;
 import dev.ringway.ofi.connection.ListenerAddress;
 import dev.ringway.ofi.connection.Timeouts;
 import java.io.IOException;
-import java.nio.channels.SocketChannel;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -120,7 +120,7 @@ final class OfiTransport implements Transport {
         }
 
         @Override
-        public Lane complete(byte[] otherParameters, Supplier<SocketChannel> socket) throws IOException {
+        public Lane complete(byte[] otherParameters, Supplier<ByteStream> socket) throws IOException {
             try {
                 lane.connect(ListenerAddress.of(otherParameters));
                 return lane;

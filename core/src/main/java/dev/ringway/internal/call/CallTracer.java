@@ -1,0 +1,117 @@
+package dev.ringway.internal.call;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ringway.Buffer;
+import dev.ringway.spi.Operation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Times the calls of all of a job's groups on one rank, for as long as a profile or {@code ringway status} reads them.
+ * With no reader it costs a call one load. Any thread may use it.
+ */
+public final class CallTracer {
+    private final LongSupplier clock;
+    private final List<TraceBuffer> buffers = new ArrayList<>();
+    private volatile boolean on;
+    private long lastEnd;
+    private long busyNanos;
+    private long messages;
+
+    public CallTracer(LongSupplier clock) {
+        this.clock = clock;
+    }
+
+    /** Starts to keep calls for a reader. */
+    public synchronized TraceBuffer open(int capacity) {
+        if (!on) {
+            lastEnd = Long.MAX_VALUE;
+            busyNanos = 0;
+        }
+        buffers.add(new TraceBuffer(capacity));
+        on = true;
+        return buffers.getLast();
+    }
+
+    /** Removes and returns a reader's oldest calls. */
+    public synchronized List<TracedCall> take(TraceBuffer buffer, int limit) {
+        List<TracedCall> taken = new ArrayList<>();
+        while (taken.size() < limit && !buffer.calls.isEmpty()) {
+            taken.add(buffer.calls.remove());
+        }
+        return taken;
+    }
+
+    public synchronized void close(TraceBuffer buffer) {
+        buffers.remove(buffer);
+        on = !buffers.isEmpty();
+    }
+
+    void start(GroupCall call) {
+        if (on) {
+            call.traced = true;
+            call.startNanos = clock.getAsLong();
+            call.stalledNanos = 0;
+            call.stalled = false;
+            call.algorithm = null;
+        }
+    }
+
+    /** Adds up the time in which a message does not move. The clock is read only when that changes. */
+    void noteProgress(GroupCall call, boolean moved) {
+        if (call.stalled == moved) {
+            call.stalled = !moved;
+            call.stalledNanos += moved ? clock.getAsLong() : -clock.getAsLong();
+        }
+    }
+
+    synchronized void finish(GroupCall call, long group, int groupSize, String library, boolean failed) {
+        call.traced = false;
+        noteProgress(call, true);
+        long end = clock.getAsLong();
+        busyNanos += call.startNanos > lastEnd ? call.startNanos - lastEnd : 0;
+        lastEnd = end;
+        long sequence = call.number > 0 ? call.number : messages++;
+        for (int i = 0; i < buffers.size(); i++) {
+            int weight = buffers.get(i).weightOf(sequence);
+            if (weight > 0) {
+                buffers.get(i)
+                        .calls
+                        .add(new TracedCall(
+                                group,
+                                groupSize,
+                                call.number,
+                                call.methodName(),
+                                call.list == null || call.list.length == 0 ? call.type() : call.list[0].type(),
+                                bytesOf(call, failed),
+                                call.algorithm == null ? library : "engine",
+                                requireNonNullElse(call.algorithm, "its own"),
+                                call.startNanos,
+                                end,
+                                busyNanos,
+                                call.stalledNanos,
+                                weight,
+                                failed));
+            }
+        }
+        busyNanos = call.number > 0 ? 0 : busyNanos;
+    }
+
+    private static long bytesOf(GroupCall call, boolean failed) {
+        if (call.operation() == Operation.RECEIVE && !failed && call.hasMatched()) {
+            return call.status().count() * call.type().byteSize();
+        }
+        long bytes = Math.max(bytesOf(call.in), bytesOf(call.out));
+        for (int i = 0; call.list != null && i < call.list.length; i++) {
+            bytes += bytesOf(call.list[i]);
+        }
+        return bytes;
+    }
+
+    private static long bytesOf(@Nullable Buffer buffer) {
+        return buffer == null ? 0 : buffer.count() * buffer.type().byteSize();
+    }
+}
