@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 public final class CallTracer {
     private final LongSupplier clock;
     private final List<TraceBuffer> buffers = new ArrayList<>();
-    private volatile boolean on;
+
+    /** The smallest weight of any buffer, or 0 if there is none. */
+    private volatile int weight;
+
     private long lastEnd;
     private long busyNanos;
     private long messages;
@@ -27,12 +30,12 @@ public final class CallTracer {
 
     /** Starts to keep calls for a reader. */
     public synchronized TraceBuffer open(int capacity) {
-        if (!on) {
+        if (buffers.isEmpty()) {
             lastEnd = Long.MAX_VALUE;
             busyNanos = 0;
         }
         buffers.add(new TraceBuffer(capacity));
-        on = true;
+        updateWeight();
         return buffers.getLast();
     }
 
@@ -42,16 +45,33 @@ public final class CallTracer {
         while (taken.size() < limit && !buffer.calls.isEmpty()) {
             taken.add(buffer.calls.remove());
         }
+        updateWeight();
         return taken;
     }
 
     public synchronized void close(TraceBuffer buffer) {
         buffers.remove(buffer);
-        on = !buffers.isEmpty();
+        updateWeight();
+    }
+
+    private void updateWeight() {
+        int smallest = buffers.isEmpty() ? 0 : Integer.MAX_VALUE;
+        for (int i = 0; i < buffers.size(); i++) {
+            smallest = Math.min(smallest, buffers.get(i).weight());
+        }
+        if (weight != smallest) {
+            weight = smallest;
+        }
+    }
+
+    /** Of the collectives that no buffer takes, only the one before each run is timed, as the next needs its end. */
+    private static boolean needsTiming(long number, int weight) {
+        return number == 0 || TraceBuffer.isSampled(number, weight) || TraceBuffer.isSampled(number + 1, weight);
     }
 
     void start(GroupCall call) {
-        if (on) {
+        int current = weight;
+        if (current != 0 && needsTiming(call.number, current)) {
             call.traced = true;
             call.startNanos = clock.getAsLong();
             call.stalledNanos = 0;
@@ -76,28 +96,27 @@ public final class CallTracer {
         lastEnd = end;
         long sequence = call.number > 0 ? call.number : messages++;
         for (int i = 0; i < buffers.size(); i++) {
-            int weight = buffers.get(i).weightOf(sequence);
-            if (weight > 0) {
-                buffers.get(i)
-                        .calls
-                        .add(new TracedCall(
-                                group,
-                                groupSize,
-                                call.number,
-                                call.methodName(),
-                                call.list == null || call.list.length == 0 ? call.type() : call.list[0].type(),
-                                bytesOf(call, failed),
-                                call.algorithm == null ? library : "engine",
-                                requireNonNullElse(call.algorithm, "its own"),
-                                call.startNanos,
-                                end,
-                                busyNanos,
-                                call.stalledNanos,
-                                weight,
-                                failed));
+            TraceBuffer buffer = buffers.get(i);
+            if (buffer.takes(sequence)) {
+                buffer.calls.add(new TracedCall(
+                        group,
+                        groupSize,
+                        call.number,
+                        call.methodName(),
+                        call.list == null || call.list.length == 0 ? call.type() : call.list[0].type(),
+                        bytesOf(call, failed),
+                        call.algorithm == null ? library : "engine",
+                        requireNonNullElse(call.algorithm, "its own"),
+                        call.startNanos,
+                        end,
+                        busyNanos,
+                        call.stalledNanos,
+                        buffer.weight(),
+                        failed));
             }
         }
         busyNanos = call.number > 0 ? 0 : busyNanos;
+        updateWeight();
     }
 
     private static long bytesOf(GroupCall call, boolean failed) {

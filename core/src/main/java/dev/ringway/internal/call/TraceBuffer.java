@@ -20,16 +20,17 @@ public final class TraceBuffer {
         this.half = capacity / 2;
     }
 
-    /**
-     * Returns how many calls a call stands for, or 0 if it is left out. The choice depends on its number alone, so a
-     * call that the fullest buffer of a job takes is taken by all.
-     */
-    int weightOf(long number) {
-        int excess = calls.size() - half;
-        if (excess < 0) {
-            return 1;
-        }
-        int weight = 1 << (excess * MAX_WEIGHT_SHIFT / half);
-        return excess < half && (FlightRecorder.mix(1, number >> RUN_SHIFT) & (weight - 1)) == 0 ? weight : 0;
+    /** Returns how many calls each that it takes now stands for, which is a power of two. */
+    int weight() {
+        return 1 << Math.min(MAX_WEIGHT_SHIFT, Math.max(0, calls.size() - half) * MAX_WEIGHT_SHIFT / half);
+    }
+
+    boolean takes(long number) {
+        return calls.size() < 2 * half && isSampled(number, weight());
+    }
+
+    /** The choice depends on a call's number alone, so a call that the fullest buffer of a job takes is taken by all. */
+    static boolean isSampled(long number, int weight) {
+        return (FlightRecorder.mix(1, number >> RUN_SHIFT) & (weight - 1)) == 0;
     }
 }

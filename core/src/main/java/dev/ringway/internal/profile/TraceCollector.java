@@ -25,8 +25,8 @@ final class TraceCollector {
     /** The time between two polls. */
     static final Duration INTERVAL = Duration.ofMillis(250);
 
-    /** How many calls all ranks together send for each poll. That keeps this thread's share of a core near 1%. */
-    private static final int CALLS_PER_POLL = 1000;
+    /** How many calls all ranks together send for each poll. That keeps this thread's share of a core below 1%. */
+    private static final int CALLS_PER_POLL = 600;
 
     /** How many calls all ranks together hold, at about 100 bytes each. */
     private static final int CALLS_HELD = 1 << 18;
