@@ -13,6 +13,11 @@
   <name>Ringway</name>
   <description>The API, the rendezvous, the engine and its shared-memory and TCP transports</description>
 
+  <properties>
+    <!-- Every other module waits for this one, so its tests may use both cores. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

@@ -14,6 +14,11 @@
   <name>Ringway test kit</name>
   <description>The conformance suite that every back end and transport runs</description>
 
+  <properties>
+    <!-- Every other module waits for this one, so its tests may use both cores. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ringway</groupId>

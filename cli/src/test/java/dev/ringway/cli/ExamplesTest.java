@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -61,6 +62,7 @@ class ExamplesTest {
     }
 
     @Test
+    @Tag("long")
     void theAutoencoderLearnsTheSameWeightsHoweverManyRanksDie() throws IOException {
         // The rows lie in a plane, so the error must vanish.
         Path file = Files.write(

@@ -171,6 +171,28 @@ class RespawnTest {
         }
     }
 
+    @Test
+    void theProfileOfAJobGoesOnThroughItsLosses() throws IOException {
+        Path trace = folder.resolve("trace.json");
+        try (Child job = Ringway.start(
+                "run",
+                "-n",
+                "3",
+                "--respawn",
+                "1",
+                "--profile",
+                trace.toString(),
+                "-cp",
+                System.getProperty("java.class.path"),
+                Failing.class.getName(),
+                "die")) {
+            assertThat(job.finish()).contains("[0] ringway: the profile in " + trace, "Elastic.run");
+        }
+        assertThat(Files.readString(trace))
+                .contains("\"failed\":true", "\"name\":\"rank 1, pid")
+                .endsWith("]}\n");
+    }
+
     /** Does in step 3 on the last rank what its argument says. */
     static final class Failing {
         private Failing() {}

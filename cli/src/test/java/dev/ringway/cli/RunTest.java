@@ -187,6 +187,20 @@ class RunTest {
                                 "rank 2: after call 1, allReduce(FLOAT64 x 1, MIN)",
                                 "my_program.java:7");
             }
+            try (Child status = Ringway.start(
+                    Map.of("RINGWAY_TOKEN", "secret"),
+                    "status",
+                    "--master",
+                    "127.0.0.1:" + port,
+                    "--format",
+                    "json",
+                    "--window",
+                    "0")) {
+                assertThat(status.finish())
+                        .startsWith("[{\"job\":")
+                        .contains("\"ranks\":[0,1],\"place\":\"in call 2")
+                        .endsWith("\"stragglers\":[]}]");
+            }
             // Only this test's own job is asked, whatever else runs on this host.
             Set<Long> pids = job.handle().descendants().map(ProcessHandle::pid).collect(Collectors.toSet());
             List<JobInspector.RankProcess> ranks = JobInspector.ranksOnThisHost().stream()

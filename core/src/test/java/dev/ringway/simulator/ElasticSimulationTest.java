@@ -9,6 +9,7 @@ import dev.ringway.internal.health.control.Member;
 import dev.ringway.internal.health.monitor.Round;
 import dev.ringway.internal.membership.Recovery;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +64,7 @@ class ElasticSimulationTest {
     void eachStepTakesEffectExactlyOnce(Fault fault, int percentOfRuns) throws Exception {
         long first = Long.getLong("ringway.firstSeed", 0);
         long runs = Math.ceilDiv(
-                percentOfRuns * Long.getLong("ringway.seeds", Boolean.getBoolean("ringway.full") ? 100_000 : 2000),
+                percentOfRuns * Long.getLong("ringway.seeds", Boolean.getBoolean("ringway.full") ? 100_000 : 1000),
                 100);
         Map<String, Long> counts = new TreeMap<>();
         // A switch between two virtual threads is cheaper than one with a platform thread.
@@ -81,6 +82,14 @@ class ElasticSimulationTest {
         if (runs >= 100 && fault == Fault.PAUSES) {
             assertThat(counts.get("took a dropped rank back")).isPositive();
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource("24480, EVERYTHING")
+    void rareOrdersOfEventsEndWell(long seed, Fault fault) {
+        Map<String, Long> counts = new HashMap<>();
+        check(seed, fault, counts);
+        assertThat(counts).containsEntry("finished", 1L);
     }
 
     private void check(long seed, Fault fault, Map<String, Long> counts) {

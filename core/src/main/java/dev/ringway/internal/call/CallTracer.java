@@ -18,7 +18,7 @@ public final class CallTracer {
     private final List<TraceBuffer> buffers = new ArrayList<>();
 
     /** The smallest weight of any buffer, or 0 if there is none. */
-    private volatile int weight;
+    volatile int weight;
 
     private long lastEnd;
     private long busyNanos;

@@ -82,7 +82,9 @@ public final class FlightRecorder {
             call.number = 0;
         }
         append(ringOf(call), call, shape, operator, counts);
-        tracer.start(call);
+        if (tracer.weight != 0) {
+            tracer.start(call);
+        }
         // Asking first keeps the event's class, and with it all of JFR, from being loaded until a recording starts.
         if (HAS_JFR && jdk.jfr.FlightRecorder.isInitialized()) {
             call.event = CallEvent.start();

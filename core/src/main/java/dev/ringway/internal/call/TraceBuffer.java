@@ -29,7 +29,9 @@ public final class TraceBuffer {
         return calls.size() < 2 * half && isSampled(number, weight());
     }
 
-    /** The choice depends on a call's number alone, so a call that the fullest buffer of a job takes is taken by all. */
+    /**
+     * The choice depends on a call's number alone, so a call that the fullest buffer of a job takes is taken by all.
+     */
     static boolean isSampled(long number, int weight) {
         return (FlightRecorder.mix(1, number >> RUN_SHIFT) & (weight - 1)) == 0;
     }

@@ -2,7 +2,7 @@ package dev.ringway.torch;
 
 import dev.ringway.Group;
 import dev.ringway.GroupConfig;
-import dev.ringway.internal.spi.ClearTextRendezvous;
+import dev.ringway.internal.support.ClearTextRendezvous;
 import dev.ringway.internal.support.Threads;
 import java.io.InterruptedIOException;
 import java.time.Duration;

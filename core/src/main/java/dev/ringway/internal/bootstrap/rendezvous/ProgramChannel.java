@@ -1,7 +1,7 @@
 package dev.ringway.internal.bootstrap.rendezvous;
 
 import dev.ringway.Rendezvous;
-import dev.ringway.internal.spi.ClearTextRendezvous;
+import dev.ringway.internal.support.ClearTextRendezvous;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;

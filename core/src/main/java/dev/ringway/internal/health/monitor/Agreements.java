@@ -77,6 +77,10 @@ final class Agreements {
     }
 
     private void concluded(MonitorMessage.OfRound conclusion, @Nullable Failure failure) {
+        // This comes first, as it must reach the earlier rounds, in which a rank that was left behind may still wait.
+        if (failure != null && failure.reason() == Reason.PEER_LOST) {
+            drop(failure);
+        }
         Round round = conclusion.round();
         shrinking = round.kind() == Round.Kind.SHRINK ? null : shrinking;
         if (conclusion instanceof MonitorMessage.Decision decision) {
@@ -87,9 +91,6 @@ final class Agreements {
                     || (round.kind() == Round.Kind.GROW
                             && decision.value()
                             && decision.survivors().size() < states.size);
-        }
-        if (failure != null && failure.reason() == Reason.PEER_LOST) {
-            drop(failure);
         }
     }
 

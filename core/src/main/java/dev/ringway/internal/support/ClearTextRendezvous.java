@@ -1,4 +1,4 @@
-package dev.ringway.internal.spi;
+package dev.ringway.internal.support;
 
 import dev.ringway.Rendezvous;
 
