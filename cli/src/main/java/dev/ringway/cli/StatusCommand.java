@@ -41,7 +41,7 @@ final class StatusCommand implements Callable<Integer> {
     @Option(
             names = "--format",
             paramLabel = "FORMAT",
-            description = "text, or json for an array with an object for each job.")
+            description = "One of: text, json. The latter is an array with an object for each job.")
     private Format format = Format.TEXT;
 
     private final List<String> jsonReports = new ArrayList<>();
