@@ -81,7 +81,7 @@ public final class JobInspector {
                         Stream.of(InetAddress.getLoopbackAddress()), Stream.ofNullable(settings.address()))
                 .toList();
         // The program may have switched TLS on, where its environment does not show that.
-        for (Tls tls = settings.tls(); ; tls = Tls.of(new Variables(Map.of("RINGWAY_TLS", "true")))) {
+        for (Tls tls = settings.tls(); ; tls = Tls.selfSigned()) {
             Deadline deadline = Deadline.after(TIMEOUT);
             try (BlockingConnection connection = BlockingConnection.dial(addresses, rank.port(), deadline)) {
                 long job = Handshake.run(connection, new Credentials(Credentials.ANY_JOB, token, tls), deadline);

@@ -81,6 +81,7 @@ public final class Profiler {
 
     private void run() {
         int self = exchange.table().self();
+        boolean isFirstCollector = members.getFirst() == self;
         for (int collector = collector(); collector != self; collector = collector()) {
             if (finishing.getCount() == 0) {
                 exchange.push(collector, TraceExchange.PROFILE);
@@ -96,8 +97,10 @@ public final class Profiler {
                 file.flush();
             }
             collector.finish(members, PATIENCE);
-            // A logger may have been shut down by now.
-            System.err.println("ringway: the profile in " + file.path + ":" + collector.summary());
+            if (collector.hasSlices || isFirstCollector) {
+                // A logger may have been shut down by now.
+                System.err.println("ringway: the profile in " + file.path + ":" + collector.summary());
+            }
         } catch (IOException e) {
             Log.warn("RINGWAY_PROFILE=" + path + " cannot be written: " + e);
         }

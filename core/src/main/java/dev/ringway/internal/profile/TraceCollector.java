@@ -52,6 +52,7 @@ final class TraceCollector {
 
     final CallTotals totals = new CallTotals();
     final Stragglers stragglers = new Stragglers();
+    boolean hasSlices;
     private final TraceExchange exchange;
     private final long session;
     private final CallMatcher matcher;
@@ -140,6 +141,7 @@ final class TraceCollector {
         Member member = exchange.table().get(arrival.member());
         long offset = source.offset.nanos();
         for (TracedCall call : new WireReader(ByteBuffer.wrap(batch.calls().bytes())).getList(TracedCall::readFrom)) {
+            hasSlices = true;
             matcher.add(new Slice(member, call, call.start() - offset, trackFor(call, source.trackEnds)), arrival.at());
         }
     }

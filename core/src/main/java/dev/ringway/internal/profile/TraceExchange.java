@@ -99,7 +99,7 @@ public final class TraceExchange {
     /**
      * Asks a member, which may be this one, for its oldest calls.
      *
-     * @param limit how many; {@link #EVERYTHING} also ends its session
+     * @param limit how many; {@link #EVERYTHING} is this collector's last request
      */
     void poll(int member, long session, int capacity, int limit) {
         Supplier<ControlMessage> poll = () -> new ControlMessage.TracePoll(session, capacity, limit, System.nanoTime());
@@ -110,7 +110,7 @@ public final class TraceExchange {
         }
     }
 
-    /** Ends this rank's session, and sends what is left of it to a collector that has not asked. */
+    /** Sends what is left of this rank's session to a collector that has not asked. */
     void push(int collector, long session) {
         send(collector, () -> answer(new ControlMessage.TracePoll(session, 0, EVERYTHING, 0)));
     }
@@ -152,7 +152,8 @@ public final class TraceExchange {
         if (session != null) {
             session.polledAt = arrivedAt;
             calls = tracer.take(session.buffer, poll.limit());
-            if (poll.limit() == EVERYTHING) {
+            // The profile goes on under the next collector if this rank outlives the present one.
+            if (poll.limit() == EVERYTHING && poll.session() != PROFILE) {
                 tracer.close(session.buffer);
                 sessions.remove(poll.session());
             }

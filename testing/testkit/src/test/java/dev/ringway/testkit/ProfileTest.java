@@ -205,6 +205,20 @@ class ProfileTest {
                 .hasSize(2);
     }
 
+    @Test
+    void theTraceGoesOnWhenRankZeroLeavesEarly() throws IOException {
+        profile(3, Local.CONFIG, world -> {
+            try (Group rest = world.split(world.rank() == 0 ? 0 : 1, 0)) {
+                // Rank 0 waits for the others for three seconds at most.
+                for (int step = 0; step < 40 && rest.size() == 2; step++) {
+                    Local.sleep(100);
+                    rest.barrier();
+                }
+            }
+        });
+        assertThat(slices("barrier")).hasSize(80);
+    }
+
     /** Makes barriers, and exits without closing its group. */
     static final class Barriers {
         private Barriers() {}

@@ -38,7 +38,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -138,6 +137,14 @@ class TlsTest {
                                     + !rankZeroUsesTls);
             assertThat(warnings.lines).anyMatch(line -> line.contains("that has RINGWAY_TLS=" + !rankZeroUsesTls));
             assertThat(sum(job.withTls(rankZeroUsesTls), 1).join()).isEqualTo(3).isEqualTo(zero.join());
+        }
+    }
+
+    @Test
+    void aProgramMaySwitchItOnUnderALauncherThatKnowsNothingOfIt() throws IOException {
+        try (StoreServer _ = new StoreServer(InetAddress.getLoopbackAddress(), port, "secret", false)) {
+            assertThat(List.of(sum(job.withTls(true), 0), sum(job.withTls(true), 1)))
+                    .allMatch(rank -> rank.join() == 3);
         }
     }
 
@@ -285,8 +292,7 @@ class TlsTest {
                     .withTls(true)
                     .with("HOME", home.toString())
                     .with("TORCHELASTIC_USE_AGENT_STORE", "true");
-            assertThat(Stream.of(sum(config, 0), sum(config, 1)).map(CompletableFuture::join))
-                    .containsOnly(3L);
+            assertThat(List.of(sum(config, 0), sum(config, 1))).allMatch(rank -> rank.join() == 3);
             try (StoreClient spy = StoreClient.connect(agent.address(), null, Deadline.after(Duration.ofMinutes(1)))) {
                 assertThat(Invitation.of(spy.await("/ringway/invitation", Duration.ofSeconds(1))
                                         .orElseThrow())

@@ -1,5 +1,7 @@
 package dev.ringway.internal.support.net;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.tls.Tls;
 import dev.ringway.internal.support.tls.TlsStream;
@@ -117,8 +119,10 @@ public final class AuthenticatingListener {
         connection.read(1, first -> {
             Tls tls = credentials.tls();
             boolean clientUsesTls = first.get(0) == TlsStream.FIRST_BYTE;
-            if (clientUsesTls && tls != null) {
-                connection.startTls(tls, false);
+            // A launcher serves its store before it can know whether the program will switch TLS on.
+            boolean isStore = credentials.job() == Credentials.ANY_JOB;
+            if (clientUsesTls && (tls != null || isStore)) {
+                connection.startTls(requireNonNullElseGet(tls, Tls::selfSigned), false);
                 connection.read(Handshake.HELLO_BYTES, hello -> challenge(connection, hello));
             } else if (clientUsesTls || (tls != null && first.get(0) == Handshake.FIRST_BYTE)) {
                 refuseForTls(connection, clientUsesTls);

@@ -35,6 +35,11 @@ public final class Tls {
         this.siteContext = siteContext;
     }
 
+    /** Returns the TLS of a process without a key store. */
+    public static Tls selfSigned() {
+        return new Tls(null);
+    }
+
     /** Returns what the variables ask for, or null for clear text. */
     public static @Nullable Tls of(Variables variables) {
         boolean hasStore = variables.has(KEY_STORE);
