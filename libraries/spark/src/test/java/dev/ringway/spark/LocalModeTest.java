@@ -37,6 +37,7 @@ final class LocalModeTest extends StageScenarios {
     SparkConf configure(SparkConf conf) {
         return conf.setMaster("local[4]")
                 .set("spark.ringway.eagerLimit", "1M")
+                .set("spark.authenticate", "true")
                 .set("spark.network.crypto.enabled", "true");
     }
 
