@@ -24,6 +24,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,6 +37,7 @@ final class ExampleTest {
     Path folder;
 
     @Test
+    @Tag("long")
     void logisticRegressionAgreesWithMllib() throws IOException {
         // Features of unlike scales, two of them correlated, and one that has no bearing on the label.
         Random random = new Random(8);

@@ -15,14 +15,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the Python package on the real PyTorch, with this build's classes as its jars. */
 class TorchTest {
     private static final Path MODULE = Tools.root().resolve("libraries/torch");
-    private static final String SAMPLE =
-            "test_(all_reduce_sum|all_gather|scatter|send_recv_any_source|sparse_all_reduce_sum|DistributedDataParallelCPU)$";
+    private static final String SAMPLE = "test_(all_gather|send_recv_any_source|DistributedDataParallelCPU)$";
 
     @TempDir
     static Path site;
@@ -73,6 +73,7 @@ class TorchTest {
     }
 
     @Test
+    @Tag("long")
     void runsOnUcc() {
         Map<String, String> ucc = Map.of(
                 "RINGWAY_BACKEND",

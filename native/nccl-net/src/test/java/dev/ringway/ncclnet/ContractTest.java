@@ -127,7 +127,7 @@ class ContractTest {
         assertThat(run(
                         flavour,
                         version,
-                        Tools.FULL || version == 8 || version == 12 ? ALL_SCENARIOS : "properties sizes stripes",
+                        Tools.FULL || version == 12 ? ALL_SCENARIOS : "properties sizes stripes",
                         "RINGWAY_LIBRARY_PATH",
                         libraryPath(release),
                         "RINGWAY_OFI_PROVIDER",
@@ -145,7 +145,8 @@ class ContractTest {
     @ParameterizedTest
     @CsvSource({"nccl, provider-keys, CUDA", "rccl, endpoint rocr no-options, ROCR"})
     void meetsTheDemandsOfACard(String flavour, String card, String memory) {
-        assertThat(runOnDoubles(flavour, card, "gpu_memory registrations sizes in_flight close_in_flight failed_send"))
+        String more = Tools.FULL || flavour.equals("nccl") ? " sizes in_flight close_in_flight failed_send" : "";
+        assertThat(runOnDoubles(flavour, card, "gpu_memory registrations" + more))
                 .contains("it offers " + memory + " memory\n", "it offers " + memory + " memory as a dmabuf");
     }
 

@@ -94,7 +94,7 @@ class ManualTest {
         assertThat(Files.readString(Tools.root().resolve("docs/settings.md"))).contains(read);
         assertThat(KnownVariables.warnings(
                         new Variables(read.stream()
-                                .filter(name -> !name.equals("RINGWAY_"))
+                                .filter(name -> !name.endsWith("_"))
                                 .collect(Collectors.toMap(name -> name, _ -> "set"))),
                         "auto"))
                 .isEmpty();

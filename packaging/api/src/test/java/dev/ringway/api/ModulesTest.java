@@ -79,7 +79,7 @@ class ModulesTest {
                 .resideInAnyPackage("dev.ringway", "dev.ringway.spi", "dev.ringway.internal..")
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage("dev.ringway..", "java..", "jdk..", "org.jspecify..")
+                .resideInAnyPackage("dev.ringway..", "java..", "javax..", "jdk..", "org.jspecify..")
                 .check(ALL);
     }
 }

@@ -9,6 +9,7 @@ import dev.ringway.spi.Accelerator;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -55,6 +56,7 @@ public abstract class BackendContract {
     }
 
     @Test
+    @Tag("long")
     void aGroupGrowsAndSaysWhatTlsDoesNotCover() {
         try (Job job =
                 scenarios(2, Map.of("RINGWAY_JOB", "growing " + System.nanoTime(), "RINGWAY_TLS", "true"), "grow")) {
