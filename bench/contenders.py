@@ -71,12 +71,13 @@ def timing(command: Command, column: int, **variables: str) -> Timing:
 
 
 def peer(name: str, op: str, link: str, ranks: int, sizes: Sequence[int]) -> Timing:
-    return timing([*launch(name, link, ranks, "mpi_bench"), op, ",".join(map(str, sizes))], 1)
+    program = "put_signal" if op == "put" else "mpi_bench"
+    return timing([*launch(name, link, ranks, program), op, ",".join(map(str, sizes))], 1)
 
 
 def ringway(op: str, link: str, ranks: int, sizes: Sequence[int], memory: str) -> Timing:
-    if op == "list":
-        return timing([*compiled_jobs(), "Gradients", ",".join(map(str, sizes))], 1)
+    if job := {"list": "Gradients", "put": "PutSignal"}.get(op):
+        return timing([*compiled_jobs(), job, ",".join(map(str, sizes))], 1)
     options = ["-n", str(ranks), "--sizes", ",".join(map(str, sizes)), "--memory", memory, "--format", "csv"]
     return timing([ROOT / "ringway", "bench", op, *options], 2, RINGWAY_TRANSPORT=link)
 

@@ -48,16 +48,18 @@ int main(int argc, char **argv) {
   CHECK(ncclCommInitRank(&comm, size, id, rank));
   CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   CHECK(cudaMalloc(&in, bytes) || cudaMalloc(&out, bytes) || cudaMemset(in, 0, bytes) || cudaDeviceSynchronize());
-  double times[BATCHES];
+  double times[BATCHES], held[BATCHES];
   for (int batch = -WARM_UPS; batch < BATCHES; batch++) {
     double start = micros();
     for (long call = 0; call < calls; call++) {
       CHECK(ncclAllReduce(in, out, bytes / sizeof(float), ncclFloat32, ncclSum, comm, stream));
     }
+    held[batch < 0 ? 0 : batch] = (micros() - start) / calls;
     CHECK(cudaStreamSynchronize(stream));
     times[batch < 0 ? 0 : batch] = (micros() - start) / calls;
   }
   qsort(times, BATCHES, sizeof *times, ascending);
-  if (rank == 0) printf("%.3f us\n", times[BATCHES / 2]);
+  qsort(held, BATCHES, sizeof *held, ascending);
+  if (rank == 0) printf("%.3f us, held %.3f\n", times[BATCHES / 2], held[BATCHES / 2]);
   return ncclCommDestroy(comm);
 }

@@ -36,6 +36,12 @@ int currentDevice() { return current; }
 
 int setting(const char *name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
 
+void track(char *address, size_t bytes) {
+  std::lock_guard lock(registry);
+  allocations.erase(address);
+  if (bytes > 0) allocations[address] = {bytes, current};
+}
+
 Stream::Stream() {
   std::thread([this] {
     for (;;) {
@@ -97,6 +103,7 @@ extern "C" int cuDeviceGetAttribute(int *value, int attribute, int) {
 extern "C" int hipDeviceGetAttribute(int *value, int attribute, int) {
   return *value = attribute == 63 ? 2 : attribute == 23 ? 9 : 4, OK;
 }
+extern "C" int hipGetDeviceProperties(char *properties, int) { return strcpy(properties + 396, "gfx942:sramecc+:xnack-"), OK; }
 extern "C" int cuDevicePrimaryCtxRetain(long *context, int device) { return *context = 1000 + device, OK; }
 extern "C" int cuCtxSetCurrent(long context) { return current = context - 1000, OK; }
 extern "C" int hipSetDevice(int device) { return current = device, OK; }

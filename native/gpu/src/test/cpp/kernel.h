@@ -79,6 +79,7 @@ inline void __syncthreads() {
 }
 
 inline void __threadfence() {}
+inline void __threadfence_system() { __sync_synchronize(); }
 
 template <class T, class U>
 inline T atomicAdd(T *address, U value) {

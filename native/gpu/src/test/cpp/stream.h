@@ -29,5 +29,8 @@ Stream *streamOf(void *handle);
 // Returns the device that the calling thread has made current, or -1.
 int currentDevice();
 
+// Tells the driver of memory that another library has allocated on the current device, or with 0 bytes has freed.
+void track(char *address, size_t bytes);
+
 // Returns the number in a variable, or a default.
 int setting(const char *name, int otherwise);

@@ -275,6 +275,15 @@ public sealed interface Group extends Collectives, AutoCloseable permits LiveGro
     StreamCollectives on(DeviceStream stream);
 
     /**
+     * {@return a window in host memory, with zeroed elements on each rank} Every rank calls it.
+     *
+     * @param type the type of the elements
+     * @param count their number on each rank
+     * @throws IllegalArgumentException on every rank, if any lacks the memory
+     */
+    Window window(DataType type, long count);
+
+    /**
      * Divides the ranks into new groups. Every rank calls it.
      *
      * @param color ranks with the same color form a group

@@ -49,6 +49,16 @@ public sealed interface StreamCollectives extends Collectives permits StreamView
     void batch(Consumer<StreamCollectives> calls);
 
     /**
+     * {@return a window on the stream's GPU, with zeroed elements on each rank} Every rank calls it. The window's calls
+     * are ordered on the stream, which must stay open until the window is closed.
+     *
+     * @param type the type of the elements
+     * @param count their number on each rank
+     * @throws IllegalArgumentException on every rank, if any lacks the memory
+     */
+    Window window(DataType type, long count);
+
+    /**
      * Waits until the stream's work has ended and its calls are known to have succeeded.
      *
      * @throws CollectiveException if the group has failed

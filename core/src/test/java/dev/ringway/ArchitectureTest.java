@@ -29,6 +29,7 @@ class ArchitectureTest {
             "group",
             "profile",
             "membership",
+            "window",
             "dispatch",
             "progress",
             "engine",

@@ -91,7 +91,7 @@ final class SimulatedMember extends SimulatedProcess implements GroupFactory<Sim
     }
 
     @Override
-    public Group begin(long id, List<Integer> members, Quorum quorum, Group superset) {
+    public Group begin(long id, List<Integer> members, Quorum quorum, Group predecessor) {
         return new Group(id, members, quorum);
     }
 

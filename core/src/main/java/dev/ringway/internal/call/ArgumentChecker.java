@@ -124,6 +124,7 @@ public final class ArgumentChecker {
     /** Fills in the part of a call on a list that works on one buffer, or on one bucket of them. */
     public void part(GroupCall part, GroupCall whole, Buffer buffer) {
         collective(part, whole.operation(), buffer, null, buffer, null, false, whole.op(), whole.peer);
+        part.setOptions(whole.options());
     }
 
     /** Returns a call for each buffer of a list. Any other call is its own only part. */
@@ -184,6 +185,12 @@ public final class ArgumentChecker {
         call.inBlocks = null;
         call.outBlocks = null;
         fill(call, sends ? buffer : null, sends ? null : buffer, false, null, peer, tag);
+    }
+
+    /** Fills in a call on a window that has to wait for a peer. The window has checked its arguments. */
+    public void windowAccess(GroupCall call, Operation operation, int peer) {
+        call.setOperation(operation);
+        fill(call, null, null, false, null, peer, 0);
     }
 
     /** Fills in the two halves of a {@code sendReceive}. */
@@ -383,7 +390,7 @@ public final class ArgumentChecker {
     }
 
     /** Returns why a buffer cannot be used, as the end of a sentence, or null if it can. */
-    private static @Nullable String problemOf(@Nullable Buffer buffer, boolean written) {
+    public static @Nullable String problemOf(@Nullable Buffer buffer, boolean written) {
         if (buffer == null) {
             return " is null";
         }

@@ -51,13 +51,13 @@ public final class CallHistory implements CallLog {
         long count = ring.counts[index];
         long signature = ring.signatures[index];
         int tag = ring.tags[index];
-        String operator = ring.operators[index];
+        String detail = ring.details[index];
         Object counts = ring.blockCounts[index];
         // The copy counts only if the caller had not begun to overwrite the entry by the time that it was complete.
         VarHandle.loadLoadFence();
         return ring.started.getAcquire() - number >= FlightRecorder.CAPACITY - 1
                 ? null
-                : new Entry(signature, CallShape.describe(shape, count, tag, operator, counts));
+                : new Entry(signature, CallShape.describe(shape, count, tag, detail, counts));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.ringway.internal.call;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ringway.Blocks;
 import dev.ringway.DataType;
 import dev.ringway.Group;
@@ -14,16 +16,16 @@ import org.jspecify.annotations.Nullable;
  * Packs the small facts of a call into one word, for its signature and for the flight recorder, and puts them in words.
  *
  * <pre>
- * peer (32 bits) | bias (1) | device (1) | uneven (1) | purpose (4) | operator + 1 (5) | type (5) | operation (5)
+ * peer (32 bits) | bias (1) | device (1) | uneven (1) | purpose (5) | operator + 1 (5) | type (5) | operation (5)
  * </pre>
  */
 final class CallShape {
     static final int TYPE_SHIFT = 5;
     static final int OPERATOR_SHIFT = 10;
     static final int PURPOSE_SHIFT = 15;
-    static final long UNEVEN = 1 << 19;
-    static final long DEVICE = 1 << 20;
-    static final long BIAS = 1 << 21;
+    static final long UNEVEN = 1 << 20;
+    static final long DEVICE = 1 << 21;
+    static final long BIAS = 1 << 22;
     static final int PEER_SHIFT = 32;
 
     private CallShape() {}
@@ -31,17 +33,20 @@ final class CallShape {
     /**
      * Returns a text such as {@code allReduce(FLOAT32 x 1024, SUM)}.
      *
-     * @param operator the name of a user-defined operator
+     * @param detail see {@link GroupCall#detail}
      * @param counts the uneven blocks or the layout of a list, on which all ranks must agree
      */
-    static String describe(long shape, long count, int tag, @Nullable String operator, @Nullable Object counts) {
+    static String describe(long shape, long count, int tag, @Nullable String detail, @Nullable Object counts) {
         Operation operation = Operation.values()[(int) shape & 31];
-        Purpose purpose = Purpose.values()[(int) (shape >>> PURPOSE_SHIFT) & 15];
+        Purpose purpose = Purpose.values()[(int) (shape >>> PURPOSE_SHIFT) & 31];
         int kind = (int) (shape >>> OPERATOR_SHIFT) & 31;
         int peer = (int) (shape >> PEER_SHIFT);
         String name = purpose == Purpose.DIRECT ? operation.methodName() : purpose.methodName;
-        if (purpose == Purpose.SET_UP || purpose == Purpose.REGISTER || purpose == Purpose.ELASTIC) {
-            return name;
+        if (purpose == Purpose.SET_UP || purpose == Purpose.LIBRARY || purpose == Purpose.ELASTIC) {
+            return detail != null ? detail : name;
+        }
+        if (purpose.isOfWindow()) {
+            return name + "(" + (operation.isCollective() ? requireNonNullElse(detail, "") : "rank " + peer) + ")";
         }
         StringJoiner text = new StringJoiner(", ", name + "(", ")");
         if (counts instanceof ListLayout layout) {
@@ -53,8 +58,11 @@ final class CallShape {
             text.add(DataType.values()[(int) (shape >>> TYPE_SHIFT) & 31] + " x " + amount
                     + ((shape & DEVICE) != 0 ? " on a GPU" : ""));
         }
-        if (kind > 0) {
-            text.add(operator != null ? operator : ReduceOp.Kind.values()[kind - 1].name());
+        if (kind > 0 && ReduceOp.Kind.values()[kind - 1] != ReduceOp.Kind.USER_DEFINED) {
+            text.add(ReduceOp.Kind.values()[kind - 1].name());
+        }
+        if (detail != null) {
+            text.add(detail);
         }
         if (operation == Operation.BARRIER && (shape & DEVICE) != 0) {
             text.add("on a stream");

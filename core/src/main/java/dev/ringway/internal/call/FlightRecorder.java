@@ -23,7 +23,7 @@ public final class FlightRecorder {
         final long[] counts = new long[CAPACITY];
         final long[] signatures = new long[CAPACITY];
         final int[] tags = new int[CAPACITY];
-        final @Nullable String[] operators = new String[CAPACITY];
+        final @Nullable String[] details = new String[CAPACITY];
         final @Nullable Object[] blockCounts = new Object[CAPACITY];
         final AtomicLong started = new AtomicLong();
         final AtomicLong completed = new AtomicLong();
@@ -73,15 +73,15 @@ public final class FlightRecorder {
     /** Records a call that is about to start. A collective's caller does so, and for a message the driving thread. */
     public void record(GroupCall call) {
         long shape = call.shape();
-        String operator = call.operatorName();
+        String detail = call.detail();
         Object counts = call.counts();
         if (call.operation().isCollective()) {
             call.number = collectives.started.getPlain() + 1;
-            call.signature = mix(digest(shape, call.count, operator, counts), call.number) | 1;
+            call.signature = mix(digest(shape, call.count, detail, counts), call.number) | 1;
         } else {
             call.number = 0;
         }
-        append(ringOf(call), call, shape, operator, counts);
+        append(ringOf(call), call, shape, detail, counts);
         if (tracer.weight != 0) {
             tracer.start(call);
         }
@@ -91,10 +91,10 @@ public final class FlightRecorder {
         }
     }
 
-    private static long digest(long shape, long count, @Nullable String operator, @Nullable Object counts) {
+    private static long digest(long shape, long count, @Nullable String detail, @Nullable Object counts) {
         long hash = mix(mix(0, shape), count);
-        for (int i = 0; operator != null && i < operator.length(); i++) {
-            hash = mix(hash, operator.charAt(i));
+        for (int i = 0; detail != null && i < detail.length(); i++) {
+            hash = mix(hash, detail.charAt(i));
         }
         for (int i = 0; counts instanceof Blocks blocks && i < blocks.size(); i++) {
             hash = mix(hash, blocks.count(i));
@@ -103,7 +103,7 @@ public final class FlightRecorder {
     }
 
     private static void append(
-            Ring ring, GroupCall call, long shape, @Nullable String operator, @Nullable Object counts) {
+            Ring ring, GroupCall call, long shape, @Nullable String detail, @Nullable Object counts) {
         long number = ring.started.getPlain() + 1;
         int index = (int) number & (CAPACITY - 1);
         // This works like a sequence lock. A reader that sees any store below also sees that the old entry has expired.
@@ -112,7 +112,7 @@ public final class FlightRecorder {
         ring.counts[index] = call.count;
         ring.signatures[index] = call.signature;
         ring.tags[index] = call.tag;
-        ring.operators[index] = operator;
+        ring.details[index] = detail;
         ring.blockCounts[index] = counts;
         ring.started.setRelease(number);
     }

@@ -21,6 +21,8 @@ public final class GroupCall implements InternalCall {
     private DataType type = DataType.INT8;
     private @Nullable ReduceOp op;
     private Purpose purpose = Purpose.DIRECT;
+    private @Nullable String detail;
+    private @Nullable Object options;
 
     long count;
 
@@ -102,6 +104,21 @@ public final class GroupCall implements InternalCall {
         }
     }
 
+    /** Sets a {@link #detail}, which lasts until {@link #release}. */
+    public void setDetail(@Nullable String value) {
+        detail = value;
+    }
+
+    /** Sets the {@link #options}, which last until {@link #release}. */
+    public void setOptions(@Nullable Object value) {
+        options = value;
+    }
+
+    @Override
+    public @Nullable Object options() {
+        return options;
+    }
+
     /** Puts a barrier on a GPU. Any other call is on the GPU of its buffers. */
     public void setDevice(@Nullable Accelerator value) {
         device = value;
@@ -168,6 +185,8 @@ public final class GroupCall implements InternalCall {
 
     /** Drops the references to the caller's objects, so that a group never keeps a buffer from being collected. */
     public void release() {
+        detail = null;
+        options = null;
         list = null;
         layout = null;
         in = null;
@@ -193,7 +212,7 @@ public final class GroupCall implements InternalCall {
                 | operation.ordinal();
     }
 
-    /** Returns the buffers of a call on a list, which has no input or output of its own, or else null. */
+    @Override
     public Buffer @Nullable [] list() {
         return list;
     }
@@ -204,9 +223,9 @@ public final class GroupCall implements InternalCall {
         return layout != null ? layout : sharedBlocks();
     }
 
-    /** Returns the name of a user-defined operator, or null. */
-    public @Nullable String operatorName() {
-        return op != null && op.combiner() != null ? op.toString() : null;
+    /** Returns words that must be equal on all ranks, such as the name of a user-defined operator, or null. */
+    public @Nullable String detail() {
+        return op != null && op.combiner() != null ? op.toString() : detail;
     }
 
     /** Returns the uneven blocks whose counts are equal on all ranks, or null. */
@@ -306,6 +325,6 @@ public final class GroupCall implements InternalCall {
 
     @Override
     public String toString() {
-        return CallShape.describe(shape(), count, tag, operatorName(), counts());
+        return CallShape.describe(shape(), count, tag, detail(), counts());
     }
 }

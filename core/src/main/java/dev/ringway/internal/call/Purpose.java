@@ -16,13 +16,25 @@ public enum Purpose {
     RECEIVE_BYTES("receiveBytes"),
     TRY_PROBE("tryProbe"),
     SET_UP("set-up", "the set-up of a back end, as in a first call on a GPU"),
-    REGISTER("register", "a registration of device memory");
+    LIBRARY("library", "a call of the GPU's library"),
+    WINDOW("window"),
+    FENCE("Window.fence"),
+    CLOSE_WINDOW("Window.close"),
+    PUT("Window.put"),
+    GET("Window.get"),
+    SIGNAL("Window.signal"),
+    AWAIT_SIGNAL("Window.awaitSignal"),
+    FETCH_ADD("Window.fetchAdd");
 
     /** What a trace calls it. */
     final String shortName;
 
     /** What a message calls it. */
     final String methodName;
+
+    boolean isOfWindow() {
+        return compareTo(WINDOW) >= 0;
+    }
 
     Purpose(String methodName) {
         this(methodName, methodName);

@@ -32,6 +32,7 @@ public final class KnownVariables {
             "MPI_GPU_AWARE",
             "MPI_THREAD_MULTIPLE",
             "NCCL_CONFIG",
+            "NCCL_RANKS_PER_ID",
             "OFI_DEVICES",
             "OFI_PROVIDER",
             "PLUGIN_GPU_MEMORY",

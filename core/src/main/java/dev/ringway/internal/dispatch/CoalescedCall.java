@@ -198,9 +198,12 @@ final class CoalescedCall implements Work, AutoCloseable {
                 waiting.clear(i);
             }
         }
-        return group.isEmpty()
-                ? null
-                : router.startChecked(signed(group.getFirst()), _ -> library.startGroup(List.copyOf(group)));
+        if (group.isEmpty()) {
+            return null;
+        }
+        // A list that the library takes whole has one check, the same as on a rank that puts the list on a stream.
+        GroupCall checked = group.size() == buffers().length ? call : signed(group.getFirst());
+        return router.startChecked(checked, _ -> library.startGroup(List.copyOf(group)));
     }
 
     @Override

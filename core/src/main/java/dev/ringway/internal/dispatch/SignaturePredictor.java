@@ -44,7 +44,7 @@ final class SignaturePredictor {
     private static boolean isPredictable(GroupCall call) {
         return call.count() > 0
                 && !call.isUneven()
-                && call.operatorName() == null
+                && call.detail() == null
                 && switch (call.operation()) {
                     case ALL_REDUCE, ALL_GATHER, REDUCE_SCATTER, ALL_TO_ALL -> true;
                     default -> false;

@@ -141,8 +141,9 @@ final class StagedCollective implements Work {
     }
 
     private void deliver() {
-        boolean leftAlone =
-                call.operation() == Operation.EXCLUSIVE_SCAN && router.rank == 0 && call.operatorName() != null;
+        boolean leftAlone = call.operation() == Operation.EXCLUSIVE_SCAN
+                && router.rank == 0
+                && requireNonNull(call.op()).combiner() != null;
         if (!isBroadcastRoot() && !leftAlone) {
             copy(requireNonNull(current).out(), call.out(), call.outBlocks(), index, false);
         }

@@ -14,6 +14,7 @@ import dev.ringway.internal.progress.Driver;
 import dev.ringway.internal.progress.ProgressThread;
 import dev.ringway.internal.spi.DeviceProvider;
 import dev.ringway.internal.spi.InternalContext;
+import dev.ringway.internal.spi.StreamBackend;
 import dev.ringway.internal.support.Log;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Backend;
@@ -23,6 +24,7 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,10 +40,14 @@ final class BackendLoader implements InternalContext {
      */
     record ParentLibrary(
             BackendProvider provider,
-            Backend backend,
+            @Nullable Backend backend,
             @Nullable Accelerator device,
             int color) {}
 
+    /** The library of an earlier group, which is kept until this group has opened its own. */
+    private record Retained(StreamBackend backend, long group, List<Integer> members) {}
+
+    private final AtomicReference<@Nullable Retained> retained = new AtomicReference<>();
     private final GroupMembership membership;
     private final Settings settings;
     private final Router router;
@@ -96,6 +102,26 @@ final class BackendLoader implements InternalContext {
                     e));
         } finally {
             parent = null;
+            releasePredecessor();
+        }
+    }
+
+    /** Notes the group that this one comes from by {@code shrink} or {@code grow}. */
+    void succeed(BackendLoader earlier) {
+        Retained library = earlier.router.library() instanceof StreamBackend backend
+                ? new Retained(backend, earlier.membership.id(), earlier.membership.members())
+                : earlier.retained.get();
+        if (library != null) {
+            library.backend.retain();
+            retained.set(library);
+        }
+    }
+
+    /** Any thread may call this. */
+    void releasePredecessor() {
+        Retained library = retained.getAndSet(null);
+        if (library != null) {
+            library.backend.release();
         }
     }
 
@@ -134,6 +160,11 @@ final class BackendLoader implements InternalContext {
             device = used;
             if (opensFor(call)) {
                 open(requireNonNull(Backends.find(DeviceProvider.nameFor(used))), null);
+            }
+            if (call.purpose() == Purpose.DIRECT
+                    && (onStream || call.operation().isCollective())
+                    && router.library() instanceof StreamBackend library) {
+                call.setDetail(library.admit(call));
             }
         }
     }
@@ -192,6 +223,19 @@ final class BackendLoader implements InternalContext {
     @Override
     public int color() {
         return parent == null ? 0 : parent.color();
+    }
+
+    @Override
+    public @Nullable Predecessor predecessor() {
+        Retained library = retained.get();
+        return library == null
+                ? null
+                : new Predecessor(
+                        library.backend,
+                        library.group,
+                        membership.members().stream()
+                                .map(library.members::indexOf)
+                                .toList());
     }
 
     @Override

@@ -63,7 +63,7 @@ final class CallSubmitter {
     }
 
     /**
-     * Admits the caller of a collective or of a stream, and returns the task to fill in for a blocking call. It must
+     * Admits the caller of a collective, and returns the task to fill in for a blocking call. It must
      * {@link #leave}.
      */
     Task enter() {
@@ -87,12 +87,29 @@ final class CallSubmitter {
     }
 
     private Task enterToBlock(boolean collective) {
+        refuseOperator();
+        share(collective);
+        return new Task();
+    }
+
+    /**
+     * Admits the caller of stream-ordered calls, who must {@link #leaveAfterEnqueue}. The driver's lock stays free,
+     * because the library may hold the caller until a peer comes, and that peer may first need this rank's progress.
+     */
+    void enterToEnqueue() {
+        refuseOperator();
+        share(true);
+    }
+
+    void leaveAfterEnqueue() {
+        stopSharing(true);
+    }
+
+    private void refuseOperator() {
         if (driver.holdsLock()) {
             throw new IllegalStateException(
                     "an operator may not make a blocking call on the group that is applying it, on rank " + rank);
         }
-        share(collective);
-        return new Task();
     }
 
     private void share(boolean collective) {
@@ -203,6 +220,15 @@ final class CallSubmitter {
 
     /** Runs a task that has been admitted to its end. */
     void drive(Task task) {
+        drive(task, task.starter != null);
+    }
+
+    /**
+     * Does the same.
+     *
+     * @param confined whether only this thread may drive it, even if its buffers allow others
+     */
+    void drive(Task task, boolean confined) {
         driver.requireHealthy();
         driver.record(task);
         if (isAlone(task) || driver.holdsLock()) {
@@ -210,7 +236,7 @@ final class CallSubmitter {
         } else {
             progress.run(
                     task,
-                    task.starter != null
+                    confined
                             || ArgumentChecker.isConfined(task.call)
                             || (task.send != null && ArgumentChecker.isConfined(task.send)));
         }
@@ -284,6 +310,7 @@ final class CallSubmitter {
             }
         }
         progress.close();
+        backends.releasePredecessor();
         driver.close();
     }
 }

@@ -14,6 +14,7 @@ import dev.ringway.internal.health.control.GroupEndpoint;
 import dev.ringway.internal.health.monitor.Round;
 import dev.ringway.internal.membership.Growth;
 import dev.ringway.internal.membership.LocalGroup;
+import dev.ringway.internal.membership.MeetingPlace;
 import dev.ringway.internal.membership.Recovery;
 import dev.ringway.internal.progress.Driver;
 import dev.ringway.internal.progress.Task;
@@ -122,10 +123,10 @@ public final class GroupLifecycle implements LocalGroup {
                 submitter.backends.asParent(ranks.getFirst()));
     }
 
-    Group duplicate() {
+    Group duplicate(BackendLoader.@Nullable ParentLibrary library) {
         requireOwnRanks("duplicate");
         long call = submitter.runOnBehalf(Purpose.DUPLICATE, submitter.arguments::barrier);
-        return job.create(childId(call, 0), members(), this, submitter.backends.asParent(0));
+        return job.create(childId(call, 0), members(), this, library);
     }
 
     Group shrink() {
@@ -179,7 +180,7 @@ public final class GroupLifecycle implements LocalGroup {
         return new GroupWaiter(job.settings.timeout(), this, method);
     }
 
-    private void requireOwnRanks(String method) {
+    void requireOwnRanks(String method) {
         if (submitter.isForeign()) {
             throw new UnsupportedOperationException(
                     method + " needs Ringway on every rank, and this group has ranks of another framework");
@@ -233,6 +234,7 @@ public final class GroupLifecycle implements LocalGroup {
             try {
                 submitter.close();
             } finally {
+                group.freeWindows();
                 job.leave(endpoint());
             }
         }

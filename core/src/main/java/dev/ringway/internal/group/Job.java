@@ -20,6 +20,7 @@ import dev.ringway.internal.health.control.MemberTable;
 import dev.ringway.internal.membership.Applicant;
 import dev.ringway.internal.membership.GroupFactory;
 import dev.ringway.internal.membership.Growth;
+import dev.ringway.internal.membership.MeetingPlace;
 import dev.ringway.internal.memory.Allocator;
 import dev.ringway.internal.memory.SharedFolder;
 import dev.ringway.internal.profile.Profiler;
@@ -154,6 +155,12 @@ public final class Job implements GroupFactory<GroupLifecycle> {
         return new AlgorithmSelector(membership.hosts().costs(members, settings), rules);
     }
 
+    @Nullable
+    SharedFolder sharedFolder() {
+        Network open = network;
+        return open == null ? null : open.sharedFolder();
+    }
+
     Allocator allocator() {
         return allocator;
     }
@@ -209,7 +216,7 @@ public final class Job implements GroupFactory<GroupLifecycle> {
             @Nullable GroupLifecycle parent,
             BackendLoader.@Nullable ParentLibrary library) {
         GroupWaiter waiter = new GroupWaiter(settings.timeout(), parent, "split");
-        GroupLifecycle group = begin(id, members, Quorum.OWN_RANKS, parent);
+        GroupLifecycle group = beginGroup(id, members, Quorum.OWN_RANKS, parent);
         try {
             if (!waiter.awaitStart(group)) {
                 throw waiter.failureOf(requireNonNull(group.endpoint()));
@@ -270,7 +277,18 @@ public final class Job implements GroupFactory<GroupLifecycle> {
     }
 
     @Override
-    public GroupLifecycle begin(long id, List<Integer> members, Quorum quorum, @Nullable GroupLifecycle superset) {
+    public GroupLifecycle begin(long id, List<Integer> members, Quorum quorum, @Nullable GroupLifecycle predecessor) {
+        boolean grows =
+                predecessor == null || members.size() > predecessor.members().size();
+        GroupLifecycle group = beginGroup(id, members, quorum, grows ? null : predecessor);
+        if (predecessor != null) {
+            group.submitter.backends.succeed(predecessor.submitter.backends);
+        }
+        return group;
+    }
+
+    private GroupLifecycle beginGroup(
+            long id, List<Integer> members, Quorum quorum, @Nullable GroupLifecycle superset) {
         HostLayout hosts = superset != null ? superset.membership.hosts() : new HostLayout(table, members);
         int rank = members.indexOf(table.self());
         List<Integer> local = hosts.topology(members).hostOf(rank);

@@ -11,14 +11,17 @@ import dev.ringway.Message;
 import dev.ringway.ReduceOp;
 import dev.ringway.Status;
 import dev.ringway.StreamCollectives;
+import dev.ringway.Window;
 import dev.ringway.internal.call.ArgumentChecker;
 import dev.ringway.internal.call.Purpose;
 import dev.ringway.internal.config.Settings;
 import dev.ringway.internal.dispatch.Router;
 import dev.ringway.internal.progress.Task;
 import dev.ringway.internal.spi.InternalGroup;
+import dev.ringway.internal.window.WindowTable;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Backend;
+import dev.ringway.spi.BackendProvider;
 import dev.ringway.spi.DeviceStream;
 import dev.ringway.spi.Operation;
 import java.util.List;
@@ -50,6 +53,8 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
 
     /** Programs call {@link #on} before each call, so the view is reused while the stream stays the same. */
     private @Nullable StreamView streamView;
+
+    private volatile @Nullable WindowTable windows;
 
     LiveGroup(Job job, GroupLifecycle lifecycle, Router router) {
         super(lifecycle.submitter);
@@ -256,11 +261,33 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
     @Override
     public StreamCollectives on(DeviceStream stream) {
         StreamView view = streamView;
-        if (view == null || !view.stream.equals(stream)) {
-            view = new StreamView(submitter, streams, requireNonNull(stream, "stream"), size() == 1, null);
+        if (view == null || !view.stream().equals(stream)) {
+            view = new StreamView(this, requireNonNull(stream, "stream"));
             streamView = view;
         }
         return view;
+    }
+
+    @Override
+    public Window window(DataType type, long count) {
+        return windows().create(type, count, null);
+    }
+
+    synchronized WindowTable windows() {
+        lifecycle.requireOwnRanks("window");
+        WindowTable table = windows;
+        if (table == null) {
+            table = new WindowTable(new GroupWindows(job, this));
+            windows = table;
+        }
+        return table;
+    }
+
+    void freeWindows() {
+        WindowTable table = windows;
+        if (table != null) {
+            table.close();
+        }
     }
 
     @Override
@@ -296,16 +323,18 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
     }
 
     @Override
-    public <T> T withLibrary(Accelerator device, Function<@Nullable Backend, T> action) {
+    public <T> T withLibrary(Accelerator device, String what, Function<@Nullable Backend, T> action) {
         Task task = submitter.enter();
         try {
-            task.call.setPurpose(Purpose.REGISTER);
+            task.call.setPurpose(Purpose.LIBRARY);
+            task.call.setDetail(what);
             arguments.barrier(task.call);
             task.call.setDevice(device);
             submitter.admit(task);
+            task.call.setDevice(null);
             // The ranks of another framework would not join in a barrier.
             if (submitter.isForeign()) {
-                submitter.awaitAsyncCollectives();
+                lifecycle.awaitBackgroundCalls();
             } else {
                 submitter.drive(task);
             }
@@ -324,7 +353,12 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
 
     @Override
     public Group duplicate() {
-        return lifecycle.duplicate();
+        return lifecycle.duplicate(submitter.backends.asParent(0));
+    }
+
+    @Override
+    public Group duplicateWith(BackendProvider provider, Accelerator device) {
+        return lifecycle.duplicate(new BackendLoader.ParentLibrary(provider, null, device, 0));
     }
 
     @Override

@@ -2,16 +2,21 @@ package dev.ringway.internal.group;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
 import dev.ringway.internal.call.GroupCall;
 import dev.ringway.internal.dispatch.Router;
+import dev.ringway.internal.dispatch.StreamCallMonitor;
 import dev.ringway.internal.dispatch.StreamLaunch;
+import dev.ringway.internal.dispatch.StreamQueue;
 import dev.ringway.internal.health.Failure;
 import dev.ringway.internal.progress.AsyncRequest;
 import dev.ringway.internal.progress.Driver;
+import dev.ringway.internal.progress.ProgressThread;
 import dev.ringway.internal.progress.Task;
 import dev.ringway.internal.spi.StreamBackend;
 import dev.ringway.internal.spi.StreamClient;
+import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.Deadline;
 import dev.ringway.internal.support.TextFormat;
 import dev.ringway.spi.Call;
@@ -20,8 +25,6 @@ import dev.ringway.spi.Work;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -30,12 +33,16 @@ import org.jspecify.annotations.Nullable;
  * caller, except that any thread may use it as a {@link StreamClient}.
  */
 final class StreamSubmitter implements StreamClient {
-    private record Enqueued(long stream, AsyncRequest request) {}
+    /** A caller who is this many calls ahead helps to end them, for a moment in each call. */
+    private static final int MAX_PENDING = 1024;
 
+    private static final long HELP_NANOS = 1_000_000;
+
+    final StreamQueue queue;
     private final CallSubmitter submitter;
     private final Driver driver;
+    private final ProgressThread progress;
     private final Router router;
-    private final Queue<Enqueued> enqueued = new ConcurrentLinkedQueue<>();
 
     // A group of one reuses these for each call, and so allocates nothing.
     private final Function<GroupCall, Work> startAlone = this::startAlone;
@@ -45,7 +52,9 @@ final class StreamSubmitter implements StreamClient {
     StreamSubmitter(CallSubmitter submitter, Router router) {
         this.submitter = submitter;
         this.driver = submitter.driver;
+        this.progress = submitter.progress;
         this.router = router;
+        this.queue = router.streams();
     }
 
     /** Enqueues a collective of a group of one, which has nobody to compare the call with or to wait for. */
@@ -56,7 +65,7 @@ final class StreamSubmitter implements StreamClient {
             task.starter = startAlone;
             registerWith(stream);
         } else {
-            refuseIfCapturing(task.call, stream);
+            requireMayRunOnHost(task.call, stream);
             awaitIdle(stream);
         }
         submitter.drive(task);
@@ -66,7 +75,25 @@ final class StreamSubmitter implements StreamClient {
         if (!aloneCalls.contains(call)) {
             aloneCalls = List.of(call);
         }
-        return ((StreamBackend) requireNonNull(router.library())).enqueue(aloneCalls, requireNonNull(aloneStream));
+        return library().enqueue(aloneCalls, requireNonNull(aloneStream));
+    }
+
+    private StreamBackend library() {
+        return (StreamBackend) requireNonNull(router.library());
+    }
+
+    /** Enqueues the one collective of a monitor. If the library can do that at once, nothing is allocated. */
+    void enqueue(StreamCallMonitor monitor, DeviceStream stream) {
+        admit(monitor.task.call, stream);
+        if (router.canEnqueue(monitor.task.call)) {
+            prepareToLaunch(stream);
+            submit(monitor, stream);
+            launch(monitor.launch, stream);
+        } else {
+            requireMayRunOnHost(monitor.task.call, stream);
+            awaitIdle(stream);
+            runOnHost(List.of(monitor.task));
+        }
     }
 
     /** Enqueues calls as one batch. Those that the library cannot enqueue run on the host, once the stream is idle. */
@@ -75,18 +102,29 @@ final class StreamSubmitter implements StreamClient {
         List<Task> onHost = new ArrayList<>();
         tasks.forEach(task -> admit(task.call, stream));
         tasks.forEach(task -> (router.canEnqueue(task.call) ? onStream : onHost).add(task));
-        onHost.forEach(task -> refuseIfCapturing(task.call, stream));
+        onHost.forEach(task -> requireMayRunOnHost(task.call, stream));
         driver.requireHealthy();
         if (!onHost.isEmpty()) {
             awaitIdle(stream);
         }
         if (!onStream.isEmpty()) {
-            launch(onStream, stream);
+            prepareToLaunch(stream);
+            StreamLaunch launch = new StreamLaunch(partsOf(onStream));
+            onStream.forEach(task -> submit(queue.monitorOf(task, launch), stream));
+            launch(launch, stream);
         }
-        if (!onHost.isEmpty()) {
-            onHost.forEach(driver::record);
-            onHost.stream().map(submitter.progress::submit).toList().forEach(AsyncRequest::await);
-        }
+        runOnHost(onHost);
+    }
+
+    List<Call> partsOf(List<Task> tasks) {
+        return tasks.stream()
+                .<Call>flatMap(task -> submitter.arguments.partsOf(task.call).stream())
+                .toList();
+    }
+
+    private void runOnHost(List<Task> tasks) {
+        tasks.forEach(driver::record);
+        tasks.stream().map(progress::submit).toList().forEach(AsyncRequest::await);
     }
 
     private void admit(GroupCall call, DeviceStream stream) {
@@ -98,44 +136,52 @@ final class StreamSubmitter implements StreamClient {
         submitter.backends.admit(call, true);
     }
 
-    private void refuseIfCapturing(GroupCall call, DeviceStream stream) {
-        if (stream.isCapturing()) {
+    private void requireMayRunOnHost(GroupCall call, DeviceStream stream) {
+        if (call.options() != null || stream.isCapturing()) {
             throw submitter.arguments.refusal(
-                    call, call + " runs on the host with this back end, so it cannot be captured in a graph");
+                    call,
+                    call + " runs on the host with this back end, so it cannot "
+                            + (call.options() != null ? "have NCCL's options" : "be captured in a graph"));
         }
     }
 
-    private void launch(List<Task> tasks, DeviceStream stream) {
+    private void prepareToLaunch(DeviceStream stream) {
+        driver.requireHealthy();
         // The library must see the collectives in the same order on every rank.
         submitter.awaitAsyncCollectives();
-        StreamLaunch launch = new StreamLaunch(
-                tasks.stream()
-                        .<Call>flatMap(task -> submitter.arguments.partsOf(task.call).stream())
-                        .toList(),
-                stream);
-        for (Task task : tasks) {
-            task.starter = call -> router.streams().monitor(call, launch);
-            driver.record(task);
+        if (queue.size() > MAX_PENDING) {
+            await(StreamQueue.ANY_STREAM, queue.latest() - MAX_PENDING, HELP_NANOS);
         }
         registerWith(stream);
-        forgetCompleted();
-        long handle = stream.handle();
-        submitter
-                .progress
-                .submitAndDrive(tasks, () -> router.streams().launch(launch), launch::isEnqueued)
-                .forEach(request -> enqueued.add(new Enqueued(handle, request)));
     }
 
-    private void forgetCompleted() {
-        for (Enqueued oldest = enqueued.peek(); oldest != null && oldest.request.isDone(); oldest = enqueued.peek()) {
-            enqueued.remove(oldest);
+    /** Has a call monitored. That comes before its launch, so that a launch which waits for other ranks is covered. */
+    void submit(StreamCallMonitor monitor, DeviceStream stream) {
+        long handle = stream.handle();
+        driver.record(monitor.task);
+        queue.add(monitor, handle);
+        progress.submitWithoutHaste(monitor.task);
+    }
+
+    private void launch(StreamLaunch launch, DeviceStream stream) {
+        try {
+            if (library().enqueuesAtOnce()) {
+                launch.start(library(), stream);
+            } else {
+                progress.driveAlone(() -> queue.launch(launch, stream), launch::isEnqueued);
+            }
+        } catch (CollectiveException e) {
+            throw progress.fail(e);
+        } catch (RuntimeException | Error e) {
+            // The calls have been recorded, so the other ranks would wait for them.
+            driver.abort("failed to put a call on its stream: " + e, e);
+            throw progress.fail(driver.exception());
         }
     }
 
-    private void awaitIdle(DeviceStream stream) {
+    void awaitIdle(DeviceStream stream) {
         Duration timeout = submitter.backends.timeout();
-        if (!submitter.progress.driveUntil(
-                () -> driver.hasFailed() || stream.isIdle(), Deadline.after(timeout), true)) {
+        if (!progress.driveUntil(() -> driver.hasFailed() || stream.isIdle(), Deadline.after(timeout), true)) {
             driver.report(new Failure(
                     Reason.TIMEOUT,
                     List.of(submitter.rank),
@@ -147,19 +193,24 @@ final class StreamSubmitter implements StreamClient {
 
     @Override
     public void awaitCalls(DeviceStream stream) {
-        if (!enqueued.isEmpty()) {
-            long handle = stream.handle();
-            enqueued.stream().filter(call -> call.stream == handle).forEach(call -> call.request.await());
-            forgetCompleted();
-        }
+        await(stream.handle(), queue.latest(), Long.MAX_VALUE);
         requireHealthy();
     }
 
     /** Waits until the calls on every stream have ended. */
     void awaitAllCalls() {
-        if (!enqueued.isEmpty()) {
-            enqueued.forEach(call -> call.request.await());
-            forgetCompleted();
+        if (queue.latest() > 0) {
+            await(StreamQueue.ANY_STREAM, queue.latest(), Long.MAX_VALUE);
+            requireHealthy();
+        }
+    }
+
+    /** Drives the group until some calls have ended, which each does within the group's time-out. */
+    private void await(long stream, long sequence, long limitNanos) {
+        long start = Clock.nanoTime();
+        for (long waited = 0; waited < limitNanos && !queue.haveEnded(stream, sequence); ) {
+            progress.driveOnce(waited);
+            waited = Clock.nanoTime() - start;
         }
     }
 
@@ -167,6 +218,14 @@ final class StreamSubmitter implements StreamClient {
     public void requireHealthy() {
         if (driver.hasFailed()) {
             throw driver.exception();
+        }
+    }
+
+    @Override
+    public void requireUsable() {
+        requireHealthy();
+        if (router.library() instanceof StreamBackend library) {
+            library.requireUsable();
         }
     }
 

@@ -2,11 +2,17 @@ package dev.ringway.internal.group;
 
 import dev.ringway.Blocks;
 import dev.ringway.Buffer;
+import dev.ringway.DataType;
 import dev.ringway.Group;
 import dev.ringway.ReduceOp;
 import dev.ringway.StreamCollectives;
+import dev.ringway.Window;
 import dev.ringway.internal.call.ArgumentChecker;
+import dev.ringway.internal.dispatch.StreamCallMonitor;
 import dev.ringway.internal.progress.Task;
+import dev.ringway.internal.spi.InternalGroup;
+import dev.ringway.internal.spi.InternalStream;
+import dev.ringway.spi.Call;
 import dev.ringway.spi.DeviceStream;
 import dev.ringway.spi.Operation;
 import java.util.ArrayList;
@@ -15,25 +21,30 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The stream-ordered form of a group's calls. It either enqueues each call at once or collects them for a batch. */
-public final class StreamView extends CollectiveMethods implements StreamCollectives {
-    final DeviceStream stream;
+public final class StreamView extends CollectiveMethods implements StreamCollectives, InternalStream {
+    private static final class Batch {
+        final List<Task> tasks = new ArrayList<>();
+        boolean ended;
+    }
+
+    private final LiveGroup group;
+    private final DeviceStream stream;
     private final StreamSubmitter streams;
     private final ArgumentChecker arguments;
-    private final boolean singleRank;
-    private final @Nullable List<Task> batch;
-    private boolean batchEnded;
+    private final @Nullable Object options;
+    private final @Nullable Batch batch;
 
-    StreamView(
-            CallSubmitter submitter,
-            StreamSubmitter streams,
-            DeviceStream stream,
-            boolean singleRank,
-            @Nullable List<Task> batch) {
-        super(submitter);
-        this.streams = streams;
-        this.arguments = submitter.arguments;
+    StreamView(LiveGroup group, DeviceStream stream) {
+        this(group, stream, null, null);
+    }
+
+    private StreamView(LiveGroup group, DeviceStream stream, @Nullable Object options, @Nullable Batch batch) {
+        super(group.lifecycle.submitter);
+        this.group = group;
         this.stream = stream;
-        this.singleRank = singleRank;
+        this.streams = group.streams;
+        this.arguments = submitter.arguments;
+        this.options = options;
         this.batch = batch;
     }
 
@@ -47,18 +58,29 @@ public final class StreamView extends CollectiveMethods implements StreamCollect
             boolean uneven,
             @Nullable ReduceOp op,
             int root) {
-        if (singleRank && batch == null) {
+        if (batch != null) {
+            Task task = new Task();
+            arguments.collective(task.call, operation, in, inBlocks, out, outBlocks, uneven, op, root);
+            submit(task);
+        } else if (group.size() == 1) {
             Task task = submitter.enter();
             try {
                 arguments.collective(task.call, operation, in, inBlocks, out, outBlocks, uneven, op, root);
+                task.call.setOptions(options);
                 streams.enqueueAlone(task, stream);
             } finally {
                 submitter.leave(task);
             }
         } else {
-            Task task = new Task();
-            arguments.collective(task.call, operation, in, inBlocks, out, outBlocks, uneven, op, root);
-            submit(List.of(task));
+            submitter.enterToEnqueue();
+            try {
+                StreamCallMonitor monitor = streams.queue.monitorOfOne();
+                arguments.collective(monitor.task.call, operation, in, inBlocks, out, outBlocks, uneven, op, root);
+                monitor.task.call.setOptions(options);
+                streams.enqueue(monitor, stream);
+            } finally {
+                submitter.leaveAfterEnqueue();
+            }
         }
     }
 
@@ -66,7 +88,7 @@ public final class StreamView extends CollectiveMethods implements StreamCollect
     void list(Operation operation, List<? extends Buffer> buffers, @Nullable ReduceOp op, int root) {
         Task task = new Task();
         arguments.list(task.call, operation, buffers, op, root);
-        submit(List.of(task));
+        submit(task);
     }
 
     @Override
@@ -74,7 +96,7 @@ public final class StreamView extends CollectiveMethods implements StreamCollect
         Task task = new Task();
         arguments.allReduce(task.call, in, out, op);
         arguments.addBias(task.call, bias);
-        submit(List.of(task));
+        submit(task);
     }
 
     @Override
@@ -90,7 +112,7 @@ public final class StreamView extends CollectiveMethods implements StreamCollect
     private void message(Operation operation, Buffer data, int peer, int tag) {
         Task task = new Task();
         arguments.message(task.call, operation, data, peer, tag);
-        submit(List.of(task));
+        submit(task);
     }
 
     @Override
@@ -98,30 +120,40 @@ public final class StreamView extends CollectiveMethods implements StreamCollect
         Task send = new Task();
         Task receive = new Task();
         arguments.sendReceive(send.call, in, destination, sendTag, receive.call, out, source, receiveTag);
-        submit(List.of(send, receive));
+        submit(send, receive);
     }
 
     @Override
     public void batch(Consumer<StreamCollectives> calls) {
-        List<Task> tasks = new ArrayList<>();
-        StreamView collector = new StreamView(submitter, streams, stream, singleRank, tasks);
-        try {
-            calls.accept(collector);
-        } finally {
-            collector.batchEnded = true;
-        }
-        submit(tasks);
+        submitAll(tasksOf(calls));
     }
 
-    private void submit(List<Task> tasks) {
-        if (batchEnded) {
+    private List<Task> tasksOf(Consumer<StreamCollectives> calls) {
+        Batch collected = new Batch();
+        try {
+            calls.accept(new StreamView(group, stream, options, collected));
+            return collected.tasks;
+        } finally {
+            collected.ended = true;
+        }
+    }
+
+    private void submit(Task... tasks) {
+        for (Task task : tasks) {
+            task.call.setOptions(options);
+        }
+        submitAll(List.of(tasks));
+    }
+
+    private void submitAll(List<Task> tasks) {
+        if (batch != null && batch.ended) {
             throw new IllegalStateException("this batch has ended; make its calls inside batch(...)");
         }
         if (batch != null) {
-            batch.addAll(tasks);
+            batch.tasks.addAll(tasks);
             return;
         }
-        Task task = submitter.enter();
+        submitter.enterToEnqueue();
         try {
             streams.enqueue(
                     tasks.stream()
@@ -129,17 +161,53 @@ public final class StreamView extends CollectiveMethods implements StreamCollect
                             .toList(),
                     stream);
         } finally {
-            submitter.leave(task);
+            submitter.leaveAfterEnqueue();
         }
     }
 
     @Override
+    public Window window(DataType type, long count) {
+        requireNoBatch("make the window before it");
+        return group.windows().create(type, count, stream);
+    }
+
+    @Override
     public void synchronize() {
-        if (batch != null) {
-            throw new IllegalStateException(
-                    "nothing of a batch is queued until batch(...) returns; synchronize after it");
-        }
+        requireNoBatch("synchronize after it");
         streams.registerWith(stream);
         stream.synchronize();
+    }
+
+    private void requireNoBatch(String advice) {
+        if (batch != null) {
+            throw new IllegalStateException("nothing of a batch is queued until batch(...) returns; " + advice);
+        }
+    }
+
+    @Override
+    public InternalGroup group() {
+        return group;
+    }
+
+    @Override
+    public DeviceStream stream() {
+        return stream;
+    }
+
+    @Override
+    public @Nullable Object options() {
+        return options;
+    }
+
+    @Override
+    public StreamCollectives withOptions(Object others) {
+        return new StreamView(group, stream, others, batch);
+    }
+
+    @Override
+    public List<Call> collect(Consumer<StreamCollectives> calls) {
+        List<Task> tasks = tasksOf(calls);
+        tasks.forEach(task -> arguments.requireStreamable(task.call, stream));
+        return streams.partsOf(tasks);
     }
 }

@@ -10,7 +10,7 @@ public interface GroupFactory<G extends LocalGroup> {
      * Starts to take part in a group, without waiting for its other members.
      *
      * @param members each rank's number in the job's {@link MemberTable}
-     * @param superset a group that has all of these members, or null if some are new
+     * @param predecessor the group that it comes from, or null in a late rank
      */
-    G begin(long id, List<Integer> members, Quorum quorum, @Nullable G superset);
+    G begin(long id, List<Integer> members, Quorum quorum, @Nullable G predecessor);
 }

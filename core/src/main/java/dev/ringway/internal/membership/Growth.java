@@ -79,8 +79,8 @@ public final class Growth<G extends LocalGroup> {
 
     private @Nullable G attempt(G group, List<Member> own, List<Member> undecided, boolean last) {
         List<Integer> members = withApplicants(group, own);
-        boolean larger = members.size() > group.members().size();
-        G grown = factory.begin(group.childId(group.calls(), 0), members, Quorum.OWN_RANKS, larger ? null : group);
+
+        G grown = factory.begin(group.childId(group.calls(), 0), members, Quorum.OWN_RANKS, group);
         boolean agreed = false;
         try {
             for (Member applicant : own) {

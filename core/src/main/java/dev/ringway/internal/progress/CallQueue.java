@@ -6,7 +6,6 @@ import dev.ringway.spi.Work;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CallQueue {
     private final Driver driver;
-    private final Queue<Task> submitted = new ConcurrentLinkedQueue<>();
+    private final SubmissionQueue submitted = new SubmissionQueue();
     private final Queue<Runnable> commands = new ConcurrentLinkedQueue<>();
     private final Queue<Task> watched = new ConcurrentLinkedQueue<>();
     private final ArrayDeque<Task> waitingCollectives = new ArrayDeque<>();
@@ -191,10 +190,10 @@ public final class CallQueue {
         current = null;
         active.addAll(parked);
         parked.clear();
-        for (Queue<Task> tasks : List.of(active, waitingCollectives, submitted)) {
-            for (Task task = tasks.poll(); task != null; task = tasks.poll()) {
-                finish(task, false);
-            }
+        active.addAll(waitingCollectives);
+        waitingCollectives.clear();
+        for (Task task; (task = active.isEmpty() ? submitted.poll() : active.remove()) != null; ) {
+            finish(task, false);
         }
         watched.clear();
         return true;
@@ -202,7 +201,12 @@ public final class CallQueue {
 
     private void finish(Task task, boolean succeeded) {
         driver.finish(task);
-        task.outcome.complete(succeeded);
+        if (task.detached) {
+            task.detached = false;
+            task.ended = true;
+        } else {
+            task.outcome.complete(succeeded);
+        }
         endedTasks.incrementAndGet();
         driver.queuedTasks.decrementAndGet();
     }

@@ -9,7 +9,6 @@ import dev.ringway.internal.support.Deadline;
 import dev.ringway.internal.support.Threads;
 import dev.ringway.internal.support.Uninterruptibles;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -24,6 +23,14 @@ public final class ProgressThread {
     /** How often the background thread checks whether a waiting thread has left the queue to it. */
     private static final long STANDBY_NANOS = 1_000_000;
 
+    /**
+     * Waking a thread takes as long as putting a call on a GPU's stream. So after such a call, the background thread
+     * polls at this interval for about a second before it sleeps.
+     */
+    private static final long POLL_NANOS = 200_000;
+
+    private static final int POLLS_BEFORE_SLEEP = 4000;
+
     final Driver driver;
     final CallQueue queue;
     private final AtomicInteger waiters = new AtomicInteger();
@@ -32,6 +39,8 @@ public final class ProgressThread {
     private final AtomicInteger claimants = new AtomicInteger();
 
     private volatile @Nullable Thread thread;
+    private volatile boolean pollsBeforeSleep;
+    private volatile boolean asleep = true;
     private volatile boolean closed;
 
     public ProgressThread(Driver driver) {
@@ -48,22 +57,30 @@ public final class ProgressThread {
         return request;
     }
 
+    /** Queues a task that has been recorded and detached, and that may wait a moment for the background thread. */
+    public void submitWithoutHaste(Task task) {
+        var _ = queue.add(task);
+        if (!pollsBeforeSleep) {
+            pollsBeforeSleep = true;
+        }
+        if (asleep) {
+            wake();
+        }
+    }
+
     /**
-     * Queues tasks that have been recorded, and drives on this thread alone until a condition holds. The background
-     * thread then takes over.
+     * Drives on this thread alone until a condition holds, and throws if the queued tasks fail first.
      *
-     * @param first runs as the driving thread, before the tasks start
+     * @param first runs as the driving thread
      */
-    public List<AsyncRequest> submitAndDrive(List<Task> tasks, Runnable first, BooleanSupplier condition) {
+    public void driveAlone(Runnable first, BooleanSupplier condition) {
         boolean locked = lockForCall();
         try {
             first.run();
-            List<AsyncRequest> requests = tasks.stream().map(this::enqueue).toList();
             driveUntil(() -> condition.getAsBoolean() || !driver.hasQueuedTasks(), null, true);
             if (!condition.getAsBoolean()) {
                 throw driver.exception();
             }
-            return requests;
         } finally {
             unlockIf(locked);
             wake();
@@ -156,6 +173,16 @@ public final class ProgressThread {
         }
     }
 
+    /** Steps the queue for a thread that has waited some time, or pauses. An interrupt aborts the group. */
+    public void driveOnce(long waitedNanos) {
+        if (Thread.currentThread().isInterrupted()) {
+            driver.abortForInterrupt();
+        }
+        if (!step()) {
+            Backoff.pause(waitedNanos);
+        }
+    }
+
     private AsyncRequest enqueue(Task task) {
         var _ = queue.add(task);
         return new AsyncRequest(task, this);
@@ -178,9 +205,10 @@ public final class ProgressThread {
     private void runInBackground() {
         // This thread shares a CPU with the program's own, so it hardly spins.
         Backoff backoff = new Backoff(true);
+        asleep = false;
         while (!closed) {
             if (!driver.hasQueuedTasks()) {
-                LockSupport.park(this);
+                awaitTask();
                 backoff.reset();
             } else if (waiters.get() > 0) {
                 LockSupport.parkNanos(this, STANDBY_NANOS);
@@ -188,6 +216,24 @@ public final class ProgressThread {
                 stepOrIdle(backoff);
             }
         }
+    }
+
+    private void awaitTask() {
+        for (int left = pollsBeforeSleep ? POLLS_BEFORE_SLEEP : 0; left > 0 && isIdle(); left--) {
+            LockSupport.parkNanos(this, POLL_NANOS);
+        }
+        if (isIdle()) {
+            // A submitter first adds its task and then reads the flag, so one of the two sees the other.
+            asleep = true;
+            if (isIdle()) {
+                LockSupport.park(this);
+            }
+        }
+        asleep = false;
+    }
+
+    private boolean isIdle() {
+        return !closed && !driver.hasQueuedTasks();
     }
 
     private void stepOrIdle(Backoff backoff) {

@@ -18,7 +18,7 @@ public final class Task {
     /** The send of a {@code sendReceive}, whose receive is {@link #call}. */
     public @Nullable GroupCall send;
 
-    /** Starts a stream-ordered call, in place of the group's back end. */
+    /** Starts a stream-ordered call or one on a window, in place of the group's back end. */
     public @Nullable Function<GroupCall, Work> starter;
 
     /** Whether its caller is about to wait for it, so that the progress thread need not be woken. */
@@ -52,4 +52,24 @@ public final class Task {
 
     volatile boolean cancelled;
     volatile boolean cancelRefused;
+
+    /** Its neighbour in the {@link SubmissionQueue}. */
+    @Nullable
+    Task next;
+
+    /** Whether it runs without a request. Its {@link #outcome} is then left alone, so that it can run again. */
+    boolean detached;
+
+    volatile boolean ended;
+
+    /** Readies it to be submitted without a request. */
+    public void detach() {
+        detached = true;
+        ended = false;
+    }
+
+    /** Returns whether a task that was detached has ended. Any thread may call this. */
+    public boolean hasEnded() {
+        return ended;
+    }
 }

@@ -13,4 +13,11 @@ public interface InternalCall extends Call {
     /** Returns the bias of an allreduce, or null. Only a back end that {@link StreamBackend#foldsBias} reads it. */
     @Nullable
     Buffer bias();
+
+    /** Returns the buffers of a call on a list, which has no input or output of its own, or else null. */
+    Buffer @Nullable [] list();
+
+    /** Returns what the library's own module has attached through {@link InternalStream#withOptions}, or null. */
+    @Nullable
+    Object options();
 }

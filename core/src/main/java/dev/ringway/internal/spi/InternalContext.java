@@ -4,6 +4,7 @@ import dev.ringway.CollectiveException;
 import dev.ringway.spi.Backend;
 import dev.ringway.spi.BackendContext;
 import dev.ringway.spi.BackendProvider;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,15 @@ import org.jspecify.annotations.Nullable;
  * implements it.
  */
 public interface InternalContext extends BackendContext {
+    /**
+     * The library of an earlier group, which this one has come from by {@code shrink} or {@code grow}. It is valid only
+     * during {@link BackendProvider#open}, and other ranks may have another or none.
+     *
+     * @param group a number that identifies the earlier group
+     * @param formerRanks for each rank of this group, its number there or -1
+     */
+    record Predecessor(Backend backend, long group, List<Integer> formerRanks) {}
+
     static InternalContext of(BackendContext context) {
         return (InternalContext) context;
     }
@@ -25,6 +35,9 @@ public interface InternalContext extends BackendContext {
 
     /** Returns the number in the {@link #parent} of this group's rank 0, which tells the new groups apart. */
     int color();
+
+    @Nullable
+    Predecessor predecessor();
 
     /** Returns whether any rank has joined the job while it ran, and so is no process of the launcher's job. */
     boolean hasLateRanks();

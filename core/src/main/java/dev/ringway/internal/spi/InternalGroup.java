@@ -4,6 +4,7 @@ import dev.ringway.AsyncCollectives;
 import dev.ringway.Group;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Backend;
+import dev.ringway.spi.BackendProvider;
 import dev.ringway.spi.Operation;
 import java.util.Map;
 import java.util.Set;
@@ -46,6 +47,11 @@ public interface InternalGroup {
      * Runs an action on the library that serves a GPU, or on null if there is none. This is a collective call: when the
      * action runs, the library has been opened, every rank has arrived, and no other collective is in progress. A
      * {@link CollectiveException} from the action fails the group.
+     *
+     * @param what names the action, and must be equal on all ranks
      */
-    <T> T withLibrary(Accelerator device, Function<@Nullable Backend, T> action);
+    <T> T withLibrary(Accelerator device, String what, Function<@Nullable Backend, T> action);
+
+    /** Does as {@link Group#duplicate} does, but opens a given back end on a given GPU. */
+    Group duplicateWith(BackendProvider provider, Accelerator device);
 }

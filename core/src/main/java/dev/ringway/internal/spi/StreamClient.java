@@ -9,9 +9,18 @@ import java.time.Duration;
  * knows whether their results are valid. Any thread may use one.
  */
 public interface StreamClient {
+    /**
+     * Lets a group register with a stream. It is a class and not an interface, so that its method need not be public.
+     */
+    abstract class Registry {
+        protected Registry() {}
+
+        protected abstract void register(StreamClient client);
+    }
+
     /** Has a stream's next {@link DeviceStream#synchronize} consult this group. */
     default void registerWith(DeviceStream stream) {
-        ((StreamClientRegistry) stream).register(this);
+        ((Registry) stream).register(this);
     }
 
     /**
@@ -23,6 +32,9 @@ public interface StreamClient {
 
     /** Throws {@link CollectiveException} if the group has failed. */
     void requireHealthy();
+
+    /** Does the same, and throws {@link IllegalStateException} if the group's captured calls cannot run now. */
+    void requireUsable();
 
     /** Returns the group's time-out. */
     Duration timeout();

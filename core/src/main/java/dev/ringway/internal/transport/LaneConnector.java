@@ -25,8 +25,8 @@ import java.util.stream.IntStream;
  * control thread.
  */
 public final class LaneConnector implements GroupEndpoint.LaneHandler {
-    /** Collectives and point-to-point messages have lanes of their own, so that neither waits behind the other. */
-    private static final int CHANNELS = 2;
+    /** Collectives, messages and windows have lanes of their own, so that none waits behind another. */
+    private static final int CHANNELS = 4;
 
     private final GroupEndpoint group;
     private final ControlServer server;
@@ -56,6 +56,11 @@ public final class LaneConnector implements GroupEndpoint.LaneHandler {
     /** Returns the lanes of point-to-point messages. Any thread may call this. */
     public Lanes messageLanes() {
         return tables.get(1);
+    }
+
+    /** Returns the two channels of windows. Any thread may call this. */
+    public List<Lanes> windowLanes() {
+        return List.of(tables.get(2), tables.get(3));
     }
 
     /** Returns the names of the transports that lanes have been opened over. Any thread may call this. */

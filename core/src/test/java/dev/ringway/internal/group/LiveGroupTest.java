@@ -22,7 +22,7 @@ class LiveGroupTest {
         DeviceStream second = stream();
         Group.runLocal(1, group -> {
             for (DeviceStream stream : List.of(first, first, second, first)) {
-                assertThat(((StreamView) group.on(stream)).stream).isSameAs(stream);
+                assertThat(((StreamView) group.on(stream)).stream()).isSameAs(stream);
             }
         });
     }

@@ -53,9 +53,9 @@ final class Compiler {
         }
     }
 
-    /** Compiles for an architecture; on HIP, an empty one is that of the current device. */
     byte[] compile(String architecture, String source, List<String> options) {
         List<String> all = new ArrayList<>(options);
+        // For an empty architecture, hipRTC takes that of the current device.
         if (!architecture.isEmpty()) {
             all.add((cuda ? "--gpu-architecture=" : "--offload-arch=") + architecture);
         }

@@ -148,6 +148,18 @@ public final class Device implements Accelerator {
         return 10 * attribute(DriverFunction.Attribute.MAJOR) + attribute(DriverFunction.Attribute.MINOR);
     }
 
+    /** Returns what the compiler calls its architecture, such as {@code sm_90} or {@code gfx942:sramecc+:xnack-}. */
+    String architecture() {
+        if (Driver.IS_CUDA) {
+            return "sm_" + computeCapability();
+        }
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment properties = arena.allocate(DriverFunction.HIP_PROPERTIES_BYTES, Long.BYTES);
+            Driver.call(null, DriverFunction.HIP_PROPERTIES, properties, index);
+            return properties.getString(DriverFunction.HIP_ARCHITECTURE_AT);
+        }
+    }
+
     private int attribute(DriverFunction.Attribute attribute) {
         return (int) Driver.create(
                 null, DriverFunction.DEVICE_ATTRIBUTE, Driver.IS_CUDA ? attribute.cuda : attribute.hip, handle);

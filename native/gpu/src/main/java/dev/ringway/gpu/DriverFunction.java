@@ -14,6 +14,8 @@ enum DriverFunction {
     DEVICE_NAME("cuDeviceGetName", "hipDeviceGetName", "i(pii)"),
     DEVICE_BUS_ID("cuDeviceGetPCIBusId", "hipDeviceGetPCIBusId", "i(pii)"),
     DEVICE_ATTRIBUTE("cuDeviceGetAttribute", "hipDeviceGetAttribute", "i(pii)"),
+    /** Every release of HIP keeps the structure of release 5 under this name. */
+    HIP_PROPERTIES(null, "hipGetDeviceProperties", "i(pi)"),
     CONTEXT_RETAIN("cuDevicePrimaryCtxRetain", null, "i(pi)"),
     CONTEXT_SET("cuCtxSetCurrent", null, "i(l)"),
     DEVICE_SET(null, "hipSetDevice", "i(i)"),
@@ -73,6 +75,8 @@ enum DriverFunction {
     static final int CAPTURE_RELAXED = 2;
     static final int POINTER_DEVICE_ORDINAL = 9;
     static final int HIP_COPY_DEFAULT = 4;
+    static final int HIP_PROPERTIES_BYTES = 4096;
+    static final int HIP_ARCHITECTURE_AT = 396;
 
     final String signature;
 

@@ -34,8 +34,7 @@ public final class GpuGraph implements AutoCloseable {
         }
 
         private void require() {
-            groups.requireHealthy();
-            groups.requireOpen();
+            groups.requireUsable();
             for (int i = 0; i < buffers.size(); i++) {
                 Buffer buffer = buffers.get(i);
                 if (buffer instanceof HostBuffer host ? !host.isUsable() : !((DeviceBuffer) buffer).isOpen()) {

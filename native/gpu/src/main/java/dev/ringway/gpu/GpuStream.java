@@ -7,7 +7,6 @@ import dev.ringway.Buffer;
 import dev.ringway.CollectiveException;
 import dev.ringway.DataType;
 import dev.ringway.internal.spi.StreamClient;
-import dev.ringway.internal.spi.StreamClientRegistry;
 import dev.ringway.spi.DeviceStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * A queue of work on a GPU, which runs in order and beside the host. {@code group.on(stream)} puts collectives on it.
  * One thread at a time may queue work; any thread may query it.
  */
-public final class GpuStream extends StreamClientRegistry implements DeviceStream {
+public final class GpuStream extends StreamClient.Registry implements DeviceStream {
     final StreamClients clients = new StreamClients();
 
     private final Device device;

@@ -28,6 +28,8 @@ public final class Kernel {
     private final int[] block = {1, 1, 1};
     private final @Nullable GpuBuffer[] buffers = new GpuBuffer[MAX_PARAMETERS];
 
+    private final @Nullable MemorySegment[] structs = new MemorySegment[MAX_PARAMETERS];
+
     /** This holds the arguments' values, and after them a pointer to each. */
     private final MemorySegment slots = Arena.ofAuto().allocate(JAVA_LONG, 2 * MAX_PARAMETERS);
 
@@ -108,6 +110,10 @@ public final class Kernel {
         Objects.checkIndex(index, MAX_PARAMETERS);
         slots.setAtIndex(JAVA_LONG, index, value);
         buffers[index] = null;
+        if (structs[index] != null) {
+            structs[index] = null;
+            pointers.setAtIndex(JAVA_LONG, index, slots.address() + (long) index * Long.BYTES);
+        }
         used = Math.max(used, index + 1);
         return this;
     }
@@ -143,12 +149,32 @@ public final class Kernel {
     }
 
     /**
+     * {@return this kernel, with a structure as an argument by value}
+     *
+     * @param index the parameter's position, from 0
+     * @param struct native memory with at least the parameter's bytes, which are read at each launch
+     */
+    public Kernel set(int index, MemorySegment struct) {
+        if (!struct.isNative()) {
+            throw new IllegalArgumentException("argument " + index + " of " + name + " must lie in native memory");
+        }
+        set(index, 0L);
+        structs[index] = struct;
+        pointers.setAtIndex(JAVA_LONG, index, struct.address());
+        return this;
+    }
+
+    /**
      * Queues a run, with the arguments as they are now.
      *
      * @param stream a stream of the GPU that the kernel was compiled for
      */
     public void launch(GpuStream stream) {
         for (int i = 0; i < used; i++) {
+            MemorySegment struct = structs[i];
+            if (struct != null && !struct.scope().isAlive()) {
+                throw new IllegalStateException("argument " + i + " of " + name + " has been freed");
+            }
             GpuBuffer buffer = buffers[i];
             if (buffer != null) {
                 buffer.lifetime.requireOpen();

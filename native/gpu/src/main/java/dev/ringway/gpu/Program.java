@@ -48,7 +48,7 @@ public final class Program {
 
     static Program load(Device device, String source, List<String> options) {
         Compiler compiler = new Compiler(device.platform());
-        String architecture = Driver.IS_CUDA ? "sm_" + device.computeCapability() : "";
+        String architecture = device.architecture();
         List<String> inputs = new ArrayList<>(List.of(compiler.identity(), device.name(), architecture, source));
         inputs.addAll(options);
         byte[] code = KernelCache.of(new Variables(System.getenv())).get(inputs, () -> {

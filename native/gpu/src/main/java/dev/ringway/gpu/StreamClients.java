@@ -49,9 +49,11 @@ final class StreamClients {
         return longest.isZero() ? GpuWait.DEFAULT_TIMEOUT : longest;
     }
 
-    void requireOpen() {
+    /** Throws unless a graph with calls of these groups can be launched. */
+    void requireUsable() {
         List<StreamClient> known = all;
         for (int i = 0; i < known.size(); i++) {
+            known.get(i).requireUsable();
             if (known.get(i).isClosed()) {
                 throw new IllegalStateException("the graph holds calls of a group that has been closed");
             }

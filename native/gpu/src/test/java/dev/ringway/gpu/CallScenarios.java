@@ -15,11 +15,14 @@ import dev.ringway.spi.Operation;
 import dev.ringway.testkit.Conformance;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntBinaryOperator;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Calls on device buffers that succeed, or are refused and leave the group usable. */
 final class CallScenarios {
@@ -97,6 +100,15 @@ final class CallScenarios {
                         Buffer.of(new short[] {Float.floatToFloat16(rig.rank)}, DataType.FLOAT16))
                 .await();
         assertThat(Float.float16ToFloat(half[0])).isEqualTo(3f + rig.rank);
+
+        List<GpuBuffer> sums =
+                Stream.of(1, 2, 3).map(factor -> rig.ints(9, i -> i * factor)).toList();
+        rig.ordered().batch(calls -> {
+            calls.allReduce(sums.get(0), sums.get(0), ReduceOp.SUM, rig.ints(9, _ -> 100));
+            calls.allReduce(sums.get(1), sums.get(1), ReduceOp.SUM, rig.ints(9, _ -> 200));
+            calls.allReduce(sums.get(2), ReduceOp.SUM);
+        });
+        IntStream.range(0, 3).forEach(k -> rig.expect(sums.get(k), i -> i * (k + 1) * rig.size + 100 * ((k + 1) % 3)));
 
         for (DataType type : List.of(DataType.INT8, DataType.FLOAT16, DataType.BFLOAT16, DataType.COMPLEX64)) {
             for (ReduceOp op :
@@ -178,6 +190,59 @@ final class CallScenarios {
         rig.expect(bits, i -> rig.sum(rank -> i << 4 * rank));
     }
 
+    /** More short buffers than one launch of the packing kernel takes, beside a long one and some of odd bytes. */
+    static void lists(TestGroups rig) {
+        int count = 250;
+        GpuBuffer all = rig.ints(4 * count, i -> i + rig.rank);
+        GpuBuffer large = rig.ints(20_000, i -> i - rig.rank);
+        GpuBuffer bytes = rig.ints(5, _ -> 0x01010101 * (rig.rank + 1));
+        List<GpuBuffer> list = new ArrayList<>(List.of(large));
+        IntStream.range(0, count).forEach(k -> list.add(all.slice(4L * k, k % 4)));
+        IntStream.range(0, 4).forEach(k -> list.add(bytes.as(DataType.INT8).slice(5L * k, 5)));
+        (rig.rank == 0 ? rig.group : rig.ordered()).allReduce(list, ReduceOp.SUM);
+        IntUnaryOperator summed = i -> i % 4 < i / 4 % 4 ? rig.sum(rank -> i + rank) : i + rig.rank;
+        rig.expect(all, summed);
+        rig.expect(large, i -> rig.sum(rank -> i - rank));
+        rig.expect(bytes, _ -> 0x01010101 * rig.sum(rank -> rank + 1));
+
+        List<GpuBuffer> told = IntStream.range(0, 5)
+                .mapToObj(k -> rig.ints(3, i -> i * k + rig.rank))
+                .toList();
+        rig.ordered().broadcast(told, rig.size - 1);
+        IntStream.range(0, 5).forEach(k -> rig.expect(told.get(k), i -> i * k + rig.size - 1));
+    }
+
+    /** The library holds rank 0 in its first send, while rank 1 first needs it to confirm the earlier calls. */
+    static void lateReceive(TestGroups rig) {
+        GpuBuffer data = rig.ints(8, i -> i + rig.rank);
+        rig.group.allReduce(data, ReduceOp.MIN);
+        for (int call = 0; call < 3; call++) {
+            (rig.rank == 0 ? rig.ordered() : rig.group).allReduce(data, ReduceOp.MAX);
+        }
+        GpuBuffer got = rig.ints(8, _ -> -1);
+        if (rig.rank == 0) {
+            rig.ordered().send(data, 1, 0);
+        } else if (rig.rank == 1) {
+            rig.ordered().receive(got, 0, 0);
+            rig.expect(got, i -> i);
+        }
+        rig.stream.synchronize();
+    }
+
+    /** The others close a group only once rank 0 has closed it, and has said so. */
+    static void earlyClose(TestGroups rig) {
+        try (Group twin = rig.group.duplicate();
+                TestGroups own = new TestGroups(twin)) {
+            route(own, true);
+            if (rig.rank != 0) {
+                rig.group.barrier();
+            }
+        }
+        if (rig.rank == 0) {
+            rig.group.barrier();
+        }
+    }
+
     static void graph(TestGroups rig) {
         GpuBuffer in = rig.ints(1000 * rig.size, i -> i + rig.rank);
         GpuBuffer out = rig.ints(1000 * rig.size, _ -> -1);
@@ -209,7 +274,11 @@ final class CallScenarios {
         try (GpuBuffer plain = Nccl.allocate(rig.device, DataType.INT32, 1 << 19);
                 GpuBuffer symmetric = Nccl.allocate(rig.device, DataType.INT32, 1 << 19);
                 Registration _ = Nccl.register(rig.group, plain);
-                Registration _ = Nccl.registerWindow(rig.group, symmetric)) {
+                Registration window = Nccl.registerWindow(rig.group, symmetric)) {
+            assertThat(window.window().isPresent())
+                    .isEqualTo(Nccl.serves(rig.group)
+                            && Nccl.version() >= 22_907
+                            && Nccl.properties(rig.group).deviceApi());
             rig.expect(symmetric, _ -> 0);
             plain.copyFrom(rig.ints(1 << 19, i -> i - rig.rank));
             rig.ordered().allReduce(plain, symmetric, ReduceOp.MIN);

@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -72,7 +73,9 @@ class CudaDoubleTest extends GpuContract {
 
     @Test
     void ranksThatShareAGpuStageUnlessTheLibraryWasAskedFor() {
-        assertThat(onThreads(2, Map.of("DOUBLE_DEVICES", "1"), "staged")).contains("ranks 0 and 1 share a GPU");
+        Map<String, String> unheeded =
+                Map.of("DOUBLE_DEVICES", "1", "DOUBLE_VERSION", "22809", "NCCL_MULTI_RANK_GPU_ENABLE", "1");
+        assertThat(onThreads(2, unheeded, "staged")).contains("ranks 0 and 1 share a GPU");
         assertThat(failureOf(Map.of("DOUBLE_DEVICES", "1", "RINGWAY_BACKEND", "nccl")))
                 .contains("BACKEND: ranks 0 and 1 share a GPU");
         assertThat(failureOf(Map.of("RINGWAY_BACKEND", "rccl")))
@@ -84,8 +87,54 @@ class CudaDoubleTest extends GpuContract {
         Map<String, String> variables = Map.of(
                 "RINGWAY_BACKEND", "nccl",
                 "DOUBLE_SHOW_CONFIG", "1",
-                "RINGWAY_NCCL_CONFIG", "minCTAs=2, maxCTAs=6, netName=Socket, blocking=1");
-        assertThat(onThreads(2, variables, "batch")).contains("CTAs 2 to 6 on Socket");
+                "RINGWAY_NCCL_CONFIG", "minCTAs=2, maxCTAs=6, netName=Socket, splitShare=1",
+                "RINGWAY_NCCL_RANKS_PER_ID", "1");
+        assertThat(onThreads(2, variables, "options", "failedChild"))
+                .contains("CTAs 2 to 6 on Socket", "a call with 1 CTAs by ring,tree", "by ncclCommInitRankScalable")
+                .contains("splitShare and shrinkShare are left unused");
+    }
+
+    @Test
+    void anOldReleaseBlocksAndNamesWhatItLacks() {
+        Map<String, String> old = Map.of("DOUBLE_VERSION", "22105", "RINGWAY_NCCL_CONFIG", "blocking=0");
+        assertThat(onThreads(2, old, "batch", "queries", "suspend", "options", "registration", "halo", "failedChild"))
+                .contains("unsafe before release 2.27.3", "the puts were staged");
+        kill(2, Map.of("DOUBLE_VERSION", "22105"), "lossInConnect");
+    }
+
+    @Test
+    void aCommunicatorThatDoesNotBlockWorksToo() {
+        assertThat(onThreads(
+                        2,
+                        Map.of("RINGWAY_NCCL_CONFIG", "blocking=0"),
+                        "lateReceive",
+                        "forms",
+                        "batch",
+                        "halo",
+                        "failedChild"))
+                .contains("the puts were NCCL's");
+    }
+
+    @Test
+    void ranksWithoutCommonMemoryStageTheirWindowsAndPackTheirLists() {
+        Map<String, String> shown = Map.of("DOUBLE_SHOW_CALLS", "1");
+        try (Ranks ranks = new Ranks(
+                2,
+                _ -> command(0, "lists", "halo", "kernels", "earlyClose"),
+                rank -> merged(merged(variablesOf(rank), shown), Map.of("NCCL_HOSTID", "host" + rank)))) {
+            assertThat(ranks.finish().getFirst()).contains("the puts were staged", "a launch of 3 calls");
+        }
+    }
+
+    @Test
+    void aSetUpThatNeverEndsIsATimeOut() {
+        assertThat(failureOf(Map.of("DOUBLE_STUCK_RANK", "1", "RINGWAY_TIMEOUT", "3s")))
+                .contains("TIMEOUT", "for NCCL in ncclCommInitRankConfig");
+    }
+
+    @Test
+    void aStreamOrderedCallOfTwoRanksAllocatesNothing() {
+        assertThat(onThreads(2, Map.of(), "allocation")).doesNotContain("WARNING");
     }
 
     @Test
@@ -96,6 +145,7 @@ class CudaDoubleTest extends GpuContract {
 
     /** Its Python twin needs a GPU, and so runs only in the check {@code gpu/pytorch}. */
     @Test
+    @Tag("long")
     void thePyTorchExampleSums() throws IOException {
         List<String> command = new ArrayList<>(Child.java(List.of("-XX:TieredStopAtLevel=1"), Guest.class));
         command.set(

@@ -173,7 +173,7 @@ final class DeviceScenarios {
         Kernel kernel = affine(out, 2, 0);
         com.sun.management.ThreadMXBean threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
         long least = Long.MAX_VALUE;
-        for (int round = 0; round < 100 && least > 0; round++) {
+        for (int round = 0; round < 100 && rig.group.allReduce(least, ReduceOp.MAX) > 0; round++) {
             long before = threads.getCurrentThreadAllocatedBytes();
             for (int call = 0; call < 500; call++) {
                 rig.group.on(rig.stream).allReduce(in, out, ReduceOp.SUM);
@@ -183,6 +183,6 @@ final class DeviceScenarios {
             least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
         }
         assertThat(least).as("bytes allocated by 500 calls").isZero();
-        rig.expect(out, i -> 2 * (i + 1));
+        rig.expect(out, i -> 2 * rig.size * (i + 1));
     }
 }

@@ -46,6 +46,7 @@ class DriverHeadersTest {
                 .value("hipHostMallocPortable", DriverFunction.HOST_PORTABLE)
                 .value("hipStreamCaptureModeRelaxed", DriverFunction.CAPTURE_RELAXED)
                 .value("hipStreamCaptureStatusNone", 0)
+                .offset("hipDeviceProp_t", "gcnArchName", DriverFunction.HIP_ARCHITECTURE_AT)
                 .value("hipMemcpyDefault", DriverFunction.HIP_COPY_DEFAULT)
                 .value("HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL", DriverFunction.POINTER_DEVICE_ORDINAL)
                 .value("hipDeviceAttributeMultiprocessorCount", DriverFunction.Attribute.MULTIPROCESSORS.hip)

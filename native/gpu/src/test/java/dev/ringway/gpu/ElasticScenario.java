@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ringway.Buffer;
 import dev.ringway.Elastic;
 import dev.ringway.ReduceOp;
+import dev.ringway.gpu.nccl.Nccl;
 import java.util.List;
 
 /**
@@ -17,6 +18,7 @@ final class ElasticScenario {
     private ElasticScenario() {}
 
     public static void main(String[] arguments) {
+        Scenarios.showSetUps();
         Device device = Device.all().getFirst();
         long[] stepsAfterLoss = {0};
         try (GpuStream stream = device.newStream();
@@ -37,6 +39,7 @@ final class ElasticScenario {
             int[] values = new int[COUNT];
             state.copyTo(Buffer.of(values));
             assertThat(values).isEqualTo(TestGroups.array(COUNT, i -> i + (int) steps));
+            System.out.println("on release " + Nccl.version());
             System.out.println("all passed in " + steps + " steps");
         }
     }

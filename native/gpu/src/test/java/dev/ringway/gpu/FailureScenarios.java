@@ -8,9 +8,11 @@ import dev.ringway.Blocks;
 import dev.ringway.Buffer;
 import dev.ringway.CollectiveException;
 import dev.ringway.CollectiveException.Reason;
+import dev.ringway.DataType;
 import dev.ringway.Group;
 import dev.ringway.ReduceOp;
 import dev.ringway.gpu.nccl.Nccl;
+import dev.ringway.gpu.nccl.Registration;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -20,7 +22,7 @@ import java.util.stream.LongStream;
 final class FailureScenarios {
     private FailureScenarios() {}
 
-    private static void fails(TestGroups rig, Reason reason, String words, Consumer<TestGroups> calls) {
+    static void fails(TestGroups rig, Reason reason, String words, Consumer<TestGroups> calls) {
         try (Group twin = rig.group.duplicate();
                 TestGroups own = new TestGroups(twin)) {
             own.group.allReduce(own.ints(1, i -> i), ReduceOp.SUM);
@@ -70,6 +72,47 @@ final class FailureScenarios {
                 own.ordered().receive(own.ints(8, i -> i), 1, 0);
             }
         });
+    }
+
+    static void placement(TestGroups rig) {
+        try (GpuBuffer memory = Nccl.allocate(rig.device, DataType.INT32, 1024)) {
+            fails(rig, Reason.MISMATCH, "input at byte 64 of registered memory", own -> {
+                try (Registration _ = Nccl.register(own.group, memory)) {
+                    GpuBuffer all = memory.slice(0, 4L * own.size);
+                    own.group.allGather(all.slice(4L * own.rank, 4), all);
+                    own.group.allReduce(memory.slice(own.rank == 0 ? 16 : 0, 8), ReduceOp.SUM);
+                }
+            });
+        }
+    }
+
+    /** The failure of a child must leave the kernels of its parent alone. */
+    static void failedChild(TestGroups rig) {
+        CallScenarios.route(rig, true);
+        fails(rig, Reason.ABORTED, "on purpose", own -> {
+            if (own.rank == 0) {
+                own.group.abort(new IllegalStateException("on purpose"));
+            }
+        });
+        CallScenarios.route(rig, true);
+    }
+
+    /** The test kills the last rank, for which the library holds the others as they first send to it. */
+    static void lossInConnect(TestGroups rig) {
+        CallScenarios.route(rig, true);
+        GpuBuffer data = rig.ints(8, i -> i);
+        System.out.println("waiting");
+        while (rig.rank == rig.size - 1) {
+            LockSupport.park();
+        }
+        System.out.println(catchThrowableOfType(CollectiveException.class, () -> {
+            rig.ordered().send(data, rig.size - 1, 0);
+            rig.stream.synchronize();
+        }));
+        try (Group rest = rig.group.shrink();
+                TestGroups own = new TestGroups(rest)) {
+            CallScenarios.route(own, true);
+        }
     }
 
     /** Needs a short {@code RINGWAY_TIMEOUT}. */

@@ -58,7 +58,17 @@ abstract class GpuContract {
 
     @Test
     void formsBatchesGraphsAndBiasesWork() {
-        assertThat(onRanks(Map.of(), "refusals", "forms", "batch", "bias", "graph", "registration", "tiles"))
+        assertThat(onRanks(
+                        Map.of(),
+                        "refusals",
+                        "lateReceive",
+                        "lists",
+                        "forms",
+                        "batch",
+                        "bias",
+                        "graph",
+                        "registration",
+                        "tiles"))
                 .contains("all passed")
                 .doesNotContain("WARNING");
     }
@@ -72,13 +82,39 @@ abstract class GpuContract {
                         "tiles",
                         "forms",
                         "batch",
-                        "registration"))
+                        "registration",
+                        "halo",
+                        "access"))
                 .contains("all passed");
     }
 
     @Test
     void callsThatDifferAreAMismatch() {
-        assertThat(onRanks(Map.of(), "direct", "mismatch")).contains("all passed");
+        assertThat(onRanks(Map.of(), "direct", "mismatch", "placement")).contains("all passed");
+    }
+
+    @Test
+    void windowsWork() {
+        assertThat(onRanks(Map.of(), "halo", "access", "kernels"))
+                .contains("all passed")
+                .doesNotContain("WARNING");
+    }
+
+    @Test
+    void theLibrarysOwnCallsWorkOrNameTheirRelease() {
+        assertThat(onRanks(Map.of(), "queries", "suspend", "options", "lendAndAdopt", "earlyClose"))
+                .contains("all passed")
+                .doesNotContain("WARNING");
+    }
+
+    @Test
+    void aKilledRankEndsAWaitForItsSignal() {
+        kill(2, "lossInWindow");
+    }
+
+    @Test
+    void aKilledRankEndsAWaitInsideTheLibrary() {
+        kill(2, "lossInConnect");
     }
 
     @Test
@@ -104,16 +140,23 @@ abstract class GpuContract {
     @Test
     void anElasticJobKeepsItsStateOnTheGpuThroughALossAndALateRank() {
         List<String> command = Child.java(List.of("-XX:TieredStopAtLevel=1"), ElasticScenario.class);
-        try (Ranks ranks = new Ranks(2, _ -> command, this::variablesOf);
-                Child late = ranks.startLate(command, variablesOf(2))) {
+        Map<String, String> sharing = Map.of("NCCL_MULTI_RANK_GPU_ENABLE", "1");
+        try (Ranks ranks = new Ranks(2, _ -> command, rank -> merged(variablesOf(rank), sharing));
+                Child late = ranks.startLate(command, merged(variablesOf(2), sharing))) {
             assertThat(ranks.get(0).awaitExit()).as(ranks.get(0).output()).isEqualTo(9);
             assertThat(List.of(report(ranks.get(1).finish()), report(late.finish())))
-                    .allMatch(output -> output.contains("all passed"));
+                    .allMatch(output -> output.contains("all passed"))
+                    .filteredOn(output -> output.contains("on release 23"))
+                    .allSatisfy(output -> assertThat(output).contains("by ncclCommGrow", "by ncclCommShrink"));
         }
     }
 
     final void kill(int size, String scenario) {
-        try (Ranks ranks = start(size, Map.of(), scenario)) {
+        kill(size, Map.of(), scenario);
+    }
+
+    final void kill(int size, Map<String, String> more, String scenario) {
+        try (Ranks ranks = start(size, more, scenario)) {
             ranks.awaitLine("waiting");
             ranks.get(size - 1).signal("KILL");
             for (int rank = 0; rank < size - 1; rank++) {

@@ -17,8 +17,8 @@ class RealGpuTest extends GpuContract {
 
     @Override
     Map<String, String> variablesOf(int rank) {
-        // NCCL lets two ranks share a GPU only if it takes them for two hosts.
-        return Device.all().size() > 1
+        // NCCL lets two ranks share a GPU only if it is told to, or takes them for two hosts.
+        return Device.all().size() > 1 || "1".equals(System.getenv("NCCL_MULTI_RANK_GPU_ENABLE"))
                 ? Map.of("NCCL_SOCKET_IFNAME", "lo")
                 : Map.of(
                         "NCCL_SOCKET_IFNAME",

@@ -4,6 +4,8 @@ import dev.ringway.Group;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /**
  * Runs scenarios by name as the ranks of a job, on whatever GPU the process sees. The first argument is a number of
@@ -27,6 +29,20 @@ final class Scenarios {
             Map.entry("graph", CallScenarios::graph),
             Map.entry("registration", CallScenarios::registration),
             Map.entry("refusals", CallScenarios::refusals),
+            Map.entry("lists", CallScenarios::lists),
+            Map.entry("lateReceive", CallScenarios::lateReceive),
+            Map.entry("earlyClose", CallScenarios::earlyClose),
+            Map.entry("halo", WindowScenarios::halo),
+            Map.entry("access", WindowScenarios::access),
+            Map.entry("kernels", WindowScenarios::kernels),
+            Map.entry("lossInWindow", WindowScenarios::loss),
+            Map.entry("queries", NcclScenarios::queries),
+            Map.entry("suspend", NcclScenarios::suspend),
+            Map.entry("options", NcclScenarios::options),
+            Map.entry("lendAndAdopt", NcclScenarios::lendAndAdopt),
+            Map.entry("placement", FailureScenarios::placement),
+            Map.entry("failedChild", FailureScenarios::failedChild),
+            Map.entry("lossInConnect", FailureScenarios::lossInConnect),
             Map.entry("mismatch", FailureScenarios::mismatch),
             Map.entry("timeout", FailureScenarios::timeout),
             Map.entry("loss", FailureScenarios::loss),
@@ -34,9 +50,23 @@ final class Scenarios {
             Map.entry("lossInGraph", FailureScenarios::lossInGraph),
             Map.entry("libraryError", FailureScenarios::libraryError));
 
+    private static final Logger LOG = Logger.getLogger("dev.ringway");
+
     private Scenarios() {}
 
+    /** Prints the call by which each communicator is made. */
+    static void showSetUps() {
+        LOG.setLevel(Level.ALL);
+        LOG.setFilter(entry -> {
+            if (entry.getMessage().contains("made a communicator")) {
+                System.out.println(entry.getMessage());
+            }
+            return true;
+        });
+    }
+
     public static void main(String[] arguments) {
+        showSetUps();
         int threads = Integer.parseInt(arguments[0]);
         List<String> names = List.of(arguments).subList(1, arguments.length);
         if (threads > 0) {

@@ -29,7 +29,7 @@ record SearchPath(List<String> wheels, List<String> homes) {
             places.add(new Place(
                     "pip's wheels in " + (sites.isEmpty() ? "no Python environment" : join(sites)),
                     sites.stream()
-                            .flatMap(site -> wheels.stream().map(site::resolve))
+                            .flatMap(site -> wheels.stream().flatMap(wheel -> foldersOf(site, wheel)))
                             .toList()));
         }
         places.add(place("CONDA_PREFIX", variables, SearchPath::libraryFolders));
@@ -40,6 +40,22 @@ record SearchPath(List<String> wheels, List<String> homes) {
                             : place(home, variables, SearchPath::libraryFolders));
         }
         return places;
+    }
+
+    /** Returns the folders of a wheel, whose first name may end in {@code *}, as AMD's name a family of GPUs. */
+    private static Stream<Path> foldersOf(Path site, String wheel) {
+        String[] parts = wheel.split("\\*/", 2);
+        return parts.length == 1
+                ? Stream.of(site.resolve(wheel))
+                : entriesOf(site, parts[0]).sorted().map(entry -> entry.resolve(parts[1]));
+    }
+
+    private static Stream<Path> entriesOf(Path folder, String prefix) {
+        try (Stream<Path> entries = Files.list(folder)) {
+            return entries.filter(entry -> entry.getFileName().toString().startsWith(prefix)).toList().stream();
+        } catch (IOException noSuchFolder) {
+            return Stream.empty();
+        }
     }
 
     private static Place place(
@@ -79,16 +95,9 @@ record SearchPath(List<String> wheels, List<String> homes) {
     }
 
     private static Stream<Path> sitesUnder(Path prefix) {
-        try (Stream<Path> entries = Files.list(prefix.resolve("lib"))) {
-            return entries
-                    .filter(entry -> entry.getFileName().toString().startsWith("python3"))
-                    .sorted(Comparator.reverseOrder())
-                    .flatMap(python -> Stream.of(python.resolve("site-packages"), python.resolve("dist-packages")))
-                    .toList()
-                    .stream();
-        } catch (IOException noSuchFolder) {
-            return Stream.empty();
-        }
+        return entriesOf(prefix.resolve("lib"), "python3")
+                .sorted(Comparator.reverseOrder())
+                .flatMap(python -> Stream.of(python.resolve("site-packages"), python.resolve("dist-packages")));
     }
 
     private static Stream<Path> paths(@Nullable String list) {

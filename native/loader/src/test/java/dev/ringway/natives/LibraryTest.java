@@ -41,6 +41,17 @@ class LibraryTest {
     }
 
     @Test
+    void findsAWheelByTheStartOfItsName() throws Throwable {
+        String folder = "venv/lib/python3.12/site-packages/_sdk_libraries_gfx94X_dcgpu/lib";
+        install(folder, "libfamily.so.1", 1);
+        NativeLibrary library = Library.named("Sample", "libfamily.so.1")
+                .inWheels("_sdk_libraries*/lib")
+                .installedBy("pip install sample")
+                .load(everyPlace()::get);
+        assertThat(library.path()).startsWithRaw(root.resolve(folder));
+    }
+
+    @Test
     void takesThePlacesInOrder() throws Throwable {
         List<String> folders =
                 List.of("own", "venv/lib/python3.12/site-packages/vendor/sample/lib", "conda/lib", "home/lib64");

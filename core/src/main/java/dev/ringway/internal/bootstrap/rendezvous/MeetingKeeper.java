@@ -2,7 +2,7 @@ package dev.ringway.internal.bootstrap.rendezvous;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ringway.internal.group.MeetingPlace;
+import dev.ringway.internal.membership.MeetingPlace;
 import dev.ringway.internal.support.Deadline;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.Threads;

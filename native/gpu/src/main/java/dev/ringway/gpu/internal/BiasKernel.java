@@ -12,7 +12,10 @@ import dev.ringway.spi.DeviceBuffer;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** Combines a result with a bias on the GPU, as RCCL's own call does. Owned by the driving thread. */
+/**
+ * Combines a result with a bias on the GPU. RCCL has a call for that, but it runs on few GPUs, and in a batch it gives
+ * one call's bias to the others. Owned by the holder of the communicator.
+ */
 final class BiasKernel {
     /**
      * The source includes no header. Integers are added and multiplied as unsigned, so that they wrap. The macros have

@@ -9,7 +9,8 @@ import dev.ringway.Buffer;
 import dev.ringway.ReduceOp;
 import dev.ringway.gpu.GpuBuffer;
 import dev.ringway.gpu.GpuStream;
-import dev.ringway.internal.spi.InternalCall;
+import dev.ringway.gpu.internal.binding.Api;
+import dev.ringway.gpu.internal.binding.Symbol;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.DeviceBuffer;
 import dev.ringway.spi.Operation;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Translates one of Ringway's calls into calls of the library, inside an NCCL group if {@link #needsGroup} says so.
- * Each method returns the first result that is not a success. Owned by the driving thread.
+ * Each method returns the first result that is not a success. Owned by the holder of the communicator.
  */
 final class CallTranslator {
     private final int rank;
@@ -35,6 +36,7 @@ final class CallTranslator {
 
     private long comm;
     private long stream;
+    private @Nullable MemorySegment config;
 
     /** Makes a translator. Its barrier is an allreduce of one float, as PyTorch's is. */
     CallTranslator(int rank, int size, GpuBuffer token) {
@@ -56,15 +58,6 @@ final class CallTranslator {
             case ALL_TO_ALL -> !Api.has(call.isUneven() ? Symbol.RCCL_ALL_TO_ALL_V : Symbol.ALL_TO_ALL);
             default -> false;
         };
-    }
-
-    /** Returns whether RCCL folds a call's bias in. It has no such call for one rank, and would scale the bias too. */
-    static boolean hasNativeBias(Call call, int size) {
-        ReduceOp.Kind kind = requireNonNull(call.op()).kind();
-        return Api.has(Symbol.RCCL_BIASED_ALL_REDUCE)
-                && size > 1
-                && kind != ReduceOp.Kind.AVERAGE
-                && kind != ReduceOp.Kind.SCALED_SUM;
     }
 
     /** Returns the host memory that the library has been given since this method was last called, or null. */
@@ -98,6 +91,8 @@ final class CallTranslator {
     int issue(Call call, @Nullable Buffer input, long communicator, long streamHandle) {
         comm = communicator;
         stream = streamHandle;
+        CallOptions options = CallOptions.of(call);
+        config = options == null ? null : options.config();
         long in = addressOf(input);
         long out = addressOf(call.out());
         long bytes = call.count() * call.type().byteSize();
@@ -106,17 +101,17 @@ final class CallTranslator {
         }
         return switch (call.operation()) {
             case ALL_REDUCE, REDUCE, REDUCE_SCATTER -> reduction(call, in, out);
-            case BROADCAST -> Api.rooted(Symbol.BROADCAST, out, out, bytes, call.peer(), comm, stream);
-            case GATHER -> Api.rooted(Symbol.GATHER, in, out, bytes, call.peer(), comm, stream);
-            case SCATTER -> Api.rooted(Symbol.SCATTER, in, out, bytes, call.peer(), comm, stream);
+            case BROADCAST -> Api.rooted(Symbol.BROADCAST, out, out, bytes, call.peer(), comm, stream, config);
+            case GATHER -> Api.rooted(Symbol.GATHER, in, out, bytes, call.peer(), comm, stream, config);
+            case SCATTER -> Api.rooted(Symbol.SCATTER, in, out, bytes, call.peer(), comm, stream, config);
             case ALL_GATHER ->
                 call.isUneven()
                         ? unevenAllGather(call, in, out)
-                        : Api.exchange(Symbol.ALL_GATHER, in, out, bytes, comm, stream);
+                        : Api.exchange(Symbol.ALL_GATHER, in, out, bytes, comm, stream, config);
             case ALL_TO_ALL ->
                 call.isUneven()
                         ? rcclAllToAll(call, in, out)
-                        : Api.exchange(Symbol.ALL_TO_ALL, in, out, bytes, comm, stream);
+                        : Api.exchange(Symbol.ALL_TO_ALL, in, out, bytes, comm, stream, config);
             case BARRIER ->
                 Api.allReduce(
                         token.address(),
@@ -125,7 +120,8 @@ final class CallTranslator {
                         Reductions.typeOf(token.type()),
                         Reductions.SUM,
                         comm,
-                        stream);
+                        stream,
+                        config);
             case SEND -> message(true, in, bytes, call.peer());
             case RECEIVE -> message(false, out, bytes, call.peer());
             case SCAN, EXCLUSIVE_SCAN, PROBE -> throw new IllegalStateException(Api.TITLE + " has no " + call);
@@ -134,12 +130,19 @@ final class CallTranslator {
 
     private int reduction(Call call, long in, long out) {
         ReduceOp op = requireNonNull(call.op());
-        if (op.kind() != ReduceOp.Kind.SCALED_SUM) {
+        CallOptions options = CallOptions.of(call);
+        GpuBuffer scale = options == null ? null : options.scale();
+        if (scale == null && op.kind() != ReduceOp.Kind.SCALED_SUM) {
             return reduction(call, in, out, Reductions.opOf(call.type(), op));
         }
         scalar.set(JAVA_LONG, 0, Reductions.scalarOf(call.type(), op.factor()));
-        int result =
-                Api.call(Symbol.OP_CREATE, created, scalar, Reductions.typeOf(call.type()), Api.SCALAR_ON_HOST, comm);
+        int result = Api.call(
+                Symbol.OP_CREATE,
+                created,
+                scale == null ? scalar.address() : scale.address(),
+                Reductions.typeOf(call.type()),
+                scale == null ? Api.SCALAR_ON_HOST : Api.SCALAR_ON_DEVICE,
+                comm);
         if (result != Api.SUCCESS) {
             return result;
         }
@@ -151,31 +154,20 @@ final class CallTranslator {
         int type = Reductions.typeOf(call.type());
         long count = Reductions.countOf(call.type(), call.count());
         if (call.operation() == Operation.ALL_REDUCE) {
-            return InternalCall.of(call).bias() != null && hasNativeBias(call, size) && count > 0
-                    ? Api.call(
-                            Symbol.RCCL_BIASED_ALL_REDUCE,
-                            in,
-                            out,
-                            count,
-                            type,
-                            op,
-                            comm,
-                            stream,
-                            addressOf(InternalCall.of(call).bias()))
-                    : Api.allReduce(in, out, count, type, op, comm, stream);
+            return Api.allReduce(in, out, count, type, op, comm, stream, config);
         }
         if (call.operation() == Operation.REDUCE) {
-            return Api.reduce(in, out, count, type, op, call.peer(), comm, stream);
+            return Api.reduce(in, out, count, type, op, call.peer(), comm, stream, config);
         }
         Blocks blocks = call.inBlocks();
         if (blocks == null) {
-            return Api.reduceScatter(in, out, count, type, op, comm, stream);
+            return Api.reduceScatter(in, out, count, type, op, comm, stream, config);
         }
         int result = Api.SUCCESS;
         for (int root = 0; root < size && result == Api.SUCCESS; root++) {
             long block = in + blocks.offset(root) * call.type().byteSize();
             long length = Reductions.countOf(call.type(), blocks.count(root));
-            result = Api.reduce(block, root == rank ? out : 0, length, type, op, root, comm, stream);
+            result = Api.reduce(block, root == rank ? out : 0, length, type, op, root, comm, stream, config);
         }
         return result;
     }
@@ -187,7 +179,14 @@ final class CallTranslator {
         for (int root = 0; root < size && result == Api.SUCCESS; root++) {
             long block = out + blocks.offset(root) * width;
             result = Api.rooted(
-                    Symbol.BROADCAST, root == rank ? in : block, block, blocks.count(root) * width, root, comm, stream);
+                    Symbol.BROADCAST,
+                    root == rank ? in : block,
+                    block,
+                    blocks.count(root) * width,
+                    root,
+                    comm,
+                    stream,
+                    config);
         }
         return result;
     }
@@ -211,7 +210,7 @@ final class CallTranslator {
                 out,
                 lists.asSlice(2 * step),
                 lists.asSlice(3 * step),
-                Reductions.BYTES,
+                Api.BYTES,
                 comm,
                 stream);
     }

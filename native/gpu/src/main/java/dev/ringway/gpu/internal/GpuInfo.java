@@ -3,6 +3,7 @@ package dev.ringway.gpu.internal;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuException;
 import dev.ringway.gpu.Program;
+import dev.ringway.gpu.internal.binding.NcclLibrary;
 import dev.ringway.internal.spi.InfoProvider;
 import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.MissingLibraryException;

@@ -1,45 +1,55 @@
 package dev.ringway.gpu.internal;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import dev.ringway.DataType;
 import dev.ringway.ReduceOp;
-import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuBuffer;
 import dev.ringway.gpu.GpuException;
 import dev.ringway.gpu.GpuStream;
+import dev.ringway.gpu.internal.binding.Api;
+import dev.ringway.gpu.internal.binding.Config;
+import dev.ringway.gpu.internal.binding.Symbol;
+import dev.ringway.gpu.internal.communicator.Communicator;
 import dev.ringway.internal.spi.InternalCall;
+import dev.ringway.internal.spi.LibraryWindow;
 import dev.ringway.internal.spi.StreamBackend;
-import dev.ringway.internal.spi.StreamWork;
 import dev.ringway.internal.support.Log;
-import dev.ringway.natives.C;
-import dev.ringway.natives.Libc;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.DeviceStream;
 import dev.ringway.spi.Work;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
-/** One rank's end of a group in NCCL or RCCL. It takes device buffers only. Owned by the driving thread. */
+/**
+ * One rank's end of a group in NCCL or RCCL. It takes device buffers only. The caller enqueues, the driving thread
+ * starts and polls, and they share only what the communicator's lock or this object's guards.
+ */
 public final class NcclBackend implements StreamBackend {
+    public final Registrations registrations;
     final Communicator communicator;
     final CallTranslator translator;
     final BiasKernel bias;
-    final Reductions reductions;
-    final boolean canCompile;
 
+    /** Is null if short buffers travel one by one, as the ranks of another framework expect. */
+    final @Nullable BucketKernel buckets;
+
+    private final Reductions reductions;
+    private final boolean canCompile;
     private final int rank;
     private final int size;
     private final GpuStream ownStream;
     private final GpuBuffer token;
     private final List<NcclBatch> batches = new ArrayList<>();
     private final ArrayDeque<NcclBatch> idle = new ArrayDeque<>();
+    private final AtomicBoolean takenForSuccessor = new AtomicBoolean();
+    private volatile boolean hasSuccessor;
+    private volatile boolean adopted;
+    private volatile boolean suspended;
 
-    NcclBackend(Communicator communicator, Reductions reductions, boolean canCompile) {
+    private NcclBackend(Communicator communicator, Reductions reductions, boolean canCompile, boolean foreign) {
         this.communicator = communicator;
         this.reductions = reductions;
         this.canCompile = canCompile;
@@ -49,6 +59,19 @@ public final class NcclBackend implements StreamBackend {
         this.token = communicator.device.allocate(DataType.FLOAT32, 1);
         this.translator = new CallTranslator(rank, size, token);
         this.bias = new BiasKernel(communicator.device);
+        this.buckets = canCompile && !foreign && size > 1 ? new BucketKernel(communicator.device) : null;
+        this.registrations = new Registrations(communicator);
+    }
+
+    /** Takes over a communicator, even if it throws. */
+    static NcclBackend of(Communicator communicator, Reductions reductions, boolean canCompile, boolean foreign) {
+        try {
+            return new NcclBackend(communicator, reductions, canCompile, foreign);
+        } catch (RuntimeException e) {
+            communicator.stop();
+            communicator.close();
+            throw e;
+        }
     }
 
     @Override
@@ -67,9 +90,27 @@ public final class NcclBackend implements StreamBackend {
                 op == null
                         || (reductions.covers(call.type(), op)
                                 && (InternalCall.of(call).bias() == null
-                                        || CallTranslator.hasNativeBias(call, size)
                                         || (canCompile && BiasKernel.covers(call.type()))));
         };
+    }
+
+    @Override
+    public @Nullable String admit(Call call) {
+        requireUsable();
+        CallOptions options = CallOptions.of(call);
+        String config = options == null ? null : options.admit(call, communicator.device);
+        String placement = registrations.isEmpty() || (InternalCall.of(call).list() == null && !supportsOnDevice(call))
+                ? null
+                : registrations.placementOf(call);
+        return config == null || placement == null ? (config != null ? config : placement) : config + ", " + placement;
+    }
+
+    @Override
+    public void requireUsable() {
+        if (suspended) {
+            throw new IllegalStateException(
+                    Api.TITLE + " is suspended in this group of rank " + rank + "; call Nccl.resume first");
+        }
     }
 
     @Override
@@ -83,8 +124,13 @@ public final class NcclBackend implements StreamBackend {
     }
 
     @Override
+    public boolean enqueuesAtOnce() {
+        return true;
+    }
+
+    @Override
     public Work start(Call call) {
-        return takeBatch().begin(List.of(call), ownStream, true);
+        return startGroup(List.of(call));
     }
 
     @Override
@@ -98,12 +144,16 @@ public final class NcclBackend implements StreamBackend {
     }
 
     @Override
-    public StreamWork enqueue(List<Call> calls, DeviceStream stream) {
+    public Batch enqueue(List<Call> calls, DeviceStream stream) {
         // A single rank waits for nobody and cannot hang, so it skips the cost of an event.
-        return takeBatch().begin(calls, (GpuStream) stream, size > 1 && !stream.isCapturing());
+        boolean captured = size > 1 && stream.isCapturing();
+        if (captured) {
+            communicator.noteUnmonitoredWork();
+        }
+        return takeBatch().begin(calls, (GpuStream) stream, size > 1 && !captured);
     }
 
-    private NcclBatch takeBatch() {
+    private synchronized NcclBatch takeBatch() {
         NcclBatch batch = idle.pollLast();
         if (batch == null) {
             batch = new NcclBatch(this);
@@ -112,65 +162,67 @@ public final class NcclBackend implements StreamBackend {
         return batch;
     }
 
-    void recycle(NcclBatch batch) {
+    synchronized void recycle(NcclBatch batch) {
         idle.add(batch);
     }
 
-    /** Registers a buffer, or with every rank a window, and returns what undoes that. */
-    public Runnable register(GpuBuffer buffer, boolean window) {
-        Symbol register = window ? Symbol.WINDOW_REGISTER : Symbol.REGISTER;
-        Symbol deregister = window ? Symbol.WINDOW_DEREGISTER : Symbol.DEREGISTER;
-        if (!Api.has(register) || buffer.count() == 0) {
-            return () -> {};
-        }
-        long address = buffer.address();
-        long bytes = buffer.count() * buffer.type().byteSize();
-        // This stays allocated after a failure, because the library may still write to it.
-        long result = Libc.calloc(Long.BYTES);
-        communicator.perform(
-                register.names.getFirst(),
-                comm -> window
-                        ? Api.call(register, comm, address, bytes, result, Api.WINDOW_SYMMETRIC)
-                        : Api.call(register, comm, address, bytes, result));
-        long handle = C.MEMORY.get(JAVA_LONG, result);
-        Libc.free(result);
-        return () -> {
-            if (handle != 0 && communicator.isAlive()) {
-                communicator.perform(deregister.names.getFirst(), comm -> Api.call(deregister, comm, handle));
-            }
-        };
+    @Override
+    public @Nullable LibraryWindow newWindow(DataType type, long count, DeviceStream stream) {
+        requireUsable();
+        return Api.has(Symbol.PUT_SIGNAL) && canCompile && size > 1
+                ? new NcclWindow(this, type, count, (GpuStream) stream)
+                : null;
     }
 
-    /** Returns zeroed memory from the library's allocator, or ordinary memory if it has none. */
-    public static GpuBuffer allocate(Device device, DataType type, long count) {
-        NcclLibrary.load(device.platform(), System.getenv());
-        if (!Api.has(Symbol.MEMORY_ALLOCATE) || count <= 0 || count > Long.MAX_VALUE / type.byteSize()) {
-            return device.allocate(type, count);
+    /** Frees the library's memory on the GPU, or allocates it again. This is a collective. */
+    void setSuspended(boolean value) {
+        if (value != suspended) {
+            communicator.perform(
+                    value ? Symbol.SUSPEND : Symbol.RESUME,
+                    comm -> value ? Api.call(Symbol.SUSPEND, comm, Api.SUSPEND_MEMORY) : Api.call(Symbol.RESUME, comm));
+            suspended = value;
         }
-        try (Arena arena = Arena.ofConfined();
-                GpuStream stream = device.newStream()) {
-            MemorySegment cell = arena.allocate(JAVA_LONG);
-            device.makeCurrent();
-            int result = Api.call(Symbol.MEMORY_ALLOCATE, cell, count * type.byteSize());
-            if (result != Api.SUCCESS) {
-                throw new GpuException("ncclMemAlloc cannot allocate " + count * type.byteSize() + " bytes on " + device
-                        + ", which has " + device.freeBytes() + " free: " + Api.describe(result));
-            }
-            long address = cell.get(JAVA_LONG, 0);
-            GpuBuffer buffer = device.adopt(address, type, count, () -> {
-                // Unlike the driver, the library unmaps memory without waiting for the work that uses it.
-                device.synchronize();
-                Log.debug("ncclMemFree gave " + Api.call(Symbol.MEMORY_FREE, address));
-            });
-            stream.zero(buffer);
-            stream.synchronize();
-            return buffer;
-        }
+    }
+
+    void noteAdopted() {
+        adopted = true;
+    }
+
+    /** Returns whether the communicator is known to block. */
+    boolean blocks() {
+        return !adopted
+                && Config.of(communicator.context.settings(), Api.VERSION).blocks();
+    }
+
+    /**
+     * Returns whether a communicator can be split from this one, which is the same on all ranks. The library counts a
+     * communicator's children, and a grow that failed may have been counted on some ranks only. The config of an
+     * adopted one is unknown.
+     */
+    boolean canSplit() {
+        return Api.has(Symbol.SPLIT) && !hasSuccessor && !adopted && !suspended;
+    }
+
+    /** Returns the communicator for a shrink or a grow, but only once, or else null. */
+    @Nullable
+    Communicator takeForSuccessor() {
+        return adopted || suspended || takenForSuccessor.getAndSet(true) ? null : communicator;
+    }
+
+    @Override
+    public void retain() {
+        hasSuccessor = true;
+        communicator.retain();
+    }
+
+    @Override
+    public void release() {
+        communicator.release();
     }
 
     @Override
     public void abort() {
-        communicator.dispose(Symbol.ABORT);
+        communicator.stop();
         try {
             ownStream.synchronize(Duration.ofSeconds(1));
         } catch (GpuException e) {
@@ -180,12 +232,12 @@ public final class NcclBackend implements StreamBackend {
 
     @Override
     public void close() {
-        if (communicator.isAlive()) {
-            communicator.dispose(communicator.hasError() ? Symbol.ABORT : Symbol.DESTROY);
-        }
+        communicator.close();
         try (ownStream;
                 token) {
-            batches.forEach(NcclBatch::close);
+            synchronized (this) {
+                batches.forEach(NcclBatch::close);
+            }
         } catch (GpuException e) {
             Log.debug("a GPU that has failed has nothing left to free", e);
         }

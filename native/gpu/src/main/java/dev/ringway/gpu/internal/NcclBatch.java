@@ -3,11 +3,15 @@ package dev.ringway.gpu.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.Buffer;
+import dev.ringway.DataType;
 import dev.ringway.gpu.GpuBuffer;
 import dev.ringway.gpu.GpuEvent;
 import dev.ringway.gpu.GpuStream;
+import dev.ringway.gpu.internal.binding.Api;
+import dev.ringway.gpu.internal.communicator.Communicator;
 import dev.ringway.internal.spi.InternalCall;
-import dev.ringway.internal.spi.StreamWork;
+import dev.ringway.internal.spi.StreamBackend;
+import dev.ringway.internal.support.Clock;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.Operation;
 import java.util.ArrayList;
@@ -15,22 +19,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A batch of calls from their issue until the GPU has run them. A communicator that does not block launches its kernels
- * from a thread of its own, so whatever must follow them on the stream waits until it is ready again. Instances are
- * reused. Owned by the driving thread.
+ * A batch of calls from their issue until the GPU has run them. Instances are reused. Owned by the thread that begins
+ * it, and then by the driving thread.
  */
-final class NcclBatch implements StreamWork {
+final class NcclBatch implements StreamBackend.Batch {
+    /** A query of an event takes a lock of the driver's, and so slows a thread that is putting calls on a stream. */
+    private static final long QUERY_NANOS_WHILE_BUSY = 1_000_000;
+
     private final NcclBackend backend;
     private final Communicator communicator;
-    private final int size;
     private final List<GpuBuffer> scratch = new ArrayList<>();
 
-    private List<Call> calls = List.of();
-    private @Nullable GpuStream stream;
     private @Nullable GpuEvent event;
     private boolean followed;
-    private boolean ready;
-    private boolean enqueued;
+    private boolean queried;
+    private long queriedNanos;
 
     @SuppressWarnings("unused") // Keeps memory alive that the library reads.
     private @Nullable Object retained;
@@ -38,57 +41,103 @@ final class NcclBatch implements StreamWork {
     NcclBatch(NcclBackend backend) {
         this.backend = backend;
         this.communicator = backend.communicator;
-        this.size = communicator.context.size();
     }
 
     /**
-     * Issues the calls.
+     * Puts the calls on a stream. The library holds this thread when it first connects to a peer.
      *
      * @param follow whether the batch is complete only once they have run, or as soon as they are on the stream
      */
-    NcclBatch begin(List<Call> batch, GpuStream target, boolean follow) {
-        calls = batch;
-        stream = target;
-        followed = follow;
-        enqueued = false;
-        boolean grouped = batch.size() > 1;
-        for (int i = 0; i < batch.size(); i++) {
-            prepare(batch.get(i), target);
-            grouped |= CallTranslator.needsGroup(batch.get(i));
-        }
-        // Nothing from here on blocks, so a virtual thread stays on the carrier that has the device and the group.
-        long comm = communicator.enter();
+    NcclBatch begin(List<Call> calls, GpuStream stream, boolean follow) {
+        Object what = calls.size() == 1 ? calls.getFirst() : calls;
+        int result;
+        // A group that fails takes the buffers out of its calls, but only once this lock is free.
+        long comm = communicator.enter(what);
         try {
-            int result = grouped ? issueAsGroup(comm, target.handle()) : issue(comm, target.handle());
-            communicator.note(result, batch.size() == 1 ? batch.getFirst() : batch);
-            ready = result == Api.SUCCESS && !communicator.hasError();
+            result = enqueue(calls, comm, stream);
         } finally {
-            communicator.leave();
+            try {
+                freeScratch();
+            } finally {
+                communicator.leave();
+            }
         }
-        retained = backend.translator.takeRetained();
+        communicator.check(result, what);
+        followed = follow;
+        queried = false;
+        if (follow) {
+            if (event == null) {
+                event = communicator.device.newEvent();
+            }
+            event.record(stream);
+        }
         return this;
     }
 
-    private void prepare(Call call, GpuStream target) {
-        uses(call.in(), target);
-        uses(call.out(), target);
-        uses(InternalCall.of(call).bias(), target);
+    private int enqueue(List<Call> calls, long comm, GpuStream stream) {
+        BucketKernel packer = backend.buckets;
+        List<Bucket> buckets = packer == null || calls.size() == 1 ? List.of() : Bucket.of(calls);
+        List<Call> single = buckets.isEmpty() ? calls : Bucket.callsOutside(buckets, calls);
+        boolean grouped = calls.size() > 1;
+        for (int i = 0; i < single.size(); i++) {
+            prepare(single.get(i), stream);
+            grouped |= CallTranslator.needsGroup(single.get(i));
+        }
+        for (int i = 0; i < buckets.size(); i++) {
+            requireNonNull(packer)
+                    .pack(
+                            buckets.get(i),
+                            scratchOf(buckets.get(i).type(), buckets.get(i).count(), stream),
+                            stream);
+        }
+        // Nothing blocks until the group has ended, so a virtual thread stays on the carrier that has the device and
+        // it.
+        communicator.device.makeCurrent();
+        int result = grouped ? Api.group(true) : Api.SUCCESS;
+        try {
+            result = CallTranslator.firstOf(result, issue(single, buckets, comm, stream.handle()));
+        } finally {
+            result = grouped ? CallTranslator.firstOf(result, Api.group(false)) : result;
+        }
+        result = communicator.settle(result);
+        retained = backend.translator.takeRetained();
+        for (int i = 0; result == Api.SUCCESS && i < buckets.size(); i++) {
+            requireNonNull(packer).unpack(buckets.get(i), scratch.get(scratch.size() - buckets.size() + i), stream);
+        }
+        for (int i = 0; result == Api.SUCCESS && i < single.size(); i++) {
+            if (InternalCall.of(single.get(i)).bias() != null) {
+                backend.bias.launch(single.get(i), stream);
+            }
+        }
+        return result;
+    }
+
+    private void prepare(Call call, GpuStream stream) {
+        uses(call.in(), stream);
+        uses(call.out(), stream);
+        uses(InternalCall.of(call).bias(), stream);
+        CallOptions options = CallOptions.of(call);
+        uses(options == null ? null : options.scale(), stream);
         if (readsCopy(call)) {
             Buffer in = requireNonNull(call.in());
-            scratch.add(target.allocate(in.type(), in.count()));
-            target.copy(in, scratch.getLast());
+            stream.copy(in, scratchOf(in.type(), in.count(), stream));
         }
         if (CallTranslator.isMadeOfMessages(call)) {
-            backend.translator.copyOwnBlock(call, target);
+            backend.translator.copyOwnBlock(call, stream);
         }
-        if (needsKernel(call)) {
+        if (InternalCall.of(call).bias() != null) {
             backend.bias.prepare(call.type());
         }
     }
 
-    private static void uses(@Nullable Buffer buffer, GpuStream target) {
+    private GpuBuffer scratchOf(DataType type, long count, GpuStream stream) {
+        scratch.add(stream.allocate(type, count));
+        return scratch.getLast();
+    }
+
+    private static void uses(@Nullable Buffer buffer, GpuStream stream) {
         if (buffer != null) {
-            target.uses(buffer);
+            stream.uses(buffer);
         }
     }
 
@@ -97,64 +146,38 @@ final class NcclBatch implements StreamWork {
         return call.operation() == Operation.ALL_TO_ALL && call.isInPlace();
     }
 
-    private boolean needsKernel(Call call) {
-        return InternalCall.of(call).bias() != null && !CallTranslator.hasNativeBias(call, size);
-    }
-
-    private int issueAsGroup(long comm, long streamHandle) {
-        int result = Api.group(true);
-        try {
-            result = CallTranslator.firstOf(result, issue(comm, streamHandle));
-        } finally {
-            result = CallTranslator.firstOf(result, Api.group(false));
-        }
-        return result;
-    }
-
-    private int issue(long comm, long streamHandle) {
+    private int issue(List<Call> single, List<Bucket> buckets, long comm, long stream) {
         int result = Api.SUCCESS;
         int copies = 0;
-        for (int i = 0; i < calls.size() && result == Api.SUCCESS; i++) {
-            Call call = calls.get(i);
-            result = backend.translator.issue(
-                    call, readsCopy(call) ? scratch.get(copies++) : call.in(), comm, streamHandle);
+        for (int i = 0; i < single.size() && result == Api.SUCCESS; i++) {
+            Call call = single.get(i);
+            result = backend.translator.issue(call, readsCopy(call) ? scratch.get(copies++) : call.in(), comm, stream);
+        }
+        for (int i = 0; i < buckets.size() && result == Api.SUCCESS; i++) {
+            result = buckets.get(i).issue(scratch.get(copies++), comm, stream);
         }
         return result;
     }
 
     @Override
     public Progress advance() {
-        if (enqueued) {
-            // The kernels of an aborted communicator end too, with nothing done.
-            return requireNonNull(event).isDone() && communicator.isHealthy() ? complete() : Progress.STALLED;
-        }
-        if (!ready && !communicator.isReady()) {
+        // The kernels of a stopped communicator end too, with nothing done.
+        if (followed && !(mayQuery() && requireNonNull(event).isDone() && communicator.isRunning())) {
             return Progress.STALLED;
         }
-        GpuStream target = requireNonNull(stream);
-        for (int i = 0; i < calls.size(); i++) {
-            if (needsKernel(calls.get(i))) {
-                backend.bias.launch(calls.get(i), target);
-            }
-        }
-        freeScratch();
-        enqueued = true;
-        if (!followed) {
-            return complete();
-        }
-        if (event == null) {
-            event = communicator.device.newEvent();
-        }
-        event.record(target);
-        return Progress.MOVED;
-    }
-
-    private Progress complete() {
-        calls = List.of();
-        stream = null;
         retained = null;
         backend.recycle(this);
         return Progress.DONE;
+    }
+
+    private boolean mayQuery() {
+        long now = Clock.nanoTime();
+        if (queried && communicator.isBusy() && now - queriedNanos < QUERY_NANOS_WHILE_BUSY) {
+            return false;
+        }
+        queried = true;
+        queriedNanos = now;
+        return true;
     }
 
     private void freeScratch() {
@@ -165,12 +188,12 @@ final class NcclBatch implements StreamWork {
 
     @Override
     public boolean isEnqueued() {
-        return enqueued;
+        return true;
     }
 
     void close() {
-        try (GpuEvent _ = event) {
-            freeScratch();
+        if (event != null) {
+            event.close();
         }
     }
 }

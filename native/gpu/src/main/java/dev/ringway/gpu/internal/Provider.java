@@ -1,12 +1,11 @@
 package dev.ringway.gpu.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ringway.CollectiveException;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuException;
+import dev.ringway.gpu.internal.binding.NcclLibrary;
+import dev.ringway.gpu.internal.communicator.Communicator;
 import dev.ringway.internal.spi.DeviceProvider;
-import dev.ringway.internal.spi.InternalContext;
 import dev.ringway.internal.spi.UnavailableBackend;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.Variables;
@@ -62,41 +61,31 @@ public abstract sealed class Provider implements DeviceProvider {
 
     @Override
     public Backend open(BackendContext context) {
-        if (InternalContext.of(context).parent() instanceof NcclBackend parent && Api.has(Symbol.SPLIT)) {
-            Communicator child = parent.communicator.split(context, Config.of(context.settings(), Api.VERSION));
-            return backendOf(child, parent.reductions, parent.canCompile);
-        }
         RankCapabilities capabilities = RankCapabilities.take(platform, context);
-        Variables variables = new Variables(context.settings());
         CollectiveException conflict = capabilities.conflict(NcclLibrary.titleOf(platform));
-        if (conflict != null && name().equalsIgnoreCase(variables.get("RINGWAY_BACKEND"))) {
+        if (conflict == null) {
+            return backendOf(new Derivation(context, capabilities.closing()).open(), capabilities);
+        }
+        if (name().equalsIgnoreCase(new Variables(context.settings()).get("RINGWAY_BACKEND"))) {
             throw conflict;
         }
-        if (conflict != null) {
-            if (context.rank() == 0 && WARNED.add(String.valueOf(conflict.getMessage()))) {
-                Log.warn("device buffers go through host memory, which is slower, because " + conflict.getMessage()
+        warnOnce(
+                context,
+                "device buffers go through host memory, which is slower, because " + conflict.getMessage()
                         + "\nRINGWAY_BACKEND=engine chooses that without this warning.");
-            }
-            return new UnavailableBackend();
-        }
-        Config config = Config.of(context.settings(), Api.VERSION);
-        Device device = (Device) requireNonNull(context.device());
-        device.makeCurrent();
-        byte[] id = context.allGather(context.rank() == 0 ? Communicator.newId(context) : new byte[0])
-                .getFirst();
-        boolean reproducible = variables.parse("RINGWAY_REPRODUCIBLE", "false", Variables::flag);
-        return backendOf(
-                Communicator.join(device, context, config, id),
-                new Reductions(capabilities.hasFloat8(), reproducible),
-                capabilities.canCompile());
+        return new UnavailableBackend();
     }
 
-    static NcclBackend backendOf(Communicator communicator, Reductions reductions, boolean canCompile) {
-        try {
-            return new NcclBackend(communicator, reductions, canCompile);
-        } catch (RuntimeException e) {
-            communicator.dispose(Symbol.ABORT);
-            throw e;
+    static void warnOnce(BackendContext context, String warning) {
+        if (context.rank() == 0 && WARNED.add(warning)) {
+            Log.warn(warning);
         }
+    }
+
+    static NcclBackend backendOf(Communicator communicator, RankCapabilities capabilities) {
+        boolean reproducible =
+                new Variables(communicator.context.settings()).parse("RINGWAY_REPRODUCIBLE", "false", Variables::flag);
+        return NcclBackend.of(
+                communicator, new Reductions(capabilities.hasFloat8(), reproducible), capabilities.canCompile(), false);
     }
 }

@@ -8,6 +8,9 @@ import dev.ringway.CollectiveException.Reason;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuException;
 import dev.ringway.gpu.Program;
+import dev.ringway.gpu.internal.binding.Api;
+import dev.ringway.gpu.internal.binding.NcclLibrary;
+import dev.ringway.gpu.internal.communicator.Communicator;
 import dev.ringway.internal.spi.DeviceProvider;
 import dev.ringway.internal.support.TextFormat;
 import dev.ringway.natives.Libc;
@@ -29,14 +32,20 @@ import org.jspecify.annotations.Nullable;
  * same decision, and none waits inside the library for a rank that cannot enter it.
  */
 record RankCapabilities(List<Entry> entries) {
+    /** The first release that heeds {@code NCCL_MULTI_RANK_GPU_ENABLE}. */
+    private static final int SHARES_GPUS = 23_003;
+
+    /** From this release, destroying a communicator waits for the other ranks of the host, and cannot be aborted. */
+    private static final int WAITS_IN_DESTROY = 23_100;
     /**
      * One rank's facts.
      *
      * @param obstacle why it cannot use the library, or empty
      * @param release the library's title and version
-     * @param gpuId its host as the library sees it, and its GPU there; empty if GPUs may be shared
+     * @param hostId its host as the library sees it
+     * @param gpuId its GPU there, or empty if GPUs may be shared
      */
-    record Entry(String obstacle, String release, String gpuId, boolean hasFloat8, boolean canCompile) {
+    record Entry(String obstacle, String release, String hostId, String gpuId, boolean hasFloat8, boolean canCompile) {
         static Entry of(Platform platform, BackendContext context) {
             try {
                 Device.all(context.settings());
@@ -50,7 +59,10 @@ record RankCapabilities(List<Entry> entries) {
                 return new Entry(
                         "",
                         NcclLibrary.titleOf(platform) + " " + NcclLibrary.describe(version),
-                        "1".equals(Libc.getenv("NCCL_MULTI_RANK_GPU_ENABLE")) ? "" : hostId() + " " + device.busId(),
+                        findHostId(),
+                        version >= SHARES_GPUS && "1".equals(Libc.getenv("NCCL_MULTI_RANK_GPU_ENABLE"))
+                                ? ""
+                                : device.busId(),
                         platform == Platform.CUDA && version >= 22_403 && device.computeCapability() >= 90,
                         Program.canCompile(platform));
             } catch (GpuException | MissingLibraryException e) {
@@ -59,10 +71,10 @@ record RankCapabilities(List<Entry> entries) {
         }
 
         private static Entry blocked(String obstacle) {
-            return new Entry(obstacle, "", "", false, false);
+            return new Entry(obstacle, "", "", "", false, false);
         }
 
-        private static String hostId() {
+        private static String findHostId() {
             String stated = Libc.getenv("NCCL_HOSTID");
             try {
                 return stated != null
@@ -75,14 +87,19 @@ record RankCapabilities(List<Entry> entries) {
         }
 
         byte[] encode() {
-            return String.join("\0", obstacle, release, gpuId, "" + hasFloat8, "" + canCompile)
+            return String.join("\0", obstacle, release, hostId, gpuId, "" + hasFloat8, "" + canCompile)
                     .getBytes(UTF_8);
         }
 
         static Entry decode(byte[] bytes) {
             String[] parts = new String(bytes, UTF_8).split("\0", -1);
             return new Entry(
-                    parts[0], parts[1], parts[2], Boolean.parseBoolean(parts[3]), Boolean.parseBoolean(parts[4]));
+                    parts[0],
+                    parts[1],
+                    parts[2],
+                    parts[3],
+                    Boolean.parseBoolean(parts[4]),
+                    Boolean.parseBoolean(parts[5]));
         }
     }
 
@@ -115,7 +132,8 @@ record RankCapabilities(List<Entry> entries) {
                         "rank 0 has " + entries.getFirst().release + " and rank " + rank + " has " + entry.release
                                 + ", which cannot work together; install the same release on every host");
             }
-            Integer other = entry.gpuId.isEmpty() ? null : rankOfGpu.putIfAbsent(entry.gpuId, rank);
+            Integer other =
+                    entry.gpuId.isEmpty() ? null : rankOfGpu.putIfAbsent(entry.hostId + " " + entry.gpuId, rank);
             if (other != null) {
                 return conflict(
                         List.of(other, rank),
@@ -128,6 +146,14 @@ record RankCapabilities(List<Entry> entries) {
 
     private static CollectiveException conflict(List<Integer> ranks, String text) {
         return new CollectiveException(Reason.BACKEND, ranks, text, null);
+    }
+
+    Communicator.Closing closing() {
+        long hosts = entries.stream().map(Entry::hostId).distinct().count();
+        if (Api.VERSION < WAITS_IN_DESTROY || hosts == entries.size()) {
+            return Communicator.Closing.DESTROY;
+        }
+        return hosts == 1 ? Communicator.Closing.ABORT : Communicator.Closing.ABORT_AFTER_DRAINING;
     }
 
     boolean hasFloat8() {

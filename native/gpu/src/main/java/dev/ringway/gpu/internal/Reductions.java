@@ -2,6 +2,7 @@ package dev.ringway.gpu.internal;
 
 import dev.ringway.DataType;
 import dev.ringway.ReduceOp;
+import dev.ringway.gpu.internal.binding.Api;
 
 /**
  * The reductions that the library does, and its codes for their types and operators. The rest are staged to the engine.
@@ -10,8 +11,6 @@ import dev.ringway.ReduceOp;
  * @param reproducible whether floats must be reduced in rank order, which only the engine does
  */
 record Reductions(boolean hasFloat8, boolean reproducible) {
-    /** {@code ncclUint8}, which is the type of all data that is moved but not reduced. */
-    static final int BYTES = 1;
 
     static final int SUM = 0;
     static final int PRODUCT = 1;
@@ -42,7 +41,7 @@ record Reductions(boolean hasFloat8, boolean reproducible) {
     static int typeOf(DataType type) {
         return switch (type) {
             case INT8 -> 0;
-            case UINT8, BOOL -> BYTES;
+            case UINT8, BOOL -> Api.BYTES;
             case INT32 -> 2;
             case UINT32 -> 3;
             case INT64 -> 4;

@@ -7,6 +7,11 @@ import dev.ringway.CollectiveException.Reason;
 import dev.ringway.Group;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.Program;
+import dev.ringway.gpu.internal.binding.Api;
+import dev.ringway.gpu.internal.binding.Config;
+import dev.ringway.gpu.internal.binding.NcclLibrary;
+import dev.ringway.gpu.internal.communicator.Communicator;
+import dev.ringway.gpu.internal.communicator.SetUp;
 import dev.ringway.internal.bootstrap.ForeignGroup;
 import dev.ringway.internal.support.Deadline;
 import dev.ringway.internal.support.TextFormat;
@@ -69,14 +74,15 @@ public final class TorchProvider implements BackendProvider {
         NcclLibrary.load(platform, context.settings());
         Config config = Config.of(context.settings(), Api.VERSION);
         Device device = (Device) requireNonNull(context.device());
-        device.makeCurrent();
-        Communicator communicator = Communicator.join(device, context, config, exchangeId(context));
+        // PyTorch's ranks destroy their communicators, and may wait for this one to do the same.
+        SetUp setUp = new SetUp(device, context, config, Communicator.Closing.DESTROY);
+        Communicator communicator = setUp.init(List.of(exchangeId(context, setUp)));
         boolean hasFloat8 = platform == Platform.CUDA && device.computeCapability() >= 90;
-        return Provider.backendOf(communicator, new Reductions(hasFloat8, false), Program.canCompile(platform));
+        return NcclBackend.of(communicator, new Reductions(hasFloat8, false), Program.canCompile(platform), true);
     }
 
-    private byte[] exchangeId(BackendContext context) {
-        byte[] own = context.rank() == 0 ? Communicator.newId(context) : null;
+    private byte[] exchangeId(BackendContext context, SetUp setUp) {
+        byte[] own = context.rank() == 0 ? setUp.newId() : null;
         try {
             byte[] id = ForeignGroup.exchange(address, ID_KEY, own, Deadline.after(context.timeout()))
                     .orElseThrow(() -> new CollectiveException(

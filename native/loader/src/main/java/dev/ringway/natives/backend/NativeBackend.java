@@ -3,7 +3,6 @@ package dev.ringway.natives.backend;
 import dev.ringway.internal.memory.HostBuffer;
 import dev.ringway.internal.spi.ReductionFinisher;
 import dev.ringway.internal.spi.StreamBackend;
-import dev.ringway.internal.spi.StreamWork;
 import dev.ringway.internal.support.Backoff;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.Variables;
@@ -138,7 +137,7 @@ public final class NativeBackend implements StreamBackend {
     }
 
     @Override
-    public StreamWork enqueue(List<Call> calls, DeviceStream target) {
+    public StreamBackend.Batch enqueue(List<Call> calls, DeviceStream target) {
         if (target.isCapturing()) {
             throw new LibraryException(
                             "a call that the host has to drive cannot be captured in a graph; use RINGWAY_BACKEND=nccl")

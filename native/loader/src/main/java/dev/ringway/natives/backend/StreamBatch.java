@@ -1,6 +1,6 @@
 package dev.ringway.natives.backend;
 
-import dev.ringway.internal.spi.StreamWork;
+import dev.ringway.internal.spi.StreamBackend;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.DeviceStream;
 import dev.ringway.spi.Work;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * for the host, and frees device memory when a collective ends. Freeing waits for every kernel, so with two in flight
  * the host and the GPU would wait for each other. Owned by the driving thread.
  */
-final class StreamBatch implements StreamWork {
+final class StreamBatch implements StreamBackend.Batch {
     private final NativeBackend backend;
     private final Iterator<Call> calls;
     private final DeviceStream stream;

@@ -12,6 +12,7 @@ import dev.ringway.GroupConfig;
 import dev.ringway.ReduceOp;
 import dev.ringway.harness.Ranks;
 import dev.ringway.harness.Tools;
+import dev.ringway.harness.WindowContract;
 import dev.ringway.internal.spi.Transport;
 import dev.ringway.internal.support.Uninterruptibles;
 import dev.ringway.internal.support.Variables;
@@ -57,6 +58,7 @@ class OfiTransportTest {
         public static void main(String[] arguments) {
             System.out.println(new OfiInfo().describe(new Variables(System.getenv())));
             Conformance.main(arguments);
+            Group.run(WindowContract::check);
         }
     }
 

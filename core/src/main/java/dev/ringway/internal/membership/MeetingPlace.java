@@ -1,4 +1,4 @@
-package dev.ringway.internal.group;
+package dev.ringway.internal.membership;
 
 import java.util.function.BooleanSupplier;
 

@@ -1,4 +1,4 @@
-package dev.ringway.gpu.internal;
+package dev.ringway.gpu.internal.binding;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
@@ -13,7 +13,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Map;
 
 /** Finds NCCL or RCCL, whichever goes with a platform. */
-final class NcclLibrary {
+public final class NcclLibrary {
     private static final String[] NEEDED = {
         "ncclCommInitRankConfig", "ncclCommGetAsyncError", "ncclRedOpCreatePreMulSum"
     };
@@ -27,22 +27,22 @@ final class NcclLibrary {
 
     private static final Library RCCL = Library.named("RCCL", "librccl.so.1", "librccl.so")
             .probing(NEEDED)
-            .inWheels("torch/lib")
+            .inWheels("_rocm_sdk_libraries*/lib", "torch/lib")
             .inHomes("RCCL_HOME", "ROCM_PATH", "HIP_PATH", "/opt/rocm")
             .installedBy("apt install rccl, from ROCm's packages");
 
     private NcclLibrary() {}
 
-    static String titleOf(Platform platform) {
+    public static String titleOf(Platform platform) {
         return platform == Platform.CUDA ? "NCCL" : "RCCL";
     }
 
-    static NativeLibrary load(Platform platform, Map<String, String> settings) {
+    public static NativeLibrary load(Platform platform, Map<String, String> settings) {
         return (platform == Platform.CUDA ? NCCL : RCCL).load(settings::get);
     }
 
     /** Hands the library those of a group's settings that are its own, which it reads from the environment. */
-    static void export(Map<String, String> settings) {
+    public static void export(Map<String, String> settings) {
         settings.forEach((name, value) -> {
             if (name.matches("[NR]CCL_\\w+") && !value.equals(Libc.getenv(name))) {
                 Libc.setenv(name, value);
@@ -51,12 +51,12 @@ final class NcclLibrary {
     }
 
     /** Returns the library of this process's platform, which has been loaded. */
-    static NativeLibrary loaded() {
+    public static NativeLibrary loaded() {
         return (Device.of(0).platform() == Platform.CUDA ? NCCL : RCCL).loaded();
     }
 
     /** Returns a version code such as 22809. */
-    static int versionOf(NativeLibrary library) {
+    public static int versionOf(NativeLibrary library) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment version = arena.allocate(JAVA_INT);
             int status = (int) library.function("ncclGetVersion", "i(p)").invokeExact(version);
@@ -67,7 +67,7 @@ final class NcclLibrary {
     }
 
     /** Returns a text such as 2.28.9. */
-    static String describe(int version) {
+    public static String describe(int version) {
         return version / 10_000 + "." + version / 100 % 100 + "." + version % 100;
     }
 }

@@ -1,4 +1,4 @@
-package dev.ringway.gpu.internal;
+package dev.ringway.gpu.internal.binding;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -15,15 +15,20 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ConfigTest {
     @Test
-    void leavesUnnamedFieldsUnsetAndDoesNotBlock() {
+    void leavesUnnamedFieldsUnsetAndBlocks() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment struct = Config.of(Map.of(Config.VARIABLE, "commName=mine,CTAPolicy=2"), 22_809)
                     .toStruct(arena, 22_809);
-            assertThat(struct.get(JAVA_INT, Config.LAYOUT.offset("blocking"))).isZero();
-            assertThat(struct.get(JAVA_INT, Config.LAYOUT.offset("CTAPolicy"))).isEqualTo(2);
-            assertThat(struct.get(JAVA_INT, Config.LAYOUT.offset("maxCTAs"))).isEqualTo(Integer.MIN_VALUE);
-            assertThat(struct.get(JAVA_LONG, Config.LAYOUT.offset("netName"))).isZero();
-            assertThat(C.string(struct.get(JAVA_LONG, Config.LAYOUT.offset("commName"))))
+            assertThat(struct.get(JAVA_INT, Structs.CONFIG.layout(22_809).offset("blocking")))
+                    .isOne();
+            assertThat(struct.get(JAVA_INT, Structs.CONFIG.layout(22_809).offset("CTAPolicy")))
+                    .isEqualTo(2);
+            assertThat(struct.get(JAVA_INT, Structs.CONFIG.layout(22_809).offset("maxCTAs")))
+                    .isEqualTo(Integer.MIN_VALUE);
+            assertThat(struct.get(JAVA_LONG, Structs.CONFIG.layout(22_809).offset("netName")))
+                    .isZero();
+            assertThat(C.string(
+                            struct.get(JAVA_LONG, Structs.CONFIG.layout(22_809).offset("commName"))))
                     .isEqualTo("mine");
         }
     }
