@@ -8,8 +8,8 @@ module dev.ringway.gpu {
     exports dev.ringway.gpu.nccl;
 
     provides dev.ringway.spi.BackendProvider with
-            dev.ringway.gpu.internal.Provider.OfNccl,
-            dev.ringway.gpu.internal.Provider.OfRccl;
+            dev.ringway.gpu.internal.provider.Provider.OfNccl,
+            dev.ringway.gpu.internal.provider.Provider.OfRccl;
     provides dev.ringway.internal.spi.InfoProvider with
-            dev.ringway.gpu.internal.GpuInfo;
+            dev.ringway.gpu.internal.provider.GpuInfo;
 }

@@ -63,6 +63,7 @@ int ncclCommSplit(Comm *comm, int color, int key, Comm **result, const int *conf
 
 int ncclCommShrink(Comm *comm, int *lost, int count, Comm **result, const int *config, int) {
   if (comm->freed) abort();
+  if (comm->state != OK) return comm->state;
   if (count < 1 || comm->finished < comm->issued || std::count(lost, lost + count, comm->rank)) return INVALID_ARGUMENT;
   int rank = comm->rank - std::count_if(lost, lost + count, [=](int other) { return other < comm->rank; });
   return create(result, comm->size - count, childId(comm, -1), rank, config, comm);
@@ -100,6 +101,8 @@ int ncclCommRevoke(Comm *comm, int) {
   if (comm->revoked.exchange(true)) return INVALID_ARGUMENT;
   *comm->aborted = true;
   if (!comm->blocking) return IN_PROGRESS;
+  // Over sockets the library sees that a peer has gone, and keeps that error for good.
+  if (getenv("NCCL_HOSTID")) comm->state = SYSTEM_ERROR;
   do usleep(50000);
   while (comm->finished < comm->issued);
   return *comm->aborted = false, OK;

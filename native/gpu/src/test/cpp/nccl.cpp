@@ -91,6 +91,7 @@ extern "C" {
 int ncclGetVersion(int *code) { return *code = version(), OK; }
 const char *ncclGetErrorString(int result) { return result == SYSTEM_ERROR ? "unhandled system error" : "invalid usage"; }
 const char *ncclGetLastError(Comm *) { return "as the double was told"; }
+int ncclSetEncryption(const int *config) { return fprintf(stderr, "encryption %d with %s\n", config[4], ((char **)config)[3]), OK; }
 int ncclParamGetParameter(const char *name, const char **value, int *) {
   return strcmp(name, "NCCL_DEBUG") ? INVALID_ARGUMENT : (*value = "NONE", OK);
 }

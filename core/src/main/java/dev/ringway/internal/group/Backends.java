@@ -16,8 +16,8 @@ public final class Backends {
         return Services.load(
                 BackendProvider.class,
                 loader -> ServiceLoader.load(BackendProvider.class, loader),
-                "dev.ringway.gpu.internal.Provider$OfNccl",
-                "dev.ringway.gpu.internal.Provider$OfRccl",
+                "dev.ringway.gpu.internal.provider.Provider$OfNccl",
+                "dev.ringway.gpu.internal.provider.Provider$OfRccl",
                 "dev.ringway.ucc.UccProvider",
                 "dev.ringway.mpi.MpiProvider");
     }

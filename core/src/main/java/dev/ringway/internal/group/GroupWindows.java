@@ -9,7 +9,6 @@ import dev.ringway.internal.progress.Task;
 import dev.ringway.internal.spi.StreamBackend;
 import dev.ringway.internal.transport.Lanes;
 import dev.ringway.internal.window.WindowGroup;
-import dev.ringway.internal.window.WindowWork;
 import dev.ringway.spi.Accelerator;
 import dev.ringway.spi.Backend;
 import dev.ringway.spi.DeviceStream;
@@ -81,7 +80,7 @@ final class GroupWindows implements WindowGroup {
     }
 
     @Override
-    public void run(Purpose purpose, int peer, WindowWork work) {
+    public void run(Purpose purpose, int peer, PeerWork work) {
         Task task = submitter.enterMessage();
         try {
             fill(task, purpose, peer);

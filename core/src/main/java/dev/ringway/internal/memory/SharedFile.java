@@ -4,6 +4,8 @@ import dev.ringway.DataType;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.Threads;
 import dev.ringway.internal.support.Uninterruptibles;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -36,7 +38,21 @@ import java.util.concurrent.FutureTask;
  */
 public final class SharedFile implements AutoCloseable {
     /** What another process needs to map the file. */
-    public record Handle(long pid, int descriptor, long nonce, long bodyBytes) {}
+    public record Handle(long pid, int descriptor, long nonce, long bodyBytes) {
+        public static Handle of(byte[] bytes) throws IOException {
+            DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes));
+            return new Handle(in.readLong(), in.readInt(), in.readLong(), in.readLong());
+        }
+
+        public byte[] toBytes() {
+            return ByteBuffer.allocate(28)
+                    .putLong(pid)
+                    .putInt(descriptor)
+                    .putLong(nonce)
+                    .putLong(bodyBytes)
+                    .array();
+        }
+    }
 
     private static final int HEADER_BYTES = 4096;
     private static final int RETIRED_AT = 8;

@@ -31,6 +31,9 @@ public final class CallQueue {
     private boolean collectiveRunning;
     private long lastSweepNanos;
 
+    /** Whether the last step met only detached tasks. It is a hint, which any thread may read. */
+    boolean onlyDetached;
+
     /** The task that is being worked on, for the report of an exception. */
     private @Nullable Task current;
 
@@ -89,9 +92,12 @@ public final class CallQueue {
                 command.run();
             }
             moved |= driver.poll();
+            boolean detached = parked.isEmpty();
             for (int left = active.size(); left > 0; left--) {
+                detached &= active.element().detached;
                 moved |= advance(active.element(), nowNanos);
             }
+            onlyDetached = detached;
             if (Math.abs(nowNanos - lastSweepNanos) >= Stall.REPORT_NANOS) {
                 lastSweepNanos = nowNanos;
                 sweep(nowNanos);

@@ -31,6 +31,12 @@ public final class ProgressThread {
 
     private static final int POLLS_BEFORE_SLEEP = 4000;
 
+    /**
+     * Stream-ordered calls that have not moved for this long are waiting for the GPU. Spinning on them would take cache
+     * lines and the GPU driver's locks from a caller who is enqueuing more, so they too are only polled.
+     */
+    private static final long GPU_WAIT_NANOS = 20_000;
+
     final Driver driver;
     final CallQueue queue;
     private final AtomicInteger waiters = new AtomicInteger();
@@ -206,14 +212,19 @@ public final class ProgressThread {
         // This thread shares a CPU with the program's own, so it hardly spins.
         Backoff backoff = new Backoff(true);
         asleep = false;
-        while (!closed) {
+        for (long movedAt = 0; !closed; ) {
             if (!driver.hasQueuedTasks()) {
                 awaitTask();
                 backoff.reset();
             } else if (waiters.get() > 0) {
                 LockSupport.parkNanos(this, STANDBY_NANOS);
-            } else {
-                stepOrIdle(backoff);
+            } else if (step()) {
+                movedAt = Clock.nanoTime();
+                backoff.reset();
+            } else if (queue.onlyDetached && Clock.nanoTime() - movedAt > GPU_WAIT_NANOS) {
+                LockSupport.parkNanos(this, POLL_NANOS);
+            } else if (!backoff.spin()) {
+                backoff.idle(Clock.nanoTime());
             }
         }
     }

@@ -5,7 +5,7 @@ import dev.ringway.internal.spi.Lane;
 import org.jspecify.annotations.Nullable;
 
 /** Sends one request to a peer's server, and receives the reply if there is one. */
-final class RemoteAccess extends WindowWork {
+final class RemoteAccess extends WindowGroup.PeerWork {
     private final WindowLanes lanes;
     private final WindowRequest request;
     private final HostBuffer data;

@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Waits for a peer's signal, and at intervals makes sure that one can still come. */
-final class SignalWait extends WindowWork {
+final class SignalWait extends WindowGroup.PeerWork {
     private static final int POLLS_PER_CLOCK_READ = 64;
 
     private final LiveWindow window;

@@ -17,7 +17,6 @@ import dev.ringway.spi.DeviceBuffer;
 import dev.ringway.spi.DeviceStream;
 import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -29,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Allocates one window, connects it with the other ranks, and later frees what that took. Owned by the caller. */
 final class WindowBuilder {
-    private static final int HANDLE_BYTES = 28;
 
     private final WindowTable table;
     private final WindowGroup group;
@@ -58,7 +56,8 @@ final class WindowBuilder {
     Window buildOnHost() {
         HostPart own = allocateEverywhere(this::allocateOnHost);
         parts[group.rank()] = own;
-        List<byte[]> handles = group.allGather(file == null ? new byte[0] : encode(file.handle()));
+        List<byte[]> handles =
+                group.allGather(file == null ? new byte[0] : file.handle().toBytes());
         if (group.sharedFolder() != null) {
             group.neighbours().forEach(peer -> map(peer, handles.get(peer)));
         }
@@ -82,23 +81,13 @@ final class WindowBuilder {
         return new HostPart(file.body(), group.size(), type);
     }
 
-    private static byte[] encode(SharedFile.Handle handle) {
-        return ByteBuffer.allocate(HANDLE_BYTES)
-                .putLong(handle.pid())
-                .putInt(handle.descriptor())
-                .putLong(handle.nonce())
-                .putLong(handle.bodyBytes())
-                .array();
-    }
-
     private void map(int peer, byte[] handle) {
         if (handle.length == 0) {
             return;
         }
-        ByteBuffer in = ByteBuffer.wrap(handle);
+
         try {
-            SharedFile mapped =
-                    SharedFile.open(new SharedFile.Handle(in.getLong(), in.getInt(), in.getLong(), in.getLong()));
+            SharedFile mapped = SharedFile.open(SharedFile.Handle.of(handle));
             resources.push(mapped::close);
             parts[peer] = new HostPart(mapped.body(), group.size(), type);
         } catch (IOException e) {

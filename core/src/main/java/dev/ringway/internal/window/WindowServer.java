@@ -77,10 +77,7 @@ final class WindowServer {
                 }
             }
         } catch (Throwable e) {
-            // A window that is freed without a fence, because its group closes, may be in the middle of a request.
-            if (windows.values().stream().anyMatch(LiveWindow::isOpen)) {
-                driver.abort("failed while serving a window: " + e, e);
-            }
+            driver.abort("failed while serving a window: " + e, e);
         }
     }
 

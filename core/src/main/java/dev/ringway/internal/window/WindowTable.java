@@ -64,10 +64,9 @@ public final class WindowTable implements AutoCloseable {
     /** Frees every window without waiting for other ranks, as the group closes. */
     @Override
     public void close() {
-        List<LiveWindow> windows = List.copyOf(open.keySet());
-        windows.forEach(window -> {
+        for (LiveWindow window : List.copyOf(open.keySet())) {
             var _ = window.markClosed();
-        });
-        windows.forEach(this::free);
+            free(window);
+        }
     }
 }

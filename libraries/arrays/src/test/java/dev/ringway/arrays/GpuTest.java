@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ringway.harness.Child;
 import dev.ringway.harness.GpuDouble;
 import dev.ringway.harness.Ranks;
-import dev.ringway.harness.Tools;
 import dev.ringway.spi.Accelerator.Platform;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * The suite on the GPU's code path, with doubles of the driver and NCCL. {@code src/test/gpu} runs it on a real GPU.
@@ -22,13 +22,9 @@ class GpuTest {
     @TempDir
     Path folder;
 
-    /** Each type's kernels take half a minute to compile, so the second is left to the long form. */
-    static List<String> types() {
-        return Tools.FULL ? List.of("FLOAT64", "COMPLEX64") : List.of("COMPLEX64");
-    }
-
     @ParameterizedTest
-    @MethodSource("types")
+    @ValueSource(strings = {"FLOAT64", "COMPLEX64"})
+    @Tag("long")
     void theKernelsMatchTheOracle(String type) {
         Map<String, String> variables = new HashMap<>(GpuDouble.variables(Platform.CUDA, folder));
         variables.put("RINGWAY_BLAS", "off");

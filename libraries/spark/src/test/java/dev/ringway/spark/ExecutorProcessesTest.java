@@ -24,6 +24,7 @@ import org.apache.spark.resource.ResourceProfileBuilder;
 import org.apache.spark.resource.TaskResourceRequests;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerExecutorAdded;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Two executor processes with two slots each, under Spark's standalone master, which replaces those that die. */
@@ -97,6 +98,7 @@ final class ExecutorProcessesTest extends StageScenarios {
     }
 
     @Test
+    @Tag("long")
     void resultsLostWithAnExecutorAreMadeAgainByAllRanks() throws Exception {
         JavaRDD<long[]> results = RingwaySpark.mapPartitions(
                 numbers(100, SLOTS),

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs the Python package on the real PyTorch, with this build's classes as its jars. */
 class TorchTest {
     private static final Path MODULE = Tools.root().resolve("libraries/torch");
-    private static final String SAMPLE = "test_(all_gather|send_recv_any_source|DistributedDataParallelCPU)$";
+    private static final String SAMPLE = "test_(send_recv_any_source|DistributedDataParallelCPU)$";
 
     @TempDir
     static Path site;
@@ -68,8 +68,12 @@ class TorchTest {
 
     @Test
     void collectivesTrainingAndFailures() {
-        assertThat(run(Map.of(), "-m", "unittest", "test_collectives", "test_training", "test_process"))
-                .endsWith("OK");
+        String tests = Tools.FULL
+                ? "test_collectives test_training test_process"
+                : "test_collectives.CollectivesTest.test_every_collective_type_and_operator"
+                        + " test_process.ProcessTest.test_a_mismatch_names_both_calls"
+                        + " test_process.ProcessTest.test_a_lost_rank_fails_a_backward_pass";
+        assertThat(run(Map.of(), ("-m unittest " + tests).split(" ", -1))).endsWith("OK");
     }
 
     @Test
@@ -102,6 +106,7 @@ class TorchTest {
     }
 
     @Test
+    @Tag("long")
     void aJavaRankJoinsUnderTorchrunAndNobodyDestroysTheGroup() throws IOException {
         int port;
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {

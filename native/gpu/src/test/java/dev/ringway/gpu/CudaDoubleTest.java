@@ -44,6 +44,17 @@ class CudaDoubleTest extends GpuContract {
         return onThreads(Tools.FULL || List.of(scenarios).contains("mismatch") ? 3 : 2, more, scenarios);
     }
 
+    /** The stream-ordered form is left to the long suite, as {@link HipDoubleTest} has it too. */
+    @Override
+    @Test
+    void callsGiveTheOraclesResults() {
+        if (Tools.FULL) {
+            super.callsGiveTheOraclesResults();
+        } else {
+            assertThat(onRanks(Map.of(), "direct", "conformance")).doesNotContain("WARNING");
+        }
+    }
+
     @Override
     @Test
     void aKilledRankIsLost() {
@@ -89,15 +100,25 @@ class CudaDoubleTest extends GpuContract {
                 "DOUBLE_SHOW_CONFIG", "1",
                 "RINGWAY_NCCL_CONFIG", "minCTAs=2, maxCTAs=6, netName=Socket, splitShare=1",
                 "RINGWAY_NCCL_RANKS_PER_ID", "1");
-        assertThat(onThreads(2, variables, "options", "failedChild"))
+        assertThat(onThreads(2, variables, "options", "failedChild", "encryption"))
                 .contains("CTAs 2 to 6 on Socket", "a call with 1 CTAs by ring,tree", "by ncclCommInitRankScalable")
-                .contains("splitShare and shrinkShare are left unused");
+                .contains("splitShare and shrinkShare are left unused", "encryption 1 with a key");
     }
 
     @Test
     void anOldReleaseBlocksAndNamesWhatItLacks() {
         Map<String, String> old = Map.of("DOUBLE_VERSION", "22105", "RINGWAY_NCCL_CONFIG", "blocking=0");
-        assertThat(onThreads(2, old, "batch", "queries", "suspend", "options", "registration", "halo", "failedChild"))
+        assertThat(onThreads(
+                        2,
+                        old,
+                        "batch",
+                        "queries",
+                        "suspend",
+                        "options",
+                        "registration",
+                        "halo",
+                        "failedChild",
+                        "encryption"))
                 .contains("unsafe before release 2.27.3", "the puts were staged");
         kill(2, Map.of("DOUBLE_VERSION", "22105"), "lossInConnect");
     }
@@ -124,6 +145,11 @@ class CudaDoubleTest extends GpuContract {
                 rank -> merged(merged(variablesOf(rank), shown), Map.of("NCCL_HOSTID", "host" + rank)))) {
             assertThat(ranks.finish().getFirst()).contains("the puts were staged", "a launch of 3 calls");
         }
+    }
+
+    @Test
+    void survivorsCarryOnWhenTheLibraryHasNoticedTheLossItself() {
+        kill(2, Map.of("NCCL_HOSTID", "host"), "loss");
     }
 
     @Test

@@ -6,6 +6,7 @@ import dev.ringway.Buffer;
 import dev.ringway.Elastic;
 import dev.ringway.ReduceOp;
 import dev.ringway.gpu.nccl.Nccl;
+import dev.ringway.harness.Child;
 import java.util.List;
 
 /**
@@ -29,7 +30,9 @@ final class ElasticScenario {
                 state.copyFrom(Buffer.of(
                         TestGroups.array(COUNT, i -> i % group.size() == group.rank() ? values[i] + 1 : 0)));
                 if (group.size() == 3 && stepsAfterLoss[0]++ == 3 && group.rank() == 0) {
-                    Runtime.getRuntime().halt(9);
+                    // A halt would unload the GPU's runtime under NCCL's threads, which may crash them.
+                    Child.run(
+                            "sh", "-c", "kill -KILL " + ProcessHandle.current().pid());
                 }
                 // The loop itself has to wait for this call.
                 group.on(stream).allReduce(state, ReduceOp.SUM);

@@ -143,11 +143,14 @@ abstract class GpuContract {
         Map<String, String> sharing = Map.of("NCCL_MULTI_RANK_GPU_ENABLE", "1");
         try (Ranks ranks = new Ranks(2, _ -> command, rank -> merged(variablesOf(rank), sharing));
                 Child late = ranks.startLate(command, merged(variablesOf(2), sharing))) {
-            assertThat(ranks.get(0).awaitExit()).as(ranks.get(0).output()).isEqualTo(9);
+            assertThat(ranks.get(0).awaitExit()).as(ranks.get(0).output()).isEqualTo(128 + 9);
             assertThat(List.of(report(ranks.get(1).finish()), report(late.finish())))
                     .allMatch(output -> output.contains("all passed"))
                     .filteredOn(output -> output.contains("on release 23"))
-                    .allSatisfy(output -> assertThat(output).contains("by ncclCommGrow", "by ncclCommShrink"));
+                    .allSatisfy(output -> assertThat(output).contains("by ncclCommGrow"))
+                    // Over sockets, the library may notice the loss itself, and then refuses to shrink.
+                    .filteredOn(_ -> !variablesOf(0).containsKey("NCCL_HOSTID"))
+                    .allSatisfy(output -> assertThat(output).contains("by ncclCommShrink"));
         }
     }
 

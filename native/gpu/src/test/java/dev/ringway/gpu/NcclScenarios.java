@@ -61,6 +61,14 @@ final class NcclScenarios {
         CallScenarios.route(rig, true);
     }
 
+    /** The key is the whole process's, so this scenario comes last. */
+    static void encryption(TestGroups rig) {
+        if (!lacks("2.32.3", 23_203, () -> Nccl.setEncryption("a key"))) {
+            Nccl.setEncryption("a key");
+            CallScenarios.route(rig, true);
+        }
+    }
+
     static void suspend(TestGroups rig) {
         CallScenarios.route(rig, true);
         if (lacks("2.29.7", 22_907, () -> Nccl.suspend(rig.group))) {

@@ -37,6 +37,7 @@ final class Scenarios {
             Map.entry("kernels", WindowScenarios::kernels),
             Map.entry("lossInWindow", WindowScenarios::loss),
             Map.entry("queries", NcclScenarios::queries),
+            Map.entry("encryption", NcclScenarios::encryption),
             Map.entry("suspend", NcclScenarios::suspend),
             Map.entry("options", NcclScenarios::options),
             Map.entry("lendAndAdopt", NcclScenarios::lendAndAdopt),

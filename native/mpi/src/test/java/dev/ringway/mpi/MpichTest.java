@@ -15,6 +15,7 @@ import dev.ringway.natives.contract.Job;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -95,6 +96,7 @@ class MpichTest extends MpiContract {
     }
 
     @Test
+    @Tag("long")
     void deviceBuffersConformOnAnMpiThatTakesThem(@TempDir Path scratch) {
         Map<String, String> variables =
                 Job.merge(withGpuDouble(prefix.resolve("lib"), scratch), Map.of("RINGWAY_MPI_GPU_AWARE", "true"));

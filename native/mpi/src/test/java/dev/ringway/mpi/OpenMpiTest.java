@@ -13,6 +13,7 @@ class OpenMpiTest extends MpiContract {
     }
 
     @Test
+    @Tag("long")
     void aLateRankIsATimeOut() {
         try (Job job = scenarios(2, Map.of(), "late")) {
             job.finish();

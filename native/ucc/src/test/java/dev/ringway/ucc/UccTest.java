@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -48,6 +49,7 @@ class UccTest extends BackendContract {
     }
 
     @Test
+    @Tag("long")
     void worksAndTimesOutOverTcpOnLoopback() {
         try (Job job = scenarios(2, Map.of("UCX_TLS", "tcp,self", "UCX_NET_DEVICES", "lo"), "threads", "late")) {
             job.finish();

@@ -6,11 +6,8 @@ import dev.ringway.internal.spi.Lane;
 import dev.ringway.internal.spi.Transport;
 import dev.ringway.internal.support.ByteStream;
 import dev.ringway.internal.support.Log;
-import java.io.ByteArrayInputStream;
-import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.ProtocolException;
-import java.nio.ByteBuffer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +52,7 @@ public final class ShmTransport implements Transport {
     @Override
     public @Nullable PendingLane accept(Peer peer, byte[] parameters) {
         try {
-            SharedFile.Handle handle = decode(parameters);
+            SharedFile.Handle handle = SharedFile.Handle.of(parameters);
             long bulk = handle.bodyBytes() / 2 - RingBuffer.BULK_AT;
             if (Long.bitCount(bulk) != 1 || bulk < MIN_BULK_BYTES) {
                 throw new ProtocolException("a ring of " + bulk + " bytes");
@@ -67,26 +64,20 @@ public final class ShmTransport implements Transport {
         }
     }
 
-    private static SharedFile.Handle decode(byte[] parameters) throws IOException {
-        DataInputStream in = new DataInputStream(new ByteArrayInputStream(parameters));
-        return new SharedFile.Handle(in.readLong(), in.readInt(), in.readLong(), in.readLong());
-    }
-
     private record End(SharedFile file, boolean lower, int peer, boolean singleCopy) implements PendingLane {
         @Override
         public byte[] parameters() {
-            return ByteBuffer.allocate(28)
-                    .putLong(ProcessHandle.current().pid())
-                    .putInt(file.handle().descriptor())
-                    .putLong(file.handle().nonce())
-                    .putLong(file.handle().bodyBytes())
-                    .array();
+            SharedFile.Handle handle = file.handle();
+            return new SharedFile.Handle(
+                            ProcessHandle.current().pid(), handle.descriptor(), handle.nonce(), handle.bodyBytes())
+                    .toBytes();
         }
 
         @Override
         public Lane complete(byte[] otherParameters, Supplier<ByteStream> socket) throws IOException {
             file.seal();
-            return new ShmLane(file, lower, peer, decode(otherParameters).pid(), singleCopy);
+            return new ShmLane(
+                    file, lower, peer, SharedFile.Handle.of(otherParameters).pid(), singleCopy);
         }
 
         @Override

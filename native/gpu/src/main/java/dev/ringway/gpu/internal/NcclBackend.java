@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NcclBackend implements StreamBackend {
     public final Registrations registrations;
-    final Communicator communicator;
+    public final Communicator communicator;
     final CallTranslator translator;
     final BiasKernel bias;
 
@@ -64,12 +64,13 @@ public final class NcclBackend implements StreamBackend {
     }
 
     /** Takes over a communicator, even if it throws. */
-    static NcclBackend of(Communicator communicator, Reductions reductions, boolean canCompile, boolean foreign) {
+    public static NcclBackend of(
+            Communicator communicator, Reductions reductions, boolean canCompile, boolean foreign) {
         try {
             return new NcclBackend(communicator, reductions, canCompile, foreign);
         } catch (RuntimeException e) {
             communicator.stop();
-            communicator.close();
+            communicator.release();
             throw e;
         }
     }
@@ -184,7 +185,7 @@ public final class NcclBackend implements StreamBackend {
         }
     }
 
-    void noteAdopted() {
+    public void noteAdopted() {
         adopted = true;
     }
 
@@ -199,13 +200,12 @@ public final class NcclBackend implements StreamBackend {
      * communicator's children, and a grow that failed may have been counted on some ranks only. The config of an
      * adopted one is unknown.
      */
-    boolean canSplit() {
+    public boolean canSplit() {
         return Api.has(Symbol.SPLIT) && !hasSuccessor && !adopted && !suspended;
     }
 
     /** Returns the communicator for a shrink or a grow, but only once, or else null. */
-    @Nullable
-    Communicator takeForSuccessor() {
+    public @Nullable Communicator takeForSuccessor() {
         return adopted || suspended || takenForSuccessor.getAndSet(true) ? null : communicator;
     }
 
@@ -232,7 +232,7 @@ public final class NcclBackend implements StreamBackend {
 
     @Override
     public void close() {
-        communicator.close();
+        communicator.release();
         try (ownStream;
                 token) {
             synchronized (this) {

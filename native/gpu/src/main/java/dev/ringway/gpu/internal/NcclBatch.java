@@ -11,7 +11,6 @@ import dev.ringway.gpu.internal.binding.Api;
 import dev.ringway.gpu.internal.communicator.Communicator;
 import dev.ringway.internal.spi.InternalCall;
 import dev.ringway.internal.spi.StreamBackend;
-import dev.ringway.internal.support.Clock;
 import dev.ringway.spi.Call;
 import dev.ringway.spi.Operation;
 import java.util.ArrayList;
@@ -23,8 +22,6 @@ import org.jspecify.annotations.Nullable;
  * it, and then by the driving thread.
  */
 final class NcclBatch implements StreamBackend.Batch {
-    /** A query of an event takes a lock of the driver's, and so slows a thread that is putting calls on a stream. */
-    private static final long QUERY_NANOS_WHILE_BUSY = 1_000_000;
 
     private final NcclBackend backend;
     private final Communicator communicator;
@@ -32,8 +29,6 @@ final class NcclBatch implements StreamBackend.Batch {
 
     private @Nullable GpuEvent event;
     private boolean followed;
-    private boolean queried;
-    private long queriedNanos;
 
     @SuppressWarnings("unused") // Keeps memory alive that the library reads.
     private @Nullable Object retained;
@@ -64,7 +59,7 @@ final class NcclBatch implements StreamBackend.Batch {
         }
         communicator.check(result, what);
         followed = follow;
-        queried = false;
+
         if (follow) {
             if (event == null) {
                 event = communicator.device.newEvent();
@@ -162,22 +157,12 @@ final class NcclBatch implements StreamBackend.Batch {
     @Override
     public Progress advance() {
         // The kernels of a stopped communicator end too, with nothing done.
-        if (followed && !(mayQuery() && requireNonNull(event).isDone() && communicator.isRunning())) {
+        if (followed && !(requireNonNull(event).isDone() && communicator.isRunning())) {
             return Progress.STALLED;
         }
         retained = null;
         backend.recycle(this);
         return Progress.DONE;
-    }
-
-    private boolean mayQuery() {
-        long now = Clock.nanoTime();
-        if (queried && communicator.isBusy() && now - queriedNanos < QUERY_NANOS_WHILE_BUSY) {
-            return false;
-        }
-        queried = true;
-        queriedNanos = now;
-        return true;
     }
 
     private void freeScratch() {

@@ -10,7 +10,7 @@ import dev.ringway.gpu.internal.binding.Api;
  * @param hasFloat8 whether every rank's GPU reduces 8-bit floats, in the standard encodings
  * @param reproducible whether floats must be reduced in rank order, which only the engine does
  */
-record Reductions(boolean hasFloat8, boolean reproducible) {
+public record Reductions(boolean hasFloat8, boolean reproducible) {
 
     static final int SUM = 0;
     static final int PRODUCT = 1;

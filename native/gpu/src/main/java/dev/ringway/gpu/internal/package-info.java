@@ -1,7 +1,6 @@
 /**
- * The back end for NCCL and RCCL, which have one C interface. {@code RankCapabilities} decides whether the ranks can
- * use it, {@code Derivation} gets a communicator, {@code CallTranslator} turns calls into NCCL's, and {@code
- * NcclBatch} follows them.
+ * The back end for NCCL and RCCL, which have one C interface. {@code CallTranslator} turns calls into NCCL's, and
+ * {@code NcclBatch} follows them.
  */
 @NullMarked
 package dev.ringway.gpu.internal;

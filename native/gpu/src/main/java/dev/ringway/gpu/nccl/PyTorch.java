@@ -3,7 +3,7 @@ package dev.ringway.gpu.nccl;
 import dev.ringway.CollectiveException;
 import dev.ringway.Group;
 import dev.ringway.GroupConfig;
-import dev.ringway.gpu.internal.TorchProvider;
+import dev.ringway.gpu.internal.provider.TorchProvider;
 
 /**
  * Makes this process a rank of a PyTorch job's default NCCL process group.

@@ -10,6 +10,7 @@ import dev.ringway.CollectiveException.Reason;
 import dev.ringway.Group;
 import dev.ringway.GroupConfig;
 import dev.ringway.gpu.Device;
+import dev.ringway.gpu.internal.provider.GpuInfo;
 import dev.ringway.gpu.nccl.PyTorch;
 import dev.ringway.internal.support.Variables;
 import java.util.Locale;

@@ -10,6 +10,7 @@ import dev.ringway.harness.Tools;
 import dev.ringway.spi.Accelerator.Platform;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The real NVRTC and hipRTC accept the one source. Neither needs a GPU for that. */
@@ -45,6 +46,7 @@ class SourceTest {
     }
 
     @Test
+    @Tag("long")
     void hiprtcCompilesIt() {
         Tools.require(Program.canCompile(Platform.HIP), "hipRTC is not installed");
 

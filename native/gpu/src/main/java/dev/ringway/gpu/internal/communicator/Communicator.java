@@ -156,11 +156,6 @@ public final class Communicator {
         return watchdog.isRunning();
     }
 
-    /** Returns whether a thread is in a call. */
-    public boolean isBusy() {
-        return lock.isLocked();
-    }
-
     /** Notes that the GPU may have work of it that the group does not follow, such as a graph's. */
     public void noteUnmonitoredWork() {
         watchdog.hasUnmonitoredWork = true;
@@ -173,11 +168,15 @@ public final class Communicator {
         return watchdog.stopActions;
     }
 
-    /** Keeps the handle until {@link #release}, even past {@link #close}, unless it has to be aborted. */
+    /**
+     * Adds a holder to its owner, who is the first. Each keeps the handle until its {@link #release}, unless that has
+     * to be aborted.
+     */
     public void retain() {
         watchdog.holders.incrementAndGet();
     }
 
+    /** Frees it if nothing else holds it, and waits a bounded time for that. */
     public void release() {
         watchdog.release();
     }
@@ -193,10 +192,5 @@ public final class Communicator {
             stop();
         }
         return watchdog.isRevoked();
-    }
-
-    /** Frees it, unless it is retained, and waits a bounded time for that. */
-    public void close() {
-        watchdog.close();
     }
 }

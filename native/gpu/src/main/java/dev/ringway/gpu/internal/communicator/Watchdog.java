@@ -177,7 +177,8 @@ final class Watchdog {
         boolean idle = awaitNoCaller(Duration.ofNanos(WATCH_NANOS));
         boolean revoked = Api.has(Symbol.REVOKE) && (!idle || !exiting) && end(Symbol.REVOKE, 0);
         // A revoke lowers the abort flag again, so only an abort ends a kernel that is launched afterwards.
-        if (revoked && idle && !hasUnmonitoredWork) {
+        // A shrink fails with any error that the library has met, as it does when a lost rank's socket closes.
+        if (revoked && idle && !hasUnmonitoredWork && communicator.state() == Api.SUCCESS) {
             state = State.REVOKED;
             stopped.countDown();
             while (isHeld()) {
@@ -249,13 +250,9 @@ final class Watchdog {
     }
 
     void release() {
-        holders.decrementAndGet();
+        boolean last = holders.decrementAndGet() == 0;
         LockSupport.unpark(thread);
-    }
-
-    void close() {
-        release();
-        if (holders.get() == 0 && !Uninterruptibles.await(ENDING.plus(DRAINING), thread::join)) {
+        if (last && !Uninterruptibles.await(ENDING.plus(DRAINING), thread::join)) {
             Log.warn(Api.TITLE + " has not let go of the communicator of rank " + context.rank() + ", and may later; "
                     + (hasUnmonitoredWork
                             ? "close each GpuGraph before its group"

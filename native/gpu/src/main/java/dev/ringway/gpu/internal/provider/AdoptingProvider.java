@@ -1,4 +1,4 @@
-package dev.ringway.gpu.internal;
+package dev.ringway.gpu.internal.provider;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ringway.Group;
 import dev.ringway.gpu.Device;
+import dev.ringway.gpu.internal.NcclBackend;
 import dev.ringway.gpu.internal.binding.Api;
 import dev.ringway.gpu.internal.binding.Symbol;
 import dev.ringway.gpu.internal.communicator.Communicator;

@@ -1,8 +1,10 @@
-package dev.ringway.gpu.internal;
+package dev.ringway.gpu.internal.provider;
 
 import dev.ringway.CollectiveException;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuException;
+import dev.ringway.gpu.internal.NcclBackend;
+import dev.ringway.gpu.internal.Reductions;
 import dev.ringway.gpu.internal.binding.NcclLibrary;
 import dev.ringway.gpu.internal.communicator.Communicator;
 import dev.ringway.internal.spi.DeviceProvider;

@@ -1,4 +1,4 @@
-package dev.ringway.gpu.internal;
+package dev.ringway.gpu.internal.provider;
 
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.GpuException;

@@ -1,9 +1,10 @@
-package dev.ringway.gpu.internal;
+package dev.ringway.gpu.internal.provider;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.gpu.Device;
+import dev.ringway.gpu.internal.NcclBackend;
 import dev.ringway.gpu.internal.binding.Api;
 import dev.ringway.gpu.internal.binding.Config;
 import dev.ringway.gpu.internal.binding.Symbol;

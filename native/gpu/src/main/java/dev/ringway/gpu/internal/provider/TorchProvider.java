@@ -1,4 +1,4 @@
-package dev.ringway.gpu.internal;
+package dev.ringway.gpu.internal.provider;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,6 +7,8 @@ import dev.ringway.CollectiveException.Reason;
 import dev.ringway.Group;
 import dev.ringway.gpu.Device;
 import dev.ringway.gpu.Program;
+import dev.ringway.gpu.internal.NcclBackend;
+import dev.ringway.gpu.internal.Reductions;
 import dev.ringway.gpu.internal.binding.Api;
 import dev.ringway.gpu.internal.binding.Config;
 import dev.ringway.gpu.internal.binding.NcclLibrary;
