@@ -35,6 +35,8 @@
     <!-- The flags that `ringway run` gives to every rank. -->
     <ringway.flags>--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED</ringway.flags>
     <ringway.excludedTags>long</ringway.excludedTags>
+    <ringway.forks>2</ringway.forks>
+    <ringway.testTimeout>5m</ringway.testTimeout>
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-test-sources/.* -Xep:EnumOrdinal:OFF -Xep:OperatorPrecedence:OFF</errorprone.options>
   </properties>
 
@@ -169,7 +171,7 @@
             <trimStackTrace>false</trimStackTrace>
             <systemPropertyVariables>
               <ringway.root>${maven.multiModuleProjectDirectory}</ringway.root>
-              <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
+              <junit.jupiter.execution.timeout.default>${ringway.testTimeout}</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>
         </plugin>
@@ -303,6 +305,9 @@
       </activation>
       <properties>
         <ringway.excludedTags/>
+        <!-- Some long forms need both cores to themselves. -->
+        <ringway.forks>1</ringway.forks>
+        <ringway.testTimeout>15m</ringway.testTimeout>
       </properties>
     </profile>
     <!-- The sources and the Javadoc of a release. -->

@@ -16,7 +16,7 @@
 
   <properties>
     <!-- Every other module waits for this one, so its tests may use both cores. -->
-    <forkCount>2</forkCount>
+    <forkCount>${ringway.forks}</forkCount>
   </properties>
 
   <dependencies>

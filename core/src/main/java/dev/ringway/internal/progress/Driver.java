@@ -349,7 +349,7 @@ public final class Driver {
         return (lock.get() & 3) == Holder.COLLECTIVE;
     }
 
-    boolean isOversubscribed() {
+    public boolean isOversubscribed() {
         return oversubscribed;
     }
 

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A window as the host sees it. It checks each call, and hands it to the peer's {@link WindowPart}. */
 public final class LiveWindow implements Window {
+    /** A signal that comes within so many spins is taken without the cost of entering and leaving the driver. */
+    private static final int SPINS = 64;
+
     final int rank;
     final long number;
     final long bytes;
@@ -76,8 +79,15 @@ public final class LiveWindow implements Window {
 
     @Override
     public void awaitSignal(int peer) {
-        if (check("awaitSignal", peer) && !tryToTakeSignal(peer)) {
-            group.run(Purpose.AWAIT_SIGNAL, peer, new SignalWait(this, table.server, peer));
+        if (!check("awaitSignal", peer)) {
+            return;
+        }
+        for (int spins = driver.isOversubscribed() ? 0 : SPINS; !tryToTakeSignal(peer); spins--) {
+            if (spins == 0) {
+                group.run(Purpose.AWAIT_SIGNAL, peer, new SignalWait(this, table.server, peer));
+                return;
+            }
+            Thread.onSpinWait();
         }
     }
 
