@@ -29,7 +29,6 @@ public final class Profiler {
     private final TraceExchange exchange;
     private final Path path;
     private final long job;
-    private final long startNanos = System.nanoTime();
     private final CountDownLatch finishing = new CountDownLatch(1);
     private final Thread thread = Threads.daemon("ringway-profile").unstarted(this::run);
     private final Thread exitHook = Thread.ofPlatform().name("ringway-trace").unstarted(this::finish);
@@ -90,7 +89,7 @@ public final class Profiler {
             exchange.watch(collector);
             Uninterruptibles.await(TraceCollector.INTERVAL, finishing);
         }
-        try (TraceFile file = TraceFile.open(path, job, startNanos)) {
+        try (TraceFile file = TraceFile.open(path, job, exchange.createdAt)) {
             TraceCollector collector = new TraceCollector(exchange, TraceExchange.PROFILE, file);
             while (finishing.getCount() > 0) {
                 collector.collect(members, Deadline.after(TraceCollector.INTERVAL), () -> finishing.getCount() == 0);

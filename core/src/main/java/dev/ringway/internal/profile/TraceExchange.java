@@ -45,6 +45,10 @@ public final class TraceExchange {
     }
 
     public final CallTracer tracer = new CallTracer(System::nanoTime);
+
+    /** When this rank began to join. No rank of its first group can have made a call before that. */
+    final long createdAt = System.nanoTime();
+
     private final Map<Long, Session> sessions = new HashMap<>();
     private final Map<Long, BlockingQueue<Arrival>> inboxes = new ConcurrentHashMap<>();
     private final Set<Integer> gone = ConcurrentHashMap.newKeySet();

@@ -143,8 +143,11 @@ final class TraceFile implements CallMatcher.Sink, AutoCloseable {
                 .append(pid)
                 .append(",\"tid\":")
                 .append(threadOf(pid, slice.track()));
-        micros(",\"ts\":", Math.max(0, slice.start() - originNanos));
-        micros(",\"dur\":", nanos);
+        // Another host's clock is only known roughly, so a slice may begin before time 0. That part is cut off.
+        long start = Math.max(0, slice.start() - originNanos);
+        long end = Math.max(0, slice.start() + nanos - originNanos);
+        micros(",\"ts\":", start);
+        micros(",\"dur\":", end - start);
     }
 
     /** Viewers take a thread's number to be unique across processes, and thread 0 to be idle. */
