@@ -166,15 +166,18 @@ public final class ArgumentChecker {
         call.bias = bias;
     }
 
+    /** Describes a peer that is outside a group of a size. */
+    public static String noSuchPeer(int peer, int size) {
+        return "rank " + peer + " is not among the ranks 0 to " + (size - 1)
+                + "; for a neighbour that does not exist, pass Group.NO_PEER";
+    }
+
     /** Fills in a send, a receive or a probe. */
     public void message(GroupCall call, Operation operation, @Nullable Buffer data, int peer, int tag) {
         boolean sends = operation == Operation.SEND;
         call.setOperation(operation);
         if (peer >= size || (peer < 0 && peer != Group.NO_PEER && (sends || peer != Group.ANY_SOURCE))) {
-            throw refusal(
-                    call,
-                    "rank " + peer + " is not among the ranks 0 to " + (size - 1)
-                            + "; for a neighbour that does not exist, pass Group.NO_PEER");
+            throw refusal(call, noSuchPeer(peer, size));
         }
         if (tag < 0 && (sends || tag != Group.ANY_TAG)) {
             throw refusal(call, "tag " + tag + " is negative");

@@ -55,13 +55,13 @@ public final class StreamQueue {
     }
 
     /** Returns a monitor for one call of a batch. */
-    public StreamCallMonitor monitorOf(Task task, StreamLaunch launch) {
+    public synchronized StreamCallMonitor monitorOf(Task task, StreamLaunch launch) {
+        forgetEnded();
         return new StreamCallMonitor(this, task, launch, false);
     }
 
     /** Adds a call whose task is about to be submitted. */
     public synchronized void add(StreamCallMonitor monitor, long stream) {
-        forgetEnded();
         monitor.stream = stream;
         monitor.sequence = ++added;
         monitor.task.starter = monitor;

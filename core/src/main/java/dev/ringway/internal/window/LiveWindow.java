@@ -187,10 +187,7 @@ public final class LiveWindow implements Window {
     boolean check(String method, int peer) {
         requireOpen();
         if (peer != Group.NO_PEER && (peer < 0 || peer >= parts.length)) {
-            throw refusal(
-                    method,
-                    "rank " + peer + " is not among the ranks 0 to " + (parts.length - 1)
-                            + "; for a neighbour that does not exist, pass Group.NO_PEER");
+            throw refusal(method, ArgumentChecker.noSuchPeer(peer, parts.length));
         }
         driver.requireHealthy();
         return peer != Group.NO_PEER;

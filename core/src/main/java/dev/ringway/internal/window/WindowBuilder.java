@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Allocates one window, connects it with the other ranks, and later frees what that took. Owned by the caller. */
 final class WindowBuilder {
+    private record DeviceMemory(DeviceBuffer elements, Buffer tile) {}
 
     private final WindowTable table;
     private final WindowGroup group;
@@ -99,19 +100,19 @@ final class WindowBuilder {
         Accelerator device = stream.device();
         Optional<Backend> backend = group.withLibrary(device, Optional::ofNullable);
         HostPart header = new HostPart(arena.allocate(HostPart.headerBytes(group.size()), 64), group.size(), type);
-        DeviceBuffer elements = allocateEverywhere(() -> {
+        DeviceMemory allocated = allocateEverywhere(() -> {
             library = backend.orElse(null) instanceof StreamBackend able ? able.newWindow(type, count, stream) : null;
             DeviceBuffer memory = library != null ? library.local() : device.allocate(type, count);
             resources.push(library != null ? library::close : memory::close);
             DevicePart own = new DevicePart(memory, header);
             resources.push(own::close);
             parts[group.rank()] = own;
-            return memory;
+            return new DeviceMemory(memory, Buffer.of(device.allocatePinned(StreamWindow.TILE_BYTES, arena), type));
         });
-        Buffer tile = allocateEverywhere(() -> Buffer.of(device.allocatePinned(StreamWindow.TILE_BYTES, arena), type));
         LibraryWindow offered = library;
         boolean connected = offered != null && group.withLibrary(device, _ -> offered.connect());
-        return new StreamWindow(group, publish(header), stream, elements, tile, connected ? offered : null);
+        return new StreamWindow(
+                group, publish(header), stream, allocated.elements(), allocated.tile(), connected ? offered : null);
     }
 
     /** Returns what an allocation gives, or throws on every rank if it fails on any. The group then stays usable. */

@@ -94,7 +94,7 @@ class ManualTest {
         assertThat(Files.readString(Tools.root().resolve("docs/settings.md"))).contains(read);
         assertThat(KnownVariables.warnings(
                         new Variables(read.stream()
-                                .filter(name -> !name.endsWith("_"))
+                                .filter(name -> !name.equals("RINGWAY_") && !name.equals("RINGWAY_TLS_"))
                                 .collect(Collectors.toMap(name -> name, _ -> "set"))),
                         "auto"))
                 .isEmpty();

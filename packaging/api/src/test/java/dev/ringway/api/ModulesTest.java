@@ -79,7 +79,13 @@ class ModulesTest {
                 .resideInAnyPackage("dev.ringway", "dev.ringway.spi", "dev.ringway.internal..")
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage("dev.ringway..", "java..", "javax..", "jdk..", "org.jspecify..")
+                .resideInAnyPackage(
+                        "dev.ringway..",
+                        "java..",
+                        "javax.net.ssl..",
+                        "javax.security.auth.x500..",
+                        "jdk..",
+                        "org.jspecify..")
                 .check(ALL);
     }
 }

@@ -240,7 +240,7 @@ class ElasticTest {
             zero.signal("CONT");
             zero.awaitLine("comes back as a late rank");
             assertThat(Backoff.await(
-                            Duration.ofMinutes(1), () -> zero.output().split("working with 3", -1).length >= 3))
+                            Duration.ofMinutes(1), () -> zero.output().split("working with 3", -1).length == 3))
                     .as(() -> String.join("\n\n", zero.output(), one.output(), two.output()))
                     .isTrue();
             assertSameCount(one, zero, two);

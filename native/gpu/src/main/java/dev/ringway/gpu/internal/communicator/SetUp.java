@@ -15,6 +15,7 @@ import dev.ringway.internal.support.Clock;
 import dev.ringway.internal.support.Deadline;
 import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.TextFormat;
+import dev.ringway.internal.support.Threads;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
 import dev.ringway.spi.BackendContext;
@@ -146,12 +147,7 @@ public final class SetUp {
 
     private Communicator run(Object what, Maker maker) {
         long start = Clock.nanoTime();
-        var _ = Thread.ofPlatform()
-                .name("ringway-nccl-set-up")
-                .daemon()
-                .inheritInheritableThreadLocals(false)
-                .stackSize(STACK_BYTES)
-                .start(() -> make(what, maker));
+        var _ = Threads.daemon("ringway-nccl-set-up").stackSize(STACK_BYTES).start(() -> make(what, maker));
         try {
             var _ = Deadline.after(context.timeout()).await(made, () -> {
                 if (context.hasFailed()) {
