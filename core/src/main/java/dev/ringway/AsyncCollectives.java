@@ -222,6 +222,16 @@ public sealed interface AsyncCollectives permits AsyncView {
     Request send(Buffer data, int peer, int tag);
 
     /**
+     * Starts a send that ends only once a receive has matched it, however short it is.
+     *
+     * @param data the elements
+     * @param peer the rank to send to, which may be this one
+     * @param tag any number from 0 up, by which the receiver picks the message
+     * @return the running call
+     */
+    Request synchronousSend(Buffer data, int peer, int tag);
+
+    /**
      * Starts {@link Group#receive(Buffer, int, int)}.
      *
      * @param data where the elements go; a shorter message leaves the rest alone
@@ -230,6 +240,15 @@ public sealed interface AsyncCollectives permits AsyncView {
      * @return the running call
      */
     ReceiveRequest receive(Buffer data, int peer, int tag);
+
+    /**
+     * Starts to receive a message of any type, and of up to 2 GiB, into a new array: {@link ReceiveRequest#bytes}.
+     *
+     * @param peer the sender, or {@link Group#ANY_SOURCE}
+     * @param tag the tag, or {@link Group#ANY_TAG}
+     * @return the running call
+     */
+    ReceiveRequest receive(int peer, int tag);
 
     /**
      * Starts {@link Group#sendReceive(Buffer, int, int, Buffer, int, int)}.

@@ -175,6 +175,16 @@ public sealed interface Buffer extends AutoCloseable permits HostBuffer, DeviceB
     Buffer slice(long offset, long count);
 
     /**
+     * {@return a view that, as the buffer of a receive, takes a message of any type whose bytes fit} The receive's
+     * {@link Status} has the sender's type and count. In any other call the view is like this buffer.
+     *
+     * @throws UnsupportedOperationException for device memory
+     */
+    default Buffer anyType() {
+        throw new UnsupportedOperationException("only a buffer in host memory can receive a message of any type");
+    }
+
+    /**
      * {@return the memory of a host buffer}
      *
      * @throws UnsupportedOperationException for device memory, and for a {@code boolean[]}, which no segment can view

@@ -296,6 +296,14 @@ public sealed interface Group extends Collectives, AutoCloseable permits LiveGro
     Group duplicate();
 
     /**
+     * {@return a new group of some ranks, which outlives this one} Only those ranks call it, with the same arguments.
+     *
+     * @param ranks ranks of this group, in their new order
+     * @param tag any number, which tells apart calls for the same ranks that several threads make at once
+     */
+    Group subgroup(List<Integer> ranks, int tag);
+
+    /**
      * {@return a new group of the ranks that are left, in their present order} Every survivor of a failure calls it, or
      * closes this group to drop out. It outlives this group.
      *

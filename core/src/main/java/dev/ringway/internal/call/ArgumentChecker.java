@@ -182,7 +182,9 @@ public final class ArgumentChecker {
         if (tag < 0 && (sends || tag != Group.ANY_TAG)) {
             throw refusal(call, "tag " + tag + " is negative");
         }
-        Buffer buffer = operation == Operation.PROBE || call.purpose() == Purpose.RECEIVE_BYTES
+        Buffer buffer = operation == Operation.PROBE
+                        || call.purpose() == Purpose.RECEIVE_BYTES
+                        || call.purpose() == Purpose.RECEIVE_ANY
                 ? null
                 : usable(call, data, "the buffer", !sends);
         call.inBlocks = null;

@@ -172,9 +172,14 @@ public final class GroupCall implements InternalCall {
         return received;
     }
 
-    /** Returns that array, or an empty one for a receive from no rank, and forgets it. */
+    /** Returns that array, or an empty one if there is none, as for a receive from no rank. */
+    public byte[] received() {
+        return requireNonNullElse(received, new byte[0]);
+    }
+
+    /** Returns the same, and forgets it. */
     public byte[] takeReceived() {
-        byte[] bytes = requireNonNullElse(received, new byte[0]);
+        byte[] bytes = received();
         received = null;
         return bytes;
     }

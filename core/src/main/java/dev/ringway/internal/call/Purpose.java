@@ -24,7 +24,9 @@ public enum Purpose {
     GET("Window.get"),
     SIGNAL("Window.signal"),
     AWAIT_SIGNAL("Window.awaitSignal"),
-    FETCH_ADD("Window.fetchAdd");
+    FETCH_ADD("Window.fetchAdd"),
+    SYNCHRONOUS_SEND("synchronousSend"),
+    RECEIVE_ANY("receive");
 
     /** What a trace calls it. */
     final String shortName;
@@ -33,7 +35,7 @@ public enum Purpose {
     final String methodName;
 
     boolean isOfWindow() {
-        return compareTo(WINDOW) >= 0;
+        return compareTo(WINDOW) >= 0 && compareTo(FETCH_ADD) <= 0;
     }
 
     Purpose(String methodName) {

@@ -30,6 +30,7 @@ final class StagedMessage implements MessageWork {
             pool.streamOfMessages().copy(call.in(), host);
             pool.streamOfMessages().synchronize();
         }
+        hostCall.setPurpose(call.purpose());
         router.arguments.message(hostCall, call.operation(), host, call.peer(), call.tag());
         this.work = (MessageWork) router.start(hostCall);
     }

@@ -7,6 +7,7 @@ import dev.ringway.ReceiveRequest;
 import dev.ringway.ReduceOp;
 import dev.ringway.Request;
 import dev.ringway.internal.call.GroupCall;
+import dev.ringway.internal.call.Purpose;
 import dev.ringway.internal.progress.Task;
 import dev.ringway.spi.Operation;
 import java.util.List;
@@ -42,8 +43,9 @@ public final class AsyncView implements AsyncCollectives {
         return submitter.submit(task);
     }
 
-    private ReceiveRequest message(Operation operation, Buffer data, int peer, int tag) {
+    private ReceiveRequest message(Operation operation, Purpose purpose, @Nullable Buffer data, int peer, int tag) {
         Task task = newTask();
+        task.call.setPurpose(purpose);
         submitter.arguments.message(task.call, operation, data, peer, tag);
         return submitter.submit(task);
     }
@@ -155,12 +157,22 @@ public final class AsyncView implements AsyncCollectives {
 
     @Override
     public Request send(Buffer data, int peer, int tag) {
-        return message(Operation.SEND, data, peer, tag);
+        return message(Operation.SEND, Purpose.DIRECT, data, peer, tag);
+    }
+
+    @Override
+    public Request synchronousSend(Buffer data, int peer, int tag) {
+        return message(Operation.SEND, Purpose.SYNCHRONOUS_SEND, data, peer, tag);
     }
 
     @Override
     public ReceiveRequest receive(Buffer data, int peer, int tag) {
-        return message(Operation.RECEIVE, data, peer, tag);
+        return message(Operation.RECEIVE, Purpose.DIRECT, data, peer, tag);
+    }
+
+    @Override
+    public ReceiveRequest receive(int peer, int tag) {
+        return message(Operation.RECEIVE, Purpose.RECEIVE_ANY, null, peer, tag);
     }
 
     @Override

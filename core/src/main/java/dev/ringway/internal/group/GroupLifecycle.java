@@ -6,6 +6,7 @@ import dev.ringway.CollectiveException.Reason;
 import dev.ringway.Group;
 import dev.ringway.ReduceOp;
 import dev.ringway.internal.call.CallHistory;
+import dev.ringway.internal.call.FlightRecorder;
 import dev.ringway.internal.call.Purpose;
 import dev.ringway.internal.dispatch.Router;
 import dev.ringway.internal.health.control.Admissions;
@@ -24,6 +25,9 @@ import dev.ringway.spi.Operation;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +43,7 @@ public final class GroupLifecycle implements LocalGroup {
     final CallSubmitter submitter;
     final LiveGroup group;
     private final Job job;
+    private final Map<Long, Integer> subgroupCalls = new ConcurrentHashMap<>();
     private boolean shrunk;
 
     GroupLifecycle(Job job, GroupMembership membership, CallSubmitter submitter, Router router) {
@@ -127,6 +132,25 @@ public final class GroupLifecycle implements LocalGroup {
         requireOwnRanks("duplicate");
         long call = submitter.runOnBehalf(Purpose.DUPLICATE, submitter.arguments::barrier);
         return job.create(childId(call, 0), members(), this, library);
+    }
+
+    Group subgroup(List<Integer> ranks, int tag) {
+        requireOwnRanks("subgroup");
+        submitter.requireOpen();
+        if (!ranks.contains(membership.rank())
+                || Set.copyOf(ranks).size() < ranks.size()
+                || !ranks.stream().allMatch(rank -> rank >= 0 && rank < membership.size())) {
+            throw new IllegalArgumentException("subgroup on rank " + membership.rank() + ": " + ranks
+                    + " must be different ranks from 0 to " + (membership.size() - 1) + ", and include the caller");
+        }
+        submitter.driver.requireHealthy();
+        // No collective numbers this call, so the members count their calls with these arguments instead.
+        long arguments = FlightRecorder.mix(0, tag);
+        for (int rank : ranks) {
+            arguments = FlightRecorder.mix(arguments, rank);
+        }
+        long id = childId(arguments, subgroupCalls.merge(arguments, 1, Integer::sum));
+        return job.create(id, ranks.stream().map(members()::get).toList(), this, null);
     }
 
     Group shrink() {

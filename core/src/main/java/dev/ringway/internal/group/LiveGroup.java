@@ -357,6 +357,11 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
     }
 
     @Override
+    public Group subgroup(List<Integer> ranks, int tag) {
+        return lifecycle.subgroup(List.copyOf(ranks), tag);
+    }
+
+    @Override
     public Group duplicateWith(BackendProvider provider, Accelerator device) {
         return lifecycle.duplicate(new BackendLoader.ParentLibrary(provider, null, device, 0));
     }

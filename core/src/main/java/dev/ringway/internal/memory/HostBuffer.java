@@ -33,6 +33,7 @@ public final class HostBuffer implements Buffer {
     private final long count;
     private final @Nullable Allocation allocation;
     private final boolean ownsAllocation;
+    private final boolean anyType;
 
     // These copy what a segment knows. Its own methods are megamorphic, and so too slow to call on every collective.
     private final @Nullable Object array;
@@ -53,6 +54,7 @@ public final class HostBuffer implements Buffer {
         this.count = countOf(segment.byteSize(), type);
         this.allocation = allocation;
         this.ownsAllocation = ownsAllocation;
+        this.anyType = false;
         this.array = segment.heapBase().orElse(null);
         this.address = segment.address();
         this.offHeap = segment.isNative();
@@ -77,6 +79,24 @@ public final class HostBuffer implements Buffer {
         this.readOnly = false;
         this.confined = false;
         this.scope = null;
+        this.anyType = false;
+    }
+
+    /** Makes a view that takes a message of any type. */
+    private HostBuffer(HostBuffer whole) {
+        this.type = whole.type;
+        this.count = whole.count;
+        this.typedArray = whole.typedArray;
+        this.allocation = whole.allocation;
+        this.ownsAllocation = false;
+        this.array = whole.array;
+        this.address = whole.address;
+        this.offHeap = whole.offHeap;
+        this.readOnly = whole.readOnly;
+        this.confined = whole.confined;
+        this.scope = whole.scope;
+        this.segment = whole.segment;
+        this.anyType = true;
     }
 
     public static HostBuffer wrap(MemorySegment segment, DataType type) {
@@ -143,6 +163,23 @@ public final class HostBuffer implements Buffer {
         return scope == null
                 ? new HostBuffer(requireNonNull(array), address + offset * size, length, type, typedArray)
                 : new HostBuffer(segment().asSlice(offset * size, length * size), type, allocation, false);
+    }
+
+    @Override
+    public HostBuffer anyType() {
+        return new HostBuffer(this);
+    }
+
+    /** Returns whether this is a view from {@link #anyType}. */
+    public boolean takesAnyType() {
+        return anyType;
+    }
+
+    /** Returns a view of the first bytes as some elements of another type. */
+    public HostBuffer as(DataType other, long length) {
+        return scope == null
+                ? new HostBuffer(requireNonNull(array), address, length, other, false)
+                : new HostBuffer(segment().asSlice(0, length * other.byteSize()), other, allocation, false);
     }
 
     @Override

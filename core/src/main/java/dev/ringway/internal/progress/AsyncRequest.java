@@ -133,6 +133,12 @@ public final class AsyncRequest implements ReceiveRequest, InternalRequest {
     }
 
     @Override
+    public byte[] bytes() {
+        var _ = status();
+        return task.call.received();
+    }
+
+    @Override
     public CompletableFuture<Void> toCompletableFuture() {
         CompletableFuture<Void> future = new CompletableFuture<>();
         Consumer<Boolean> complete = succeeded -> {

@@ -106,10 +106,15 @@ public final class Mailbox {
             Peer peer = peerOf(call.peer());
             peer.outbox.add(
                     transfer,
-                    transfer.bytes <= eagerLimit && eagerLimit > 0 ? Transfer.Frame.EAGER : Transfer.Frame.OFFER);
+                    transfer.bytes <= eagerLimit && mayBuffer(transfer) ? Transfer.Frame.EAGER : Transfer.Frame.OFFER);
             push(peer);
         }
         return transfer;
+    }
+
+    /** Returns whether a send may end before its receive is posted, if it is short enough. */
+    private boolean mayBuffer(Transfer send) {
+        return eagerLimit > 0 && requireNonNull(send.call).purpose() != Purpose.SYNCHRONOUS_SEND;
     }
 
     private void startReceive(Transfer receive) {
@@ -151,7 +156,7 @@ public final class Mailbox {
         Transfer message = envelope(rank, send.tag, send.type, send.bytes);
         Transfer receive = posted.take(rank, send.tag);
         if (receive == null
-                && eagerLimit > 0
+                && mayBuffer(send)
                 && send.bytes <= Settings.MAX_EAGER_BYTES
                 && unexpected.bytes() + send.bytes <= UnexpectedMessages.HARD_LIMIT_BYTES) {
             message.buffer = bytes(send.bytes);
@@ -424,7 +429,7 @@ public final class Mailbox {
     // A transfer calls the methods below.
 
     void noteStalled(Transfer transfer, boolean blocking) {
-        if (blocking && transfer.isSend() && transfer.peer == rank && eagerLimit > 0) {
+        if (blocking && transfer.isSend() && transfer.peer == rank && mayBuffer(transfer)) {
             throw new CollectiveException(
                     Reason.BACKEND,
                     List.of(rank),

@@ -94,10 +94,15 @@ final class Transfer implements MessageWork {
     void match(int source, int messageTag, DataType messageType, long messageBytes, int rank) {
         GroupCall own = requireNonNull(call);
         long count = messageBytes / messageType.byteSize();
-        if (own.purpose() == Purpose.RECEIVE_BYTES
-                && (messageType == DataType.INT8 || messageType == DataType.UINT8)
-                && count <= MAX_ARRAY_BYTES) {
-            buffer = HostBuffer.wrapArray(own.allocateReceived((int) count), (int) count, messageType);
+        boolean allocates = own.purpose() == Purpose.RECEIVE_ANY
+                || (own.purpose() == Purpose.RECEIVE_BYTES
+                        && (messageType == DataType.INT8 || messageType == DataType.UINT8));
+        if (allocates && messageBytes <= MAX_ARRAY_BYTES) {
+            buffer = HostBuffer.wrapArray(
+                    own.allocateReceived((int) messageBytes), byte.class, messageBytes, messageType);
+            type = messageType;
+        } else if (messageType != type && buffer.takesAnyType() && messageBytes <= bytes) {
+            buffer = buffer.as(messageType, count);
             type = messageType;
         } else if (own.operation() != Operation.PROBE && (messageType != type || messageBytes > bytes)) {
             throw new CollectiveException(
@@ -107,7 +112,9 @@ final class Transfer implements MessageWork {
                             + ", tag " + messageTag + "), rank " + rank
                             + (own.purpose() == Purpose.RECEIVE_BYTES
                                     ? " in receiveBytes, which takes up to 2 GiB of bytes"
-                                    : " in receive(" + type + " x " + buffer.count() + ")"),
+                                    : allocates
+                                            ? " in a receive without a buffer, which takes up to 2 GiB"
+                                            : " in receive(" + type + " x " + buffer.count() + ")"),
                     null);
         }
         own.matched(source, messageTag, messageType, count);
