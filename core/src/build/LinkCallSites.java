@@ -1,4 +1,6 @@
 import static java.lang.constant.ConstantDescs.CD_Object;
+import static java.lang.constant.ConstantDescs.CD_boolean;
+import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_void;
 import static java.lang.constant.ConstantDescs.INIT_NAME;
 import static java.lang.constant.ConstantDescs.MTD_void;
@@ -29,12 +31,14 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Rewrites the compiled classes in a folder, so that their lambdas are ordinary classes and their pattern switches are
- * chains of {@code instanceof}. The JVM would otherwise generate that code on first use, at one or two milliseconds for
- * each call site, and a join passes about two hundred. Running it again changes nothing.
+ * Rewrites the compiled classes in a folder, so that their lambdas are ordinary classes, their pattern switches are
+ * chains of {@code instanceof}, and their records have ordinary {@code equals} and {@code hashCode} methods. The JVM
+ * would otherwise generate that code on first use, at one or two milliseconds for each call site, and a join passes
+ * about two hundred. Running it again changes nothing.
  */
 final class LinkCallSites {
     private static final int SYNTHETIC_STATIC = ClassFile.ACC_STATIC | ClassFile.ACC_SYNTHETIC;
+    private static final ClassDesc OBJECTS = ClassDesc.of("java.util.Objects");
 
     private final ClassFile format;
     private final Path folder;
@@ -88,22 +92,24 @@ final class LinkCallSites {
     }
 
     private void link(CodeBuilder code, CodeElement element) {
-        if (element instanceof InvokeDynamicInstruction site) {
-            String bootstrap = site.bootstrapMethod().methodName();
-            if (bootstrap.equals("metafactory")) {
-                linkLambda(code, site);
-                return;
-            }
-            if (bootstrap.equals("typeSwitch") && site.bootstrapArgs().stream().allMatch(ClassDesc.class::isInstance)) {
-                code.invokestatic(
-                        host,
-                        addMethod(site.typeSymbol(), body -> findCase(body, site)),
-                        site.typeSymbol(),
-                        hostIsInterface);
-                return;
-            }
+        if (!(element instanceof InvokeDynamicInstruction site)) {
+            code.with(element);
+        } else if (site.bootstrapMethod().methodName().equals("metafactory")) {
+            linkLambda(code, site);
+        } else if (site.name().equalsString("typeSwitch")
+                && site.bootstrapArgs().stream().allMatch(ClassDesc.class::isInstance)) {
+            linkToMethod(code, site, body -> findCase(body, site));
+        } else if (site.name().equalsString("equals")) {
+            linkToMethod(code, site, body -> compareComponents(body, site));
+        } else if (site.name().equalsString("hashCode")) {
+            linkToMethod(code, site, body -> hashComponents(body, site));
+        } else {
+            code.with(site);
         }
-        code.with(element);
+    }
+
+    private void linkToMethod(CodeBuilder code, InvokeDynamicInstruction site, Consumer<CodeBuilder> body) {
+        code.invokestatic(host, addMethod(site.typeSymbol(), body), site.typeSymbol(), hostIsInterface);
     }
 
     private String addMethod(MethodTypeDesc type, Consumer<CodeBuilder> body) {
@@ -125,6 +131,48 @@ final class LinkCallSites {
             code.loadConstant(i).ireturn().labelBinding(next);
         }
         code.loadConstant(cases).ireturn();
+    }
+
+    /** Returns whether argument 1 is a record of the same class as argument 0, with equal components. */
+    private void compareComponents(CodeBuilder code, InvokeDynamicInstruction site) {
+        Label differs = code.newLabel();
+        code.aload(1).instanceOf(host).ifeq(differs);
+        for (DirectMethodHandleDesc getter : gettersOf(site)) {
+            ClassDesc type = getter.invocationType().returnType();
+            code.aload(0).getfield(host, getter.methodName(), type);
+            code.aload(1).checkcast(host).getfield(host, getter.methodName(), type);
+            if (type.isPrimitive()) {
+                code.invokestatic(boxOf(type), "compare", MethodTypeDesc.of(CD_int, type, type))
+                        .ifne(differs);
+            } else {
+                code.invokestatic(OBJECTS, "equals", MethodTypeDesc.of(CD_boolean, CD_Object, CD_Object))
+                        .ifeq(differs);
+            }
+        }
+        code.iconst_1().ireturn().labelBinding(differs).iconst_0().ireturn();
+    }
+
+    private void hashComponents(CodeBuilder code, InvokeDynamicInstruction site) {
+        code.iconst_0();
+        for (DirectMethodHandleDesc getter : gettersOf(site)) {
+            ClassDesc type = getter.invocationType().returnType();
+            code.bipush(31).imul().aload(0).getfield(host, getter.methodName(), type);
+            if (type.isPrimitive()) {
+                code.invokestatic(boxOf(type), "hashCode", MethodTypeDesc.of(CD_int, type));
+            } else {
+                code.invokestatic(OBJECTS, "hashCode", MethodTypeDesc.of(CD_int, CD_Object));
+            }
+            code.iadd();
+        }
+        code.ireturn();
+    }
+
+    /** A record's call site has its class and its components' names as arguments, and then a getter for each. */
+    private static List<DirectMethodHandleDesc> gettersOf(InvokeDynamicInstruction site) {
+        return site.bootstrapArgs().stream()
+                .skip(2)
+                .map(DirectMethodHandleDesc.class::cast)
+                .toList();
     }
 
     /**
@@ -233,7 +281,7 @@ final class LinkCallSites {
         } else if (from.isPrimitive()) {
             code.invokestatic(boxOf(from), "valueOf", MethodTypeDesc.of(boxOf(from), from));
         } else if (to.isPrimitive()) {
-            ClassDesc box = to.equals(ConstantDescs.CD_boolean) || to.equals(ConstantDescs.CD_char)
+            ClassDesc box = to.equals(CD_boolean) || to.equals(ConstantDescs.CD_char)
                     ? boxOf(to)
                     : ConstantDescs.CD_Number;
             code.checkcast(box).invokevirtual(box, to.displayName() + "Value", MethodTypeDesc.of(to));

@@ -47,6 +47,8 @@ public final class RankJvm {
         List<String> command = new ArrayList<>(List.of(Installation.java()));
         addUnless(command, List.of("UsePerfData"), "-XX:-UsePerfData");
         command.addAll(Installation.FLAGS);
+        // Huge pages make long arrays quicker to touch and to copy. Where the kernel has none, the JVM would warn.
+        addUnless(command, List.of("HugePages", "LargePage"), "-XX:+UseTransparentHugePages", "-Xlog:pagesize=off");
         String archive = System.getProperty("ringway.archive");
         if (archive != null) {
             addUnless(

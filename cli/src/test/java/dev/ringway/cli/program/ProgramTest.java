@@ -51,4 +51,14 @@ class ProgramTest {
         assertThat(new RankJvm(parse("Main")).builder(0, 1).command())
                 .noneMatch(word -> word.matches("-XX:(Active|MaxRAM).*"));
     }
+
+    @Test
+    void ranksUseHugePagesUnlessTheUserSaysOtherwise() throws IOException {
+        assertThat(new RankJvm(parse("Main")).builder(0, 1).command()).contains("-XX:+UseTransparentHugePages");
+        for (String choice : List.of("-XX:-UseTransparentHugePages", "-XX:+UseLargePages")) {
+            assertThat(new RankJvm(parse(choice, "Main")).builder(0, 1).command())
+                    .filteredOn(word -> word.endsWith("Pages"))
+                    .containsExactly(choice);
+        }
+    }
 }
