@@ -16,6 +16,12 @@ final class GpuWait {
     /** A wait lasts this much longer than a group's time-out, because the group can explain a stall better. */
     private static final long GRACE_NANOS = 10_000_000_000L;
 
+    /**
+     * A thread that has slept takes ten times as long over its next call into NCCL. So where CPUs can be spared, a wait
+     * keeps its CPU for this much longer than one for a peer does. The driver's own waits never give it up.
+     */
+    private static final long BUSY_NANOS = Runtime.getRuntime().availableProcessors() > 2 ? 1_000_000_000 : 0;
+
     static final Duration DEFAULT_TIMEOUT =
             new Variables(System.getenv()).parse("RINGWAY_TIMEOUT", "10m", TextFormat::parseDuration);
 
@@ -36,7 +42,7 @@ final class GpuWait {
             if (waited > INTERRUPTIBLE_AFTER_NANOS && Thread.currentThread().isInterrupted()) {
                 throw new GpuException("interrupted while waiting for " + subject + ", whose work goes on");
             }
-            Backoff.pause(waited);
+            Backoff.pause(Math.max(0, waited - BUSY_NANOS));
         }
         return true;
     }
