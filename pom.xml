@@ -23,6 +23,8 @@
     <module>libraries/arrays</module>
     <module>libraries/spark</module>
     <module>libraries/torch</module>
+    <module>libraries/mpi-api</module>
+    <module>libraries/djl</module>
     <module>cli</module>
     <module>packaging/bom</module>
   </modules>
@@ -95,6 +97,16 @@
       <dependency>
         <groupId>dev.ringway</groupId>
         <artifactId>ringway-arrays</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ringway</groupId>
+        <artifactId>ringway-mpi-api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ringway</groupId>
+        <artifactId>ringway-djl</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -53,6 +53,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>dev.ringway</groupId>
+      <artifactId>ringway-mpi-api</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -35,12 +35,22 @@
       </dependency>
       <dependency>
         <groupId>dev.ringway</groupId>
+        <artifactId>ringway-djl</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ringway</groupId>
         <artifactId>ringway-gpu</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.ringway</groupId>
         <artifactId>ringway-mpi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.ringway</groupId>
+        <artifactId>ringway-mpi-api</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

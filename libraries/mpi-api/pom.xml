@@ -1,0 +1,33 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.ringway</groupId>
+    <artifactId>ringway-parent</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>ringway-mpi-api</artifactId>
+  <name>Ringway MPI API</name>
+  <description>The package mpi, for programs written for Open MPI's Java bindings or MPJ Express</description>
+
+  <properties>
+    <!-- The parameters are those of the MPI standard, so a method's Javadoc names its function there. -->
+    <doclint>all,-missing</doclint>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.ringway</groupId>
+      <artifactId>ringway</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.ringway</groupId>
+      <artifactId>ringway-harness</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
