@@ -11,7 +11,7 @@
 
   <artifactId>ringway-cli</artifactId>
   <name>Ringway command line</name>
-  <description>The commands run, bench, info, status and classpath</description>
+  <description>The commands run, bench, tune, info, status and classpath</description>
 
   <dependencies>
     <dependency>

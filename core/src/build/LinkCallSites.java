@@ -281,9 +281,8 @@ final class LinkCallSites {
         } else if (from.isPrimitive()) {
             code.invokestatic(boxOf(from), "valueOf", MethodTypeDesc.of(boxOf(from), from));
         } else if (to.isPrimitive()) {
-            ClassDesc box = to.equals(CD_boolean) || to.equals(ConstantDescs.CD_char)
-                    ? boxOf(to)
-                    : ConstantDescs.CD_Number;
+            ClassDesc box =
+                    to.equals(CD_boolean) || to.equals(ConstantDescs.CD_char) ? boxOf(to) : ConstantDescs.CD_Number;
             code.checkcast(box).invokevirtual(box, to.displayName() + "Value", MethodTypeDesc.of(to));
         } else if (!to.equals(CD_Object)) {
             code.checkcast(to);

@@ -17,6 +17,7 @@ public final class KnownVariables {
             "BLAS",
             "CI",
             "EAGER_LIMIT",
+            "FFTW",
             "GPU",
             "HOST_ID",
             "INTERFACE",
@@ -34,8 +35,10 @@ public final class KnownVariables {
             "NCCL_CONFIG",
             "NCCL_RANKS_PER_ID",
             "OFI_DEVICES",
+            "OFI_PROTOCOL",
             "OFI_PROVIDER",
             "PLUGIN_GPU_MEMORY",
+            "PLUGIN_PLATFORM",
             "PROFILE",
             "REPRODUCIBLE",
             "SHM_DIR",
@@ -49,7 +52,9 @@ public final class KnownVariables {
             "TOKEN",
             "TORCH_BLOCKING_WAIT",
             "TRANSPORT",
+            "TUNER_FILE",
             "UCC_BLOCKING_WAIT",
+            "UCC_ERROR_HANDLING",
             "UCC_GPU_AWARE",
             "WARN_AFTER");
 
