@@ -10,7 +10,7 @@ class SubgroupTest {
     @Test
     void onlyItsMembersMakeASubgroup() {
         Group.runLocal(3, world -> {
-            for (List<Integer> ranks : List.of(List.of(2, 0), List.of(2, 0), List.of(1, 2), List.of(1))) {
+            for (List<Integer> ranks : List.of(List.of(2, 0), List.of(2, 0), List.of(1), List.of(0, 1))) {
                 if (ranks.contains(world.rank())) {
                     try (Group some = world.subgroup(ranks, 0)) {
                         int[] members = new int[some.size()];

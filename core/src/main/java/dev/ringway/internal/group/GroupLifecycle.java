@@ -145,7 +145,8 @@ public final class GroupLifecycle implements LocalGroup {
         }
         submitter.driver.requireHealthy();
         // No collective numbers this call, so the members count their calls with these arguments instead.
-        long arguments = FlightRecorder.mix(0, tag);
+        // The hash starts from the size, as zeros mixed into zero stay zero: [0, 2] would be counted with [2].
+        long arguments = FlightRecorder.mix(FlightRecorder.mix(0, ranks.size()), tag);
         for (int rank : ranks) {
             arguments = FlightRecorder.mix(arguments, rank);
         }
