@@ -22,6 +22,9 @@ import dev.ringway.internal.bootstrap.store.StoreClient;
 import dev.ringway.internal.bootstrap.store.StoreServer;
 import dev.ringway.internal.support.Backoff;
 import dev.ringway.internal.support.Deadline;
+import dev.ringway.internal.support.Variables;
+import dev.ringway.internal.support.net.Credentials;
+import dev.ringway.internal.support.tls.Tls;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -207,6 +210,24 @@ class TlsTest {
                     .hasMessageContaining("intercepts TLS");
         }
         assertThat(sum(site, 1).join()).isEqualTo(3).isEqualTo(zero.join());
+    }
+
+    @Test
+    @Tag("long")
+    void rankZeroWaitsForALaunchersStoreThatIsSlowToShakeHands() throws IOException {
+        GroupConfig secure = job.withTls(true);
+        InetAddress loopback = InetAddress.getLoopbackAddress();
+        Credentials credentials =
+                new Credentials(Credentials.ANY_JOB, "secret", Tls.of(new Variables(secure.settings())));
+        try (StoreServer store = new StoreServer(loopback, 0, credentials, false);
+                Proxy slow = new Proxy()) {
+            var _ = slow.serve(new ServerSocket(port, 50, loopback), _ -> {
+                Local.sleep(6000);
+                return new Socket(loopback, store.address().getPort());
+            });
+            var zero = sum(secure, 0);
+            assertThat(sum(secure, 1).join()).isEqualTo(3).isEqualTo(zero.join());
+        }
     }
 
     private boolean storeIsUp() {

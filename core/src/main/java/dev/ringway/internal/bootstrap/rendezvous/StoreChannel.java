@@ -94,7 +94,8 @@ public final class StoreChannel implements InvitationChannel {
             return false;
         } catch (BindException taken) {
             try {
-                connect(Duration.ofSeconds(5));
+                // A JVM's first TLS handshake can take many seconds on a host that is busy starting the other ranks.
+                connect(settings.tls() == null ? Duration.ofSeconds(5) : CONNECTING);
                 return true;
             } catch (IOException e) {
                 throw new IOException(
