@@ -36,6 +36,8 @@
     <junit.version>6.1.3</junit.version>
     <!-- The flags that `ringway run` gives to every rank. -->
     <ringway.flags>--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED</ringway.flags>
+    <!-- Tests are short, and the optimising compiler would take a quarter of their time. The Vector API needs that compiler. -->
+    <ringway.testFlags>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</ringway.testFlags>
     <ringway.excludedTags>long</ringway.excludedTags>
     <ringway.forks>2</ringway.forks>
     <ringway.testTimeout>5m</ringway.testTimeout>
@@ -178,7 +180,7 @@
           <version>3.6.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>${ringway.flags}</argLine>
+            <argLine>${ringway.testFlags}</argLine>
             <excludedGroups>${ringway.excludedTags}</excludedGroups>
             <trimStackTrace>false</trimStackTrace>
             <systemPropertyVariables>
@@ -317,6 +319,7 @@
       </activation>
       <properties>
         <ringway.excludedTags/>
+        <ringway.testFlags>${ringway.flags}</ringway.testFlags>
         <!-- Some long forms need both cores to themselves. -->
         <ringway.forks>1</ringway.forks>
         <ringway.testTimeout>15m</ringway.testTimeout>
