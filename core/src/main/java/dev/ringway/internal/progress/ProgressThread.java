@@ -209,8 +209,7 @@ public final class ProgressThread {
     }
 
     private void runInBackground() {
-        // This thread shares a CPU with the program's own, so it hardly spins.
-        Backoff backoff = new Backoff(true);
+        Backoff backoff = Backoff.inBackground();
         asleep = false;
         for (long movedAt = 0; !closed; ) {
             if (!driver.hasQueuedTasks()) {

@@ -20,9 +20,16 @@ public final class Backoff {
 
     private static final long YIELD_NANOS = 3_000_000;
     private static final long MAX_PARK_NANOS = 1_000_000;
+
+    /**
+     * A hundred ranks that each woke every millisecond would keep a CPU busy, and starve the ranks that they wait for.
+     */
+    private static final long MAX_OVERSUBSCRIBED_PARK_NANOS = 10_000_000;
+
     private static final long MIN_RETRY_NANOS = 2_000_000;
     private static final long MAX_RETRY_NANOS = 100_000_000;
 
+    private final boolean oversubscribed;
     private final int maxSpins;
     private int spinLimit;
     private int spins;
@@ -31,11 +38,22 @@ public final class Backoff {
     /**
      * Makes a back-off.
      *
-     * @param oversubscribed whether ranks outnumber CPUs; it then hardly spins, as the awaited rank may need this CPU
+     * @param oversubscribed whether ranks outnumber CPUs; it then hardly spins and parks for longer, as the awaited
+     *     rank may need this CPU
      */
     public Backoff(boolean oversubscribed) {
-        this.maxSpins = oversubscribed ? OVERSUBSCRIBED_SPINS : MAX_SPINS;
+        this(oversubscribed, oversubscribed ? OVERSUBSCRIBED_SPINS : MAX_SPINS);
+    }
+
+    private Backoff(boolean oversubscribed, int maxSpins) {
+        this.oversubscribed = oversubscribed;
+        this.maxSpins = maxSpins;
         this.spinLimit = Math.min(maxSpins, MIN_SPINS);
+    }
+
+    /** Makes the back-off of a thread that shares a CPU with the program's own, and so hardly spins. */
+    public static Backoff inBackground() {
+        return new Backoff(false, OVERSUBSCRIBED_SPINS);
     }
 
     /** Starts again from spinning, after progress has been made. */
@@ -60,8 +78,13 @@ public final class Backoff {
             spins = Integer.MAX_VALUE;
             idleSince = nowNanos;
         }
-        pause(nowNanos - idleSince);
-        if (nowNanos - idleSince < YIELD_NANOS && Clock.nanoTime() - nowNanos > CONTENDED_YIELD_NANOS) {
+        long waitedNanos = nowNanos - idleSince;
+        if (oversubscribed && waitedNanos >= YIELD_NANOS) {
+            LockSupport.parkNanos(Math.min(waitedNanos / 16, MAX_OVERSUBSCRIBED_PARK_NANOS));
+            return;
+        }
+        pause(waitedNanos);
+        if (waitedNanos < YIELD_NANOS && Clock.nanoTime() - nowNanos > CONTENDED_YIELD_NANOS) {
             spinLimit = Math.min(maxSpins, MIN_SPINS);
         }
     }

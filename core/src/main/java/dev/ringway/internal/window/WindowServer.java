@@ -65,8 +65,7 @@ final class WindowServer {
     }
 
     private void serve() {
-        // This thread shares a CPU with the program's own, so it hardly spins.
-        Backoff backoff = new Backoff(true);
+        Backoff backoff = Backoff.inBackground();
         Driver driver = group.driver();
         try {
             while (Thread.currentThread().equals(thread) && !driver.hasFailed()) {

@@ -81,7 +81,7 @@ class NumericsTest {
 
     @Test
     void booleansAreNotCountedInBytes() {
-        // A sum of 256 trues in a byte would be false. That many ranks take half a minute on two cores.
+        // A sum of 256 trues in a byte would be false. That many ranks take 20 s on two cores.
         Local.run(Tools.FULL ? 256 : 40, group -> {
             boolean[] flags = {true, group.rank() != 33};
             boolean[] out = new boolean[2];
