@@ -9,16 +9,17 @@ typedef void logger_t(int level, unsigned long subsystems, const char *file, int
 
 /* The methods of dev.ringway.ncclnet.Plugin, in the order of Entry.CALLS. Each returns an ncclResult_t. */
 struct calls {
-    int (*init)(logger_t *logger, void **context);
+    int (*init)(int version, logger_t *logger, void **context);
     int (*devices)(int *count);
     int (*get_properties)(int version, int device, void *properties);
+    int (*make_virtual_device)(int *index, void *members);
     int (*listen)(int device, void *handle, void **listener);
     int (*connect)(int device, void *handle, void **comm);
     int (*accept)(void *listener, void **comm);
     int (*reg_mr)(void *comm, void *data, size_t size, int type, uint64_t offset, int dmabuf, void **memory);
     int (*dereg_mr)(void *comm, void *memory);
-    int (*isend)(void *comm, void *data, size_t size, void *memory, void **request);
-    int (*irecv)(void *comm, int count, void **data, void *sizes, int wide, void **memories, void **request);
+    int (*isend)(void *comm, void *data, size_t size, int tag, void *memory, void **request);
+    int (*irecv)(void *comm, int count, void **data, void *sizes, int wide, int *tags, void **memories, void **request);
     int (*iflush)(void *comm, int count, void **data, int *sizes, void **memories, void **request);
     int (*test)(void *request, int *done, int *sizes);
     int (*close_comm)(void *comm);

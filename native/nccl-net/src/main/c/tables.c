@@ -1,5 +1,5 @@
 /*
- * The tables that NCCL and RCCL look up, v8 to v12. Their functions differ in a few parameters, which are evened out
+ * The tables that NCCL and RCCL look up, v6 to v12. Their functions differ in a few parameters, which are evened out
  * here, and all lead to Java. A function that is the same as in the version before keeps that one's name.
  */
 #include "calls.h"
@@ -8,26 +8,27 @@ enum { SUCCESS = 0, SYSTEM_ERROR = 2, INTERNAL_ERROR = 3, LOG_WARN = 2 };
 
 #define CALL(function, ...) (java.function ? java.function(__VA_ARGS__) : INTERNAL_ERROR)
 
-static int init(logger_t *logger, void **context) {
+static int init(int version, logger_t *logger, void **context) {
     const char *trouble = calls_bind();
+    if (context) {
+        *context = NULL;
+    }
     if (trouble && logger) {
         logger(LOG_WARN, ~0UL, "ringway", 0, "NET/Ringway: init: %s", trouble);
     }
-    return trouble ? SYSTEM_ERROR : java.init(logger, context);
+    return trouble ? SYSTEM_ERROR : java.init(version, logger, context);
 }
 
-static int init_v8(logger_t *logger) {
-    return init(logger, NULL);
-}
+#define INIT(version, context, ...)               \
+    static int init_v##version(__VA_ARGS__) {     \
+        return init(version, logger, context);    \
+    }
 
-static int init_v10(logger_t *logger, void *profiler) {
-    return init(logger, NULL);
-}
-
-static int init_v11(void **context, uint64_t communicator, void *config, logger_t *logger, void *profiler) {
-    *context = NULL;
-    return init(logger, context);
-}
+INIT(6, NULL, logger_t *logger)
+INIT(9, NULL, logger_t *logger)
+INIT(10, NULL, logger_t *logger, void *profiler)
+INIT(11, context, void **context, uint64_t communicator, void *config, logger_t *logger, void *profiler)
+INIT(12, context, void **context, uint64_t communicator, void *config, logger_t *logger, void *profiler)
 
 static int devices(int *count) {
     return CALL(devices, count);
@@ -38,12 +39,18 @@ static int devices(int *count) {
         return CALL(get_properties, version, device, properties);        \
     }
 
+PROPERTIES(6)
+PROPERTIES(7)
 PROPERTIES(8)
 PROPERTIES(9)
 PROPERTIES(11)
 PROPERTIES(12)
 
-static int listen_v8(int device, void *handle, void **listener) {
+static int make_virtual_device(int *index, void *members) {
+    return CALL(make_virtual_device, index, members);
+}
+
+static int listen_v6(int device, void *handle, void **listener) {
     return CALL(listen, device, handle, listener);
 }
 
@@ -51,7 +58,8 @@ static int listen_v11(void *context, int device, void *handle, void **listener) 
     return CALL(listen, device, handle, listener);
 }
 
-static int connect_v8(int device, void *handle, void **comm, void **offload) {
+/* From v7, this and accept have a last parameter for offloading to the GPU, which they leave alone. */
+static int connect_v6(int device, void *handle, void **comm) {
     return CALL(connect, device, handle, comm);
 }
 
@@ -63,11 +71,15 @@ static int connect_v11(void *context, int device, void *handle, void **comm, voi
     return CALL(connect, device, handle, comm);
 }
 
-static int accept(void *listener, void **comm, void **offload) {
+static int accept(void *listener, void **comm) {
     return CALL(accept, listener, comm);
 }
 
-static int reg_mr(void *comm, void *data, size_t size, int type, void **memory) {
+static int reg_mr_v6(void *comm, void *data, int size, int type, void **memory) {
+    return CALL(reg_mr, comm, data, (unsigned)size, type, 0, -1, memory);
+}
+
+static int reg_mr_v8(void *comm, void *data, size_t size, int type, void **memory) {
     return CALL(reg_mr, comm, data, size, type, 0, -1, memory);
 }
 
@@ -79,30 +91,29 @@ static int dereg_mr(void *comm, void *memory) {
     return CALL(dereg_mr, comm, memory);
 }
 
-/* Tags only choose among the buffers of one receive, and a receive here has one buffer. */
-static int isend_v8(void *comm, void *data, int size, int tag, void *memory, void **request) {
-    return CALL(isend, comm, data, (size_t)size, memory, request);
+static int isend_v6(void *comm, void *data, int size, int tag, void *memory, void **request) {
+    return CALL(isend, comm, data, (size_t)size, tag, memory, request);
 }
 
 static int isend_v9(void *comm, void *data, size_t size, int tag, void *memory, void **request) {
-    return CALL(isend, comm, data, size, memory, request);
+    return CALL(isend, comm, data, size, tag, memory, request);
 }
 
 static int isend_v10(void *comm, void *data, size_t size, int tag, void *memory, void *event, void **request) {
-    return CALL(isend, comm, data, size, memory, request);
+    return CALL(isend, comm, data, size, tag, memory, request);
 }
 
-static int irecv_v8(void *comm, int count, void **data, int *sizes, int *tags, void **memories, void **request) {
-    return CALL(irecv, comm, count, data, sizes, 0, memories, request);
+static int irecv_v6(void *comm, int count, void **data, int *sizes, int *tags, void **memories, void **request) {
+    return CALL(irecv, comm, count, data, sizes, 0, tags, memories, request);
 }
 
 static int irecv_v9(void *comm, int count, void **data, size_t *sizes, int *tags, void **memories, void **request) {
-    return CALL(irecv, comm, count, data, sizes, 1, memories, request);
+    return CALL(irecv, comm, count, data, sizes, 1, tags, memories, request);
 }
 
 static int irecv_v10(
         void *comm, int count, void **data, size_t *sizes, int *tags, void **memories, void **events, void **request) {
-    return CALL(irecv, comm, count, data, sizes, 1, memories, request);
+    return CALL(irecv, comm, count, data, sizes, 1, tags, memories, request);
 }
 
 static int iflush(void *comm, int count, void **data, int *sizes, void **memories, void **request) {
@@ -132,12 +143,13 @@ typedef void (*slot_t)(void);
 struct table {
     const char *name;
     slot_t init, devices, get_properties, listen, connect, accept, reg_mr, reg_mr_dmabuf, dereg_mr;
-    slot_t isend, irecv, iflush, test, close_send, close_recv, close_listen, get_device_mr, irecv_consumed;
-    slot_t make_virtual_device;    /* from v9 */
-    slot_t finalize, set_net_attr; /* from v11 */
+    slot_t isend, irecv, iflush, test, close_send, close_recv, close_listen;
+    slot_t get_device_mr, irecv_consumed; /* from v7 */
+    slot_t make_virtual_device;           /* from v9 */
+    slot_t finalize, set_net_attr;        /* from v11 */
 };
 
-#define TABLE(version, starts, describes, listens, connects, moves)                 \
+#define TABLE(version, starts, describes, listens, connects, registers, moves)      \
     __attribute__((visibility("default"))) struct table ncclNetPlugin_##version = { \
         .name = "Ringway",                                                          \
         .init = (slot_t)init_##starts,                                              \
@@ -146,7 +158,7 @@ struct table {
         .listen = (slot_t)listen_##listens,                                         \
         .connect = (slot_t)connect_##connects,                                      \
         .accept = (slot_t)accept,                                                   \
-        .reg_mr = (slot_t)reg_mr,                                                   \
+        .reg_mr = (slot_t)reg_mr_##registers,                                       \
         .reg_mr_dmabuf = (slot_t)reg_mr_dmabuf,                                     \
         .dereg_mr = (slot_t)dereg_mr,                                               \
         .isend = (slot_t)isend_##moves,                                             \
@@ -156,12 +168,15 @@ struct table {
         .close_send = (slot_t)close_comm,                                           \
         .close_recv = (slot_t)close_comm,                                           \
         .close_listen = (slot_t)close_listen,                                       \
+        .make_virtual_device = (slot_t)make_virtual_device,                         \
         .finalize = (slot_t)finalize,                                               \
     }
 
-/*    table init  properties listen connect isend and irecv */
-TABLE(v8,   v8,   v8,        v8,    v8,     v8);
-TABLE(v9,   v8,   v9,        v8,    v8,     v9);
-TABLE(v10,  v10,  v9,        v8,    v10,    v10);
-TABLE(v11,  v11,  v11,       v11,   v11,    v10);
-TABLE(v12,  v11,  v12,       v11,   v11,    v10);
+/*    table init  properties listen connect regMr isend and irecv */
+TABLE(v6,   v6,   v6,        v6,    v6,     v6,   v6);
+TABLE(v7,   v6,   v7,        v6,    v6,     v6,   v6);
+TABLE(v8,   v6,   v8,        v6,    v6,     v8,   v6);
+TABLE(v9,   v9,   v9,        v6,    v6,     v8,   v9);
+TABLE(v10,  v10,  v9,        v6,    v10,    v8,   v10);
+TABLE(v11,  v11,  v11,       v11,   v11,    v8,   v10);
+TABLE(v12,  v12,  v12,       v11,   v11,    v8,   v10);

@@ -20,6 +20,7 @@ import picocli.CommandLine.Command;
         subcommands = {
             RunCommand.class,
             BenchCommand.class,
+            TuneCommand.class,
             InfoCommand.class,
             StatusCommand.class,
             ClasspathCommand.class
@@ -44,9 +45,11 @@ final class Commands {
                 .setExecutionExceptionHandler((failure, failed, _) -> Main.report(failed.getCommandName(), failure));
         Map<String, CommandLine> subcommands = command.getSubcommands();
         JobOptions.addTo(requireNonNull(subcommands.get("run")), List.of(LaunchOption.values()));
-        JobOptions.addTo(
-                requireNonNull(subcommands.get("bench")),
-                List.of(LaunchOption.RANKS, LaunchOption.NODES, LaunchOption.NODE_RANK, LaunchOption.MASTER));
+        for (String name : List.of("bench", "tune")) {
+            JobOptions.addTo(
+                    requireNonNull(subcommands.get(name)),
+                    List.of(LaunchOption.RANKS, LaunchOption.NODES, LaunchOption.NODE_RANK, LaunchOption.MASTER));
+        }
         return command.execute(arguments);
     }
 }

@@ -1,5 +1,11 @@
 package dev.ringway.ncclnet;
 
+import dev.ringway.ofi.binding.Fabric;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+
 import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.MissingLibraryException;
 import dev.ringway.ofi.binding.Card;
@@ -18,26 +24,62 @@ import org.jspecify.annotations.Nullable;
  *
  * @param devices the cards of each device
  */
-record CardLayout(List<List<Card>> devices, PciTree tree) {
+record CardLayout(List<List<Nic>> devices, PciTree tree) {
     /** Inspects this host's cards. libfabric has to be loaded. */
-    static CardLayout of(Variables variables, Consumer<String> notes) {
+    static CardLayout of(Variables variables, Machine machine, Consumer<String> notes) {
         List<Card> all = Cards.ofChosenProvider(variables);
-        PciTree tree;
-        try {
-            tree = Hwloc.read(variables);
-        } catch (MissingLibraryException e) {
-            notes.accept("cards are not grouped by GPU, as " + e.getMessage());
-            tree = new PciTree(List.of());
+        PciTree tree = readTree(variables, notes);
+        Map<String, Integer> uses = new HashMap<>();
+        Function<Card, Nic> place = card -> locate(card, uses.merge(card.name(), 1, Integer::sum), tree, machine);
+        List<List<Nic>> named = Cards.named(all, variables).stream()
+                .map(cards -> cards.stream().map(place).toList())
+                .toList();
+        if (!named.isEmpty()) {
+            return new CardLayout(named, tree);
         }
-        CardLayout layout = new CardLayout(Cards.named(all, variables), tree);
-        return layout.devices.isEmpty() ? layout.grouping(choose(all, variables)) : layout;
+        List<Nic> nics = choose(all, variables).stream().map(place).toList();
+        List<List<Nic>> groups = tree.group(nics, nic -> nodeOf(nic.card(), tree), Nic::megabits, Cards.MAX_RAILS);
+        boolean isEfa = all.getFirst().fabric() == Fabric.EFA;
+        return new CardLayout(
+                groups.stream().map(rails -> isEfa ? inEfaOrder(rails, machine) : rails).toList(), tree);
     }
 
-    private CardLayout grouping(List<Card> cards) {
-        return new CardLayout(
-                tree.group(
-                        cards, card -> tree.find(card.busId(), card.name()), CardLayout::megabitsOf, Cards.MAX_RAILS),
-                tree);
+    private static PciTree readTree(Variables variables, Consumer<String> notes) {
+        try {
+            return Hwloc.read(variables);
+        } catch (MissingLibraryException e) {
+            notes.accept("cards are not grouped by GPU, as " + e.getMessage());
+            return new PciTree(List.of());
+        }
+    }
+
+    /** A rail talks to the rail of the same number, and EFA is fastest between like functions of its cards. */
+    static List<Nic> inEfaOrder(List<Nic> rails, Machine machine) {
+        return rails.stream()
+                .sorted(Comparator.comparingInt(rail -> machine.efaFunction(rail.name())))
+                .toList();
+    }
+
+    /**
+     * Finds a card in the machine.
+     *
+     * @param use how often the card has been named so far, counting this time
+     */
+    private static Nic locate(Card card, int use, PciTree tree, Machine machine) {
+        PciTree.Node node = nodeOf(card, tree);
+        String busId = node == null ? card.busId() : node.busId();
+        // NCCL tells devices apart by name, and reads what follows a colon as a port.
+        return new Nic(
+                card,
+                card.name().replace(':', '_') + (use == 1 ? "" : "#" + use),
+                busId == null ? machine.pciFolderOfInterface(card.name()) : machine.pciFolder(busId),
+                card.bitsPerSecond() > 0 || !card.isInterface()
+                        ? (int) (card.bitsPerSecond() / 1_000_000)
+                        : machine.megabitsOfInterface(card.name()));
+    }
+
+    private static PciTree.@Nullable Node nodeOf(Card card, PciTree tree) {
+        return tree.find(card.busId(), card.name());
     }
 
     private static List<Card> choose(List<Card> all, Variables variables) {
@@ -66,50 +108,20 @@ record CardLayout(List<List<Card>> devices, PciTree tree) {
                         .anyMatch(part -> exact ? name.equals(part) : name.startsWith(part));
     }
 
-    String provider() {
-        return devices.getFirst().getFirst().provider();
-    }
-
-    @Nullable
-    String pciPath(Card card) {
-        PciTree.Node node = tree.find(card.busId(), card.name());
-        if (node != null) {
-            return node.path();
-        }
-        try {
-            Path link = card.busId() == null
-                    ? Path.of("/sys/class/net", card.name(), "device")
-                    : Path.of("/sys/bus/pci/devices", card.busId());
-            return link.toRealPath().toString();
-        } catch (IOException virtual) {
-            return null;
-        }
-    }
-
-    static int megabitsOf(Card card) {
-        if (card.bitsPerSecond() > 0 || !card.isInterface()) {
-            return (int) (card.bitsPerSecond() / 1_000_000);
-        }
-        try {
-            return Math.max(
-                    0,
-                    Integer.parseInt(Files.readString(Path.of("/sys/class/net", card.name(), "speed"))
-                            .strip()));
-        } catch (IOException | NumberFormatException unknown) {
-            return 0;
-        }
-    }
-
-    String describe(List<Card> device) {
-        return device.stream().map(this::describe).collect(Collectors.joining(" + "));
-    }
-
-    private String describe(Card card) {
-        PciTree.Node node = tree.find(card.busId(), card.name());
+    /** Says where a card is, as far as that is known. */
+    String describe(Nic nic) {
+        PciTree.Node node = nodeOf(nic.card(), tree);
         List<PciTree.Node> gpus = node == null ? List.of() : tree.nearestGpus(node);
-        String path = pciPath(card);
-        return card
-                + (path == null ? "" : " at " + path)
+        return nic.name()
+                + (nic.pciFolder() == null ? " is virtual" : " is at " + nic.pciFolder())
                 + (gpus.isEmpty() ? "" : ", nearest GPU " + gpus.getFirst().busId());
+    }
+
+    /** Returns whether a card is known to share no PCI switch with any of the machine's GPUs. */
+    boolean isFarFromGpus(Nic nic) {
+        PciTree.Node node = nodeOf(nic.card(), tree);
+        return node != null
+                && !tree.gpus().isEmpty()
+                && tree.gpus().stream().noneMatch(node::sharesSwitchWith);
     }
 }

@@ -1,5 +1,7 @@
 package dev.ringway.ncclnet;
 
+import dev.ringway.ofi.connection.ReceiveGroup;
+
 import dev.ringway.ofi.binding.Memory;
 import dev.ringway.ofi.connection.Connection;
 import dev.ringway.ofi.connection.Handles;
@@ -13,6 +15,9 @@ final class Comm {
     private final Endpoints.Lease lease;
     private final Connection connection;
     private final Handles<Registered> regions = new Handles<>();
+
+    /** Holds the arguments of one {@code irecv}. NCCL never makes two at once on a comm. */
+    private final ReceiveGroup group = new ReceiveGroup();
 
     /** Replaces a null memory handle, which NCCL may pass for an empty message. */
     private final Region nothing;
@@ -34,6 +39,10 @@ final class Comm {
 
     Connection connection() {
         return connection;
+    }
+
+    ReceiveGroup group() {
+        return group;
     }
 
     long register(Memory memory) {

@@ -9,31 +9,18 @@ import java.util.concurrent.Executors;
 import java.util.function.Function;
 
 /**
- * The devices, and the endpoints that are open on them. There is one for each thread that listens or connects, which in
+ * The endpoints that are open on the devices. There is one for each thread that listens or connects, which in
  * NCCL means one for each communicator: so communicators neither share a lock nor fail together. Any thread may use
  * this.
  */
 final class Endpoints {
-    private final List<Device> devices;
     private final Timeouts timeouts;
     private final NcclLog log;
     private final List<Lease> open = new ArrayList<>();
 
-    Endpoints(List<Device> devices, Timeouts timeouts, NcclLog log) {
-        this.devices = devices;
+    Endpoints(Timeouts timeouts, NcclLog log) {
         this.timeouts = timeouts;
         this.log = log;
-    }
-
-    int deviceCount() {
-        return devices.size();
-    }
-
-    Device device(int index) {
-        if (index < 0 || index >= devices.size()) {
-            throw new IllegalArgumentException("there is no device " + index + " among " + devices.size());
-        }
-        return devices.get(index);
     }
 
     Timeouts timeouts() {
@@ -43,8 +30,8 @@ final class Endpoints {
     /**
      * Creates an object that holds a lease on this thread's endpoint. The object must release the lease when it closes.
      */
-    <T> T lease(int index, Function<Lease, T> holder) {
-        Lease lease = find(device(index));
+    <T> T lease(Device device, Function<Lease, T> holder) {
+        Lease lease = find(device);
         try {
             return holder.apply(lease);
         } catch (RuntimeException e) {
@@ -56,11 +43,11 @@ final class Endpoints {
     private synchronized Lease find(Device device) {
         long thread = Thread.currentThread().threadId();
         for (Lease lease : open) {
-            if (lease.thread == thread && lease.device.index() == device.index() && lease.endpoint.fault() == null) {
+            if (lease.thread == thread && lease.device.equals(device) && lease.endpoint.fault() == null) {
                 return lease.share();
             }
         }
-        open.add(new Lease(thread, device, Endpoint.open(device.cards(), device.reach(), timeouts)));
+        open.add(new Lease(thread, device, Endpoint.open(device.cards(), device.gpuDirect().reach(), timeouts)));
         return open.getLast();
     }
 

@@ -37,16 +37,17 @@ final class Entry {
      * nothing.
      */
     private static final List<String> CALLS = List.of(
-            "init v(ll)",
+            "init v(ill)",
             "devices v(l)",
             "getProperties v(iil)",
+            "makeVDevice v(ll)",
             "listen v(ill)",
             "connect v(ill)",
             "accept v(ll)",
             "regMr v(lllilil)",
             "deregMr v(ll)",
-            "isend v(lllll)",
-            "irecv v(lillill)",
+            "isend v(lllill)",
+            "irecv v(lillilll)",
             "iflush v(lillll)",
             "test v(lll)",
             "closeComm v(l)",

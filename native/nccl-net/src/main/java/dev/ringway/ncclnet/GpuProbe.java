@@ -1,5 +1,7 @@
 package dev.ringway.ncclnet;
 
+import java.util.function.Supplier;
+
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
@@ -31,44 +33,61 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tests access to GPU memory before the plugin reports it, because NCCL cannot fall back afterwards. A message goes
- * through the cards into the GPU, is flushed, and has to come back the same.
+ * Tests access to GPU memory before the plugin reports it, because NCCL cannot fall back afterwards. A long and a short
+ * message each go through the cards into the GPU, are flushed, and have to come back the same.
+ *
+ * @param driver loads the GPU's driver, and returns its vendor once the calling thread has a GPU
  */
-record GpuProbe(Vendor vendor, Variables variables, Timeouts timeouts, Consumer<String> notes) {
+record GpuProbe(Supplier<Vendor> driver, Timeouts timeouts) {
     private static final long BYTES = 2 << 20;
+    private static final long SHORT_BYTES = 64;
     private static final MethodHandle CLOSE = Libc.function("close", "v(i)");
 
-    /** Returns NCCL's bits for the ways of registering that work on some cards. */
-    int pointersOf(List<Card> cards) {
-        long address;
+    /** Tries both ways of registering on cards that claim to reach GPUs. */
+    GpuDirect test(List<Card> cards) {
         try {
-            vendor.load(variables);
-            address = vendor.allocate(BYTES);
+            Vendor vendor = driver.get();
+            long address = vendor.allocate(BYTES);
+            try {
+                return test(cards, vendor, address);
+            } finally {
+                vendor.free(address);
+            }
         } catch (MissingLibraryException | FabricException e) {
-            notes.accept("it offers host memory only, as " + e.getMessage());
-            return 0;
-        }
-        try {
-            return (passes(cards, address, false) ? Device.GPU : 0)
-                    | (Libfabric.knowsDmabuf() && passes(cards, address, true) ? Device.DMABUF : 0);
-        } finally {
-            vendor.free(address);
+            return GpuDirect.off(String.valueOf(e.getMessage()));
         }
     }
 
-    private boolean passes(List<Card> cards, long address, boolean asDmabuf) {
-        String what = vendor.kind + (asDmabuf ? " memory as a dmabuf" : " memory");
+    private GpuDirect test(List<Card> cards, Vendor vendor, long address) {
+        boolean keepsBlocksWhole;
+        try (Endpoint endpoint = Endpoint.open(cards, vendor.kind, timeouts)) {
+            keepsBlocksWhole = endpoint.keepsBlocksWhole();
+        }
+        String plain = failure(cards, vendor, address, false);
+        String dmabuf = Libfabric.knowsDmabuf() ? failure(cards, vendor, address, true) : "it needs libfabric 1.20";
+        if (plain != null && dmabuf != null) {
+            return GpuDirect.off(plain + "; as a dmabuf: " + dmabuf + "; " + vendor.remedy);
+        }
+        String ways = plain != null
+                ? "only as a dmabuf (" + plain + ")"
+                : dmabuf != null ? "but not as a dmabuf (" + dmabuf + ")" : "also as a dmabuf";
+        return new GpuDirect(
+                vendor.kind,
+                (plain == null ? Device.GPU : 0) | (dmabuf == null ? Device.DMABUF : 0),
+                keepsBlocksWhole,
+                "GPUDirect is on for " + vendor.kind + " memory, " + ways);
+    }
+
+    /** Returns why a way of registering does not work, or null if it does. */
+    private @Nullable String failure(List<Card> cards, Vendor vendor, long address, boolean asDmabuf) {
         int dmabuf = -1;
         try (Arena arena = Arena.ofConfined();
                 Endpoint endpoint = Endpoint.open(cards, vendor.kind, timeouts)) {
             dmabuf = asDmabuf ? vendor.exportDmabuf(address, BYTES) : -1;
-            Memory memory = new Memory(address, BYTES, vendor.kind, vendor.deviceOf(address), dmabuf, 0);
-            roundTrip(endpoint, memory, arena);
-            notes.accept("it offers " + what);
-            return true;
+            roundTrip(endpoint, new Memory(address, BYTES, vendor.kind, vendor.deviceOf(address), dmabuf, 0), arena);
+            return null;
         } catch (MissingLibraryException | FabricException e) {
-            notes.accept("it does not offer " + what + ": " + e.getMessage());
-            return false;
+            return e.getMessage();
         } finally {
             close(dmabuf);
         }
@@ -76,19 +95,22 @@ record GpuProbe(Vendor vendor, Variables variables, Timeouts timeouts, Consumer<
 
     private void roundTrip(Endpoint endpoint, Memory gpu, Arena arena) {
         MemorySegment host = arena.allocate(2 * BYTES, Long.BYTES);
-        long seed = System.nanoTime();
-        LongStream.range(0, BYTES / Long.BYTES).forEach(i -> host.setAtIndex(JAVA_LONG, i, seed + i));
         Region onHost = endpoint.register(Memory.host(host.address(), host.byteSize()));
         Region onGpu = endpoint.register(gpu);
         AtomicReference<@Nullable Inbound> taken = new AtomicReference<>();
         Outbound out = endpoint.connect(endpoint.listen(taken::set).listenerAddress());
         await(out::isConnected);
         Inbound in = requireNonNull(taken.get());
-        await(out.send(host.address(), BYTES, onHost), in.receive(gpu.address(), BYTES, onGpu));
-        await(in.flush(gpu.address(), onGpu));
-        await(out.send(gpu.address(), BYTES, onGpu), in.receive(host.address() + BYTES, BYTES, onHost));
-        if (host.asSlice(0, BYTES).mismatch(host.asSlice(BYTES)) >= 0) {
-            throw new FabricException(Origin.HOST, "what went to the GPU came back changed");
+        for (long bytes : new long[] {BYTES, SHORT_BYTES}) {
+            long seed = System.nanoTime();
+            LongStream.range(0, bytes / Long.BYTES).forEach(i -> host.setAtIndex(JAVA_LONG, i, seed + i));
+            // The send comes first, so that the short message is eager.
+            await(out.send(host.address(), bytes, onHost, 0), in.receive(gpu.address(), bytes, onGpu));
+            await(in.flush(gpu.address(), onGpu));
+            await(out.send(gpu.address(), bytes, onGpu, 0), in.receive(host.address() + BYTES, bytes, onHost));
+            if (host.asSlice(0, bytes).mismatch(host.asSlice(BYTES, bytes)) >= 0) {
+                throw new FabricException(Origin.HOST, "what went to the GPU came back changed");
+            }
         }
     }
 

@@ -25,19 +25,11 @@ record PciTree(List<Node> nodes) {
      * @param bridges the bus addresses of those among them that are PCI bridges
      */
     record Node(String busId, boolean isGpu, List<String> names, List<Long> ancestors, List<String> bridges) {
-        /** Returns its folder in {@code /sys}. */
-        String path() {
-            List<String> chain =
-                    Stream.concat(bridges.stream(), Stream.of(busId)).toList();
-            String top = chain.getFirst();
-            return "/sys/devices/pci" + top.substring(0, top.lastIndexOf(':')) + "/" + String.join("/", chain);
-        }
-
         private long sharedAncestors(Node other) {
             return ancestors.stream().filter(other.ancestors::contains).count();
         }
 
-        private boolean sharesSwitchWith(Node other) {
+        boolean sharesSwitchWith(Node other) {
             return bridges.stream().anyMatch(other.bridges::contains);
         }
     }
@@ -51,9 +43,13 @@ record PciTree(List<Node> nodes) {
                 .orElse(null);
     }
 
+    List<Node> gpus() {
+        return nodes.stream().filter(Node::isGpu).toList();
+    }
+
     /** Returns the GPUs that are nearest to a card. */
     List<Node> nearestGpus(Node card) {
-        List<Node> gpus = nodes.stream().filter(Node::isGpu).toList();
+        List<Node> gpus = gpus();
         long most = gpus.stream().mapToLong(card::sharedAncestors).max().orElse(0);
         return gpus.stream().filter(gpu -> card.sharedAncestors(gpu) == most).toList();
     }

@@ -1,5 +1,11 @@
 package dev.ringway.ncclnet;
 
+import dev.ringway.ofi.binding.Cards;
+import dev.ringway.ofi.binding.Libfabric;
+import dev.ringway.ofi.connection.ReceiveGroup;
+import java.util.stream.IntStream;
+import static java.util.Objects.requireNonNullElse;
+
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -31,6 +37,9 @@ import org.jspecify.annotations.Nullable;
  * and not a crash. A request is its comm's handle plus the slot of its transfer.
  */
 final class Plugin {
+    /** The name in the tables, by which {@code NCCL_NET} chooses them. */
+    private static final String NAME = "Ringway";
+
     private final Vendor vendor;
     private final Variables variables;
     private final NcclLog log;
@@ -41,7 +50,10 @@ final class Plugin {
     /** Connections that have yet to be answered. NCCL knows an attempt only by the handle that it was given. */
     private final Map<ListenerAddress, Comm> connecting = new ConcurrentHashMap<>();
 
-    private volatile @Nullable Endpoints endpoints;
+    /** What the first {@code init} that succeeds has set up. */
+    private record Started(DeviceTable devices, Endpoints endpoints) {}
+
+    private volatile @Nullable Started started;
 
     Plugin(Vendor vendor, Variables variables, NcclLog log) {
         this.vendor = vendor;
@@ -50,22 +62,43 @@ final class Plugin {
     }
 
     /** Tables before v11 have no context, and never finalize, so their context stays open. */
-    synchronized void init(long logger, long contextOut) {
+    synchronized void init(int version, long logger, long contextOut) {
         log.use(logger);
-        if (endpoints == null) {
-            Timeouts timeouts = Timeouts.of(variables);
-            endpoints =
-                    new Endpoints(new DeviceDiscovery(vendor, variables, timeouts, log::info).devices(), timeouts, log);
-            if (!variables.has("NCCL_PROTO")) {
-                // LL128 has the GPU watch a flag in each 128 bytes, and no provider promises that they land whole.
-                Libc.setenv("NCCL_PROTO", "^LL128");
-                log.info("setting NCCL_PROTO=^LL128");
-            }
+        if (started == null) {
+            started = start(version);
+        }
+        if (contextOut == 0 || contexts.values().isEmpty()) {
+            devices().restart();
         }
         long context = contexts.add(Long::valueOf);
         if (contextOut != 0) {
             put(contextOut, context);
         }
+    }
+
+    private Started start(int version) {
+        Timeouts timeouts = Timeouts.of(variables);
+        log.info(Libfabric.load(variables) + ", on Java " + Runtime.version() + " in "
+                + System.getProperty("java.home"));
+        Network network = Network.discover(variables, Machine.LOCAL, () -> vendor.load(variables), log::info);
+        network.describe(variables).forEach(log::info);
+        network.warnings().forEach(log::warn);
+        Topology topology = Topology.plan(network, version, variables);
+        // Older releases start every plugin, even one that NCCL_NET rules out.
+        if (requireNonNullElse(variables.get("NCCL_NET"), NAME).equalsIgnoreCase(NAME)) {
+            network.settings(variables).forEach(this::set);
+            topology.settings().forEach(this::set);
+            topology.file().ifPresent(xml -> set("NCCL_TOPO_FILE", TopologyFile.publish(xml)));
+        }
+        return new Started(
+                new DeviceTable(
+                        topology.offered(), network.machine().hostId(variables), network.platform().latencyMicros()),
+                new Endpoints(timeouts, log));
+    }
+
+    private void set(String variable, String value) {
+        Libc.setenv(variable, value);
+        log.info("setting " + variable + "=" + value);
     }
 
     /** NCCL also calls this after an {@code init} that failed. */
@@ -81,27 +114,49 @@ final class Plugin {
     /** Stops all use of libfabric, whose destructor is about to run, and tells the peers. */
     void exit() {
         log.use(0);
-        Endpoints open = endpoints;
+        Started open = started;
         if (open != null) {
-            open.closeAll();
+            open.endpoints.closeAll();
         }
     }
 
+    private Started started() {
+        return known(started, "plugin, as init has not succeeded");
+    }
+
     private Endpoints endpoints() {
-        return known(endpoints, "plugin, as init has not succeeded");
+        return started().endpoints;
+    }
+
+    private DeviceTable devices() {
+        return started().devices;
     }
 
     void devices(long countOut) {
-        C.MEMORY.set(JAVA_INT, countOut, endpoints().deviceCount());
+        C.MEMORY.set(JAVA_INT, countOut, devices().count());
     }
 
     void getProperties(int version, int device, long propertiesOut) {
-        DeviceProperties.write(version, endpoints().device(device), propertiesOut);
+        devices().properties(device).write(version, propertiesOut);
+    }
+
+    /** Takes a count of devices, followed by their numbers. */
+    void makeVDevice(long indexOut, long members) {
+        int count = C.MEMORY.get(JAVA_INT, members);
+        if (count < 1 || count > Cards.MAX_RAILS) {
+            throw new IllegalArgumentException("a device is made of 1 to " + Cards.MAX_RAILS + " others, not " + count);
+        }
+        int index = devices()
+                .merge(IntStream.rangeClosed(1, count).mapToObj(i -> intAt(members, i)).toList());
+        if (count > 1) {
+            log.info("merged device " + index + " is " + devices().get(index));
+        }
+        C.MEMORY.set(JAVA_INT, indexOut, index);
     }
 
     void listen(int device, long handleOut, long listenerOut) {
         put(listenerOut, 0);
-        Acceptor acceptor = endpoints().lease(device, lease -> acceptors.add(handle -> new Acceptor(handle, lease)));
+        Acceptor acceptor = endpoints().lease(devices().get(device), lease -> acceptors.add(handle -> new Acceptor(handle, lease)));
         C.at(handleOut, ListenerAddress.BYTES)
                 .copyFrom(MemorySegment.ofArray(acceptor.listenerAddress().toBytes()));
         put(listenerOut, acceptor.handle());
@@ -114,7 +169,7 @@ final class Plugin {
         Comm comm = connecting.remove(listenerAddress);
         if (comm == null) {
             comm = endpoints()
-                    .lease(device, lease -> open(lease, lease.endpoint().connect(listenerAddress)));
+                    .lease(devices().get(device), lease -> open(lease, lease.endpoint().connect(listenerAddress)));
         }
         try {
             if (((Outbound) comm.connection()).isConnected()) {
@@ -166,37 +221,44 @@ final class Plugin {
         comm(handle).deregister(memory);
     }
 
-    void isend(long handle, long data, long bytes, long memory, long requestOut) {
+    void isend(long handle, long data, long bytes, int tag, long memory, long requestOut) {
         put(requestOut, 0);
         Comm comm = comm(handle);
         if (!(comm.connection() instanceof Outbound connection)) {
             throw new IllegalStateException("a receiving comm cannot send");
         }
-        answer(requestOut, comm, connection.send(data, bytes, comm.region(memory)));
+        answer(requestOut, comm, connection.send(data, bytes, comm.region(memory), tag));
     }
 
-    /** Takes arrays of one element. The sizes are {@code int}s in v8, and wide after it. */
-    void irecv(long handle, int count, long data, long sizes, int wide, long memories, long requestOut) {
+    /** Takes arrays with an element for each buffer. The sizes are {@code int}s up to v8, and wide after it. */
+    void irecv(long handle, int count, long data, long sizes, int wide, long tags, long memories, long requestOut) {
         put(requestOut, 0);
         Comm comm = comm(handle);
-        long capacity = wide != 0 ? get(sizes) : C.MEMORY.get(JAVA_INT, sizes);
-        answer(requestOut, comm, inbound(comm, count).receive(get(data), capacity, comm.region(get(memories))));
+        ReceiveGroup group = comm.group().resize(count);
+        for (int i = 0; i < count; i++) {
+            long capacity = wide != 0 ? longAt(sizes, i) : intAt(sizes, i);
+            group.set(i, longAt(data, i), capacity, comm.region(longAt(memories, i)), intAt(tags, i));
+        }
+        answer(requestOut, comm, inbound(comm).receive(group));
     }
 
+    /** A group's buffers are all in one GPU, and a read of any of them pushes the earlier writes to the rest. */
     void iflush(long handle, int count, long data, long sizes, long memories, long requestOut) {
         put(requestOut, 0);
         Comm comm = comm(handle);
-        Inbound connection = inbound(comm, count);
-        Region region = comm.region(get(memories));
-        if (!region.isOnHost() && C.MEMORY.get(JAVA_INT, sizes) > 0) {
-            answer(requestOut, comm, connection.flush(get(data), region));
+        Inbound connection = inbound(comm);
+        for (int i = count - 1; i >= 0; i--) {
+            Region region = comm.region(longAt(memories, i));
+            if (intAt(sizes, i) > 0 && !region.isOnHost()) {
+                answer(requestOut, comm, connection.flush(longAt(data, i), region));
+                return;
+            }
         }
     }
 
-    private static Inbound inbound(Comm comm, int count) {
-        if (count != 1 || !(comm.connection() instanceof Inbound connection)) {
-            throw new IllegalStateException(
-                    count != 1 ? "maxRecvs is 1, not " + count : "a sending comm cannot receive");
+    private static Inbound inbound(Comm comm) {
+        if (!(comm.connection() instanceof Inbound connection)) {
+            throw new IllegalStateException("a sending comm cannot receive");
         }
         return connection;
     }
@@ -207,11 +269,11 @@ final class Plugin {
         }
     }
 
-    void test(long request, long doneOut, long sizeOut) {
+    void test(long request, long doneOut, long sizesOut) {
         C.MEMORY.set(JAVA_INT, doneOut, 0);
         Connection connection = comm(request).connection();
         long bytes = known(connection.transfer((int) (request & Handles.SPARE_BITS)), "request")
-                .poll();
+                .poll(sizesOut);
         if (bytes == Transfer.PENDING) {
             // NCCL polls only its oldest request, which may be waiting for the very one that failed.
             FabricException fault = connection.endpoint().fault();
@@ -219,9 +281,6 @@ final class Plugin {
                 throw fault;
             }
             return;
-        }
-        if (sizeOut != 0) {
-            C.MEMORY.set(JAVA_INT, sizeOut, (int) bytes);
         }
         C.MEMORY.set(JAVA_INT, doneOut, 1);
     }
@@ -246,8 +305,12 @@ final class Plugin {
         return found;
     }
 
-    private static long get(long pointer) {
-        return C.MEMORY.get(JAVA_LONG, pointer);
+    private static long longAt(long array, int index) {
+        return C.MEMORY.get(JAVA_LONG, array + (long) index * Long.BYTES);
+    }
+
+    private static int intAt(long array, int index) {
+        return C.MEMORY.get(JAVA_INT, array + (long) index * Integer.BYTES);
     }
 
     private static void put(long pointer, long value) {

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
 
-/** Tells {@code ringway info} which devices the plugin would offer, and how to switch it on. */
+/** Tells {@code ringway info} how to switch the plugin on, and what it would make of this machine. */
 public final class PluginInfo implements InfoProvider {
     private static final String LIBRARY = "libnccl-net-ringway.so";
 
@@ -27,15 +27,15 @@ public final class PluginInfo implements InfoProvider {
     public SequencedMap<String, String> describe(Variables variables) {
         Path code = Path.of(URI.create(
                 getClass().getProtectionDomain().getCodeSource().getLocation().toString()));
-        return new LinkedHashMap<>(Map.of("plugin", report(requireNonNull(code.getParent()), variables)));
+        return new LinkedHashMap<>(Map.of("plugin", report(requireNonNull(code.getParent()), variables, Machine.LOCAL)));
     }
 
-    static String report(Path folder, Variables variables) {
+    static String report(Path folder, Variables variables, Machine machine) {
         if (!Files.exists(folder.resolve(LIBRARY))) {
             return "not usable: " + folder + " has no " + LIBRARY
                     + "\nthe build makes it on Linux if there is a C compiler: install gcc, remove .build and run ringway again";
         }
-        List<String> lines = new ArrayList<>(List.of("usable by NCCL 2.20 and RCCL 6.2 or later, with"));
+        List<String> lines = new ArrayList<>(List.of("usable by NCCL 2.17 and the RCCL of ROCm 6.0 or later, with"));
         String quoted = "'" + folder.toString().replace("'", "'\\''") + "'";
         lines.add("  export LD_LIBRARY_PATH=" + quoted + "${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}");
         lines.add("  export NCCL_NET_PLUGIN=ringway");
@@ -46,10 +46,12 @@ public final class PluginInfo implements InfoProvider {
             return "not usable: it needs libfabric; see ofi";
         }
         try {
-            CardLayout layout = CardLayout.of(variables, lines::add);
-            for (int i = 0; i < layout.devices().size(); i++) {
-                lines.add(
-                        "device " + i + ": " + layout.describe(layout.devices().get(i)));
+            Network network = Network.discover(variables, machine, () -> Vendor.start(variables), lines::add);
+            lines.addAll(network.describe(variables));
+            network.warnings().forEach(warning -> lines.add("warning: " + warning));
+            network.settings(variables).forEach((name, value) -> lines.add("it sets " + name + "=" + value));
+            if (variables.has("RINGWAY_TUNER_FILE") && !variables.has("NCCL_TUNER_PLUGIN")) {
+                lines.add("warning: RINGWAY_TUNER_FILE is not read unless NCCL_TUNER_PLUGIN=ringway");
             }
             return String.join("\n", lines);
         } catch (FabricException | IllegalArgumentException e) {

@@ -1,5 +1,7 @@
 package dev.ringway.ncclnet;
 
+import dev.ringway.natives.MissingLibraryException;
+
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.ringway.internal.support.Variables;
@@ -17,8 +19,10 @@ import java.util.stream.Stream;
  * thread.
  */
 enum Vendor {
-    NVIDIA(Memory.Kind.CUDA, "cuMemAlloc_v2", "cuMemFree_v2", "cuPointerGetAttribute", "cuMemGetHandleForAddressRange"),
-    AMD(Memory.Kind.ROCR, "hipMalloc", "hipFree", "hipPointerGetAttribute", "hipMemGetHandleForAddressRange");
+    NVIDIA(Memory.Kind.CUDA, "cuMemAlloc_v2", "cuMemFree_v2", "cuPointerGetAttribute", "cuMemGetHandleForAddressRange",
+            "load the kernel module nvidia-peermem, or use NVIDIA's open kernel modules with Linux 5.12 or later"),
+    AMD(Memory.Kind.ROCR, "hipMalloc", "hipFree", "hipPointerGetAttribute", "hipMemGetHandleForAddressRange",
+            "use ROCm's amdgpu module, or a kernel with CONFIG_DMABUF_MOVE_NOTIFY and CONFIG_PCI_P2PDMA");
 
     // HIP numbers these as CUDA does.
     private static final int DEVICE_ORDINAL = 9;
@@ -31,13 +35,18 @@ enum Vendor {
             .installedBy("install ROCm");
 
     final Memory.Kind kind;
+
+    /** What to do if a card cannot register its memory. */
+    final String remedy;
+
     private final String allocate;
     private final String free;
     private final String getAttribute;
     private final String export;
 
-    Vendor(Memory.Kind kind, String allocate, String free, String getAttribute, String export) {
+    Vendor(Memory.Kind kind, String allocate, String free, String getAttribute, String export, String remedy) {
         this.kind = kind;
+        this.remedy = remedy;
         this.allocate = allocate;
         this.free = free;
         this.getAttribute = getAttribute;
@@ -49,8 +58,25 @@ enum Vendor {
     }
 
     /** Loads the driver. This must be called before the other methods. */
-    void load(Variables variables) {
+    Vendor load(Variables variables) {
         driver().load(variables::get);
+        return this;
+    }
+
+    /** Loads whichever driver is installed, and gives this thread its first GPU, in a process that has no NCCL. */
+    static Vendor start(Variables variables) {
+        try {
+            NVIDIA.load(variables);
+        } catch (MissingLibraryException noCuda) {
+            try {
+                return AMD.load(variables);
+            } catch (MissingLibraryException noHip) {
+                throw new MissingLibraryException("neither NVIDIA's driver nor ROCm is installed here");
+            }
+        }
+        NVIDIA.call("cuInit", "i(i)", List.of(0));
+        NVIDIA.call("cuCtxSetCurrent", "i(l)", List.of(NVIDIA.query("cuDevicePrimaryCtxRetain", "i(pi)", 0)));
+        return NVIDIA;
     }
 
     long allocate(long bytes) {

@@ -7,6 +7,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** One network card as one provider drives it: an entry of {@code fi_getinfo}. Immutable. */
@@ -16,6 +17,8 @@ public final class Card {
 
     private final MemorySegment info;
     private final String provider;
+    private final Fabric fabric;
+    private final Protocol protocol;
     private final String name;
     private final @Nullable InetAddress address;
     private final @Nullable String busId;
@@ -24,11 +27,13 @@ public final class Card {
     private final long injectBytes;
     private final long maxReceives;
     private final int tagBits;
+    private final long immediateBytes;
+    private final boolean isThreadSafe;
     private final int registrationMode;
     private final boolean reachesGpus;
 
     @SuppressWarnings("restricted")
-    Card(long entry, boolean reachesGpus) {
+    Card(long entry, Protocol protocol, boolean reachesGpus) {
         long domain = Field.INFO_DOMAIN.of(entry);
         long endpoint = Field.INFO_ENDPOINT.of(entry);
         long nic = Field.INFO_NIC.of(entry);
@@ -37,6 +42,8 @@ public final class Card {
         this.info = MemorySegment.ofAddress(Libfabric.copyInfo(entry))
                 .reinterpret(Arena.ofAuto(), copy -> Libfabric.freeInfo(copy.address()));
         this.provider = C.string(Field.FABRIC_PROVIDER.of(Field.INFO_FABRIC.of(entry)));
+        this.fabric = Fabric.of(provider);
+        this.protocol = protocol;
         this.name = C.string(Field.DOMAIN_NAME.of(domain));
         this.address = addressOf(entry);
         this.busId = nic == 0 ? null : busIdOf(Field.NIC_BUS.of(nic));
@@ -45,6 +52,8 @@ public final class Card {
         this.injectBytes = Field.TX_INJECT_SIZE.of(Field.INFO_TX.of(entry));
         this.maxReceives = Field.RX_SIZE.of(Field.INFO_RX.of(entry));
         this.tagBits = Long.SIZE - Long.numberOfLeadingZeros(Field.ENDPOINT_TAG_FORMAT.of(endpoint));
+        this.immediateBytes = Field.DOMAIN_IMMEDIATE_SIZE.of(domain);
+        this.isThreadSafe = Field.DOMAIN_THREADING.of(domain) == Fi.THREAD_SAFE;
         this.registrationMode = (int) Field.DOMAIN_MR_MODE.of(domain);
         this.reachesGpus = reachesGpus;
     }
@@ -78,6 +87,20 @@ public final class Card {
     /** Returns the provider with its layers, such as {@code efa} or {@code verbs;ofi_rxm}. */
     public String provider() {
         return provider;
+    }
+
+    public Fabric fabric() {
+        return fabric;
+    }
+
+    /** Returns whether ofi_rxm makes its reliable datagrams, which copies short messages through buffers of its own. */
+    public boolean usesRxm() {
+        return provider.contains("ofi_rxm");
+    }
+
+    /** Returns the protocol that this entry was asked to serve. */
+    public Protocol protocol() {
+        return protocol;
     }
 
     /** Returns the name of libfabric's domain, such as {@code mlx5_0} or {@code eth0}. */
@@ -123,6 +146,23 @@ public final class Card {
         return maxReceives;
     }
 
+    /** Returns the provider's variable for {@link #maxReceives}. */
+    public String receiveSizeVariable() {
+        return fabric == Fabric.CXI
+                ? "FI_CXI_DEFAULT_RX_SIZE"
+                : "FI_" + provider.replaceFirst(".*;", "").toUpperCase(Locale.ROOT) + "_RX_SIZE";
+    }
+
+    /** Returns how many bytes of immediate data a send or a write can carry. */
+    public long immediateBytes() {
+        return immediateBytes;
+    }
+
+    /** Returns whether one thread may register memory while another moves data. */
+    public boolean isThreadSafe() {
+        return isThreadSafe;
+    }
+
     public int tagBits() {
         return tagBits;
     }
@@ -134,7 +174,7 @@ public final class Card {
 
     /** Returns whether even host memory has to be registered. */
     public boolean registersHostMemory() {
-        return demands(Fi.MR_LOCAL);
+        return demands(Fi.MR_LOCAL) || protocol == Protocol.WRITE;
     }
 
     boolean demands(int mode) {

@@ -2,12 +2,15 @@ package dev.ringway.ofi.binding;
 
 import dev.ringway.internal.support.Addresses;
 import dev.ringway.internal.support.Variables;
+import dev.ringway.natives.C;
+import dev.ringway.natives.Libc;
 import dev.ringway.ofi.binding.FabricException.Origin;
 import java.net.Inet4Address;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
@@ -18,9 +21,11 @@ import java.util.stream.Stream;
 /** Finds the cards that can carry Ringway's connections, and applies the user's choice of provider and cards. */
 public final class Cards {
     /** The most cards that one endpoint stripes over. */
-    public static final int MAX_RAILS = 4;
+    public static final int MAX_RAILS = 8;
 
     private static final int MIN_TAG_BITS = 32;
+
+    private static final int MIN_IMMEDIATE_BYTES = 4;
 
     /** Providers that stay on one host, or that their authors do not recommend. They are used only by name. */
     private static final Pattern ON_REQUEST = Pattern.compile("shm|sm2|sockets|lnx|.*ofi_(rxd|mrail).*");
@@ -29,39 +34,104 @@ public final class Cards {
 
     private Cards() {}
 
+    /** Returns each provider's cards, as they serve tagged messages in host memory, with the best provider first. */
+    public static SequencedMap<String, List<Card>> byProvider() {
+        SequencedMap<String, List<Card>> found = new LinkedHashMap<>();
+        list(Protocol.TAGGED, false, 0).stream()
+                // libfabric's own order is fixed, and has verbs before cxi.
+                .sorted(Comparator.comparing(card -> !card.fabric().isPreferred()))
+                .forEach(card -> add(found.computeIfAbsent(card.provider(), _ -> new ArrayList<>()), card));
+        return found;
+    }
+
     /**
-     * Returns each provider's cards, with the providers in libfabric's order, which is the fastest first.
+     * Returns the same cards as they serve a protocol, or none if one of them cannot.
      *
-     * @param forGpus whether to list only those that claim to reach GPU memory
+     * @param forGpus whether they also have to claim that they reach GPU memory
      */
-    public static SequencedMap<String, List<Card>> byProvider(boolean forGpus) {
-        long hints = hints(forGpus);
+    public static List<Card> serving(List<Card> cards, Protocol protocol, boolean forGpus) {
+        Card first = cards.getFirst();
+        // A size above the provider's ceiling hides it, so only a known one is asked for, and not against the user's.
+        long receives = first.usesRxm() || Libc.getenv(first.receiveSizeVariable()) != null
+                ? 0
+                : first.fabric().maxReceives();
+        List<Card> found = find(cards, list(protocol, forGpus, receives));
+        return found.isEmpty() && receives > 0 ? find(cards, list(protocol, forGpus, 0)) : found;
+    }
+
+    /**
+     * Returns the same cards as they serve a protocol in host memory.
+     *
+     * @throws FabricException if they cannot
+     */
+    public static List<Card> require(List<Card> cards, Protocol protocol) {
+        List<Card> found = serving(cards, protocol, false);
+        if (found.isEmpty()) {
+            throw new FabricException(
+                    Origin.HOST,
+                    cards.getFirst() + " cannot serve RINGWAY_OFI_PROTOCOL=" + protocol
+                            + (cards.getFirst().fabric() == Fabric.CXI
+                                    ? ", which needs libfabric 2.5 and FI_CXI_ENABLE_WRITEDATA=1"
+                                    : ", which needs writes with immediate data and libfabric 1.18 or later"));
+        }
+        return found;
+    }
+
+    private static List<Card> find(List<Card> wanted, List<Card> listed) {
+        List<Card> offered = new ArrayList<>();
+        listed.stream()
+                .filter(card -> card.provider().equals(wanted.getFirst().provider()))
+                .forEach(card -> add(offered, card));
+        List<Card> found = wanted.stream()
+                .flatMap(card -> offered.stream().filter(other -> other.name().equals(card.name())))
+                .toList();
+        return found.size() == wanted.size() ? found : List.of();
+    }
+
+    private static List<Card> list(Protocol protocol, boolean forGpus, long receives) {
+        long hints = hints(protocol, forGpus, receives);
         long list;
         try {
             list = Libfabric.getInfo(hints);
         } finally {
             Libfabric.freeInfo(hints);
         }
-        SequencedMap<String, List<Card>> found = new LinkedHashMap<>();
+        List<Card> found = new ArrayList<>();
         for (long entry = list; entry != 0; entry = Field.INFO_NEXT.of(entry)) {
-            Card card = new Card(entry, forGpus);
-            if (card.tagBits() >= MIN_TAG_BITS) {
-                add(found.computeIfAbsent(card.provider(), _ -> new ArrayList<>()), card);
+            Card card = new Card(entry, protocol, forGpus);
+            // This fabric has the provider and the cards of plain EFA, but leaves retries to its caller.
+            boolean direct =
+                    C.string(Field.FABRIC_NAME.of(Field.INFO_FABRIC.of(entry))).equals("efa-direct");
+            if (!direct && (protocol == Protocol.TAGGED ? card.tagBits() >= MIN_TAG_BITS : carriesWrites(card))) {
+                found.add(card);
             }
         }
         Libfabric.freeInfo(list);
         return found;
     }
 
-    private static long hints(boolean forGpus) {
+    private static boolean carriesWrites(Card card) {
+        // cxi reports immediate data for its sends, whether or not its writes have any.
+        if (card.fabric() == Fabric.CXI && !Libfabric.isOn(Libc.getenv("FI_CXI_ENABLE_WRITEDATA"))) {
+            return false;
+        }
+        // A write's length travels in its immediate data if there is room, and else the provider has to report it.
+        return card.immediateBytes() >= (Libfabric.reportsWriteLengths() ? MIN_IMMEDIATE_BYTES : Long.BYTES);
+    }
+
+    private static long hints(Protocol protocol, boolean forGpus, long receives) {
         long hints = Libfabric.copyInfo(0);
         long domain = Field.INFO_DOMAIN.of(hints);
-        // GPU memory is flushed by a loopback read, whose key has to fit in a word.
-        long flush = Fi.RMA | Fi.READ | Fi.REMOTE_READ;
-        Field.INFO_CAPS.set(hints, Fi.MSG | Fi.TAGGED | Fi.SEND | Fi.RECV | (forGpus ? Fi.HMEM | flush : 0));
+        // GPU memory is flushed, and given eager messages, by a loopback read.
+        long gpus = forGpus ? Fi.HMEM | Fi.RMA | Fi.READ | Fi.REMOTE_READ : 0;
+        long capabilities = Fi.MSG | Fi.SEND | Fi.RECV | protocol.capabilities | gpus;
+        Field.INFO_CAPS.set(hints, capabilities);
+        Field.RX_SIZE.set(Field.INFO_RX.of(hints), receives);
+        Field.DOMAIN_IMMEDIATE_SIZE.set(domain, protocol == Protocol.WRITE ? MIN_IMMEDIATE_BYTES : 0);
         Field.INFO_MODE.set(hints, Fi.CONTEXT | Fi.CONTEXT2);
         Field.ENDPOINT_TYPE.set(Field.INFO_ENDPOINT.of(hints), Fi.EP_RDM);
-        Field.DOMAIN_THREADING.set(domain, Fi.THREAD_DOMAIN);
+        // With GPUDirect, NCCL registers its users' buffers on one thread while another moves data.
+        Field.DOMAIN_THREADING.set(domain, forGpus ? Fi.THREAD_SAFE : Fi.THREAD_DOMAIN);
         Field.DOMAIN_CONTROL_PROGRESS.set(domain, Fi.PROGRESS_MANUAL);
         Field.DOMAIN_DATA_PROGRESS.set(domain, Fi.PROGRESS_MANUAL);
         Field.DOMAIN_RESOURCES.set(domain, Fi.RM_ENABLED);
@@ -74,7 +144,9 @@ public final class Cards {
                         | Fi.MR_MMU_NOTIFY
                         | Fi.MR_RMA_EVENT
                         | Fi.MR_ENDPOINT
-                        | (forGpus ? Fi.MR_HMEM : Fi.MR_RAW));
+                        | (forGpus ? Fi.MR_HMEM : 0)
+                        // A key that is used has to fit in a word.
+                        | ((capabilities & Fi.RMA) == 0 ? Fi.MR_RAW : 0));
         return hints;
     }
 
@@ -93,7 +165,7 @@ public final class Cards {
 
     /** Returns the cards of {@code RINGWAY_OFI_PROVIDER}, or else of the best provider here. There is at least one. */
     public static List<Card> ofChosenProvider(Variables variables) {
-        SequencedMap<String, List<Card>> all = byProvider(false);
+        SequencedMap<String, List<Card>> all = byProvider();
         all.values().removeIf(List::isEmpty);
         String asked = variables.get("RINGWAY_OFI_PROVIDER");
         String filter = variables.get("FI_PROVIDER");

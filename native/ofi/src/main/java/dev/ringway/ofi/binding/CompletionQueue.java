@@ -6,12 +6,18 @@ import java.lang.foreign.MemorySegment;
 
 /** Reads a rail's completions, which is also what makes its provider work. Guarded by the lock of the rail's owner. */
 public final class CompletionQueue {
+    /** Stands for the immediate data of a completion that has none. */
+    public static final long NO_IMMEDIATE = -1;
+
     private static final int BATCH = 16;
 
     /** Receives completions, each identified by the context that it was posted with. */
     public interface Reader {
-        /** Takes a success. The length means something only for a receive. */
-        void completed(long context, long bytes);
+        /** Takes a success. The length and the immediate data mean something only for a receive. */
+        void completed(long context, long bytes, long immediate);
+
+        /** Takes a peer's write, which has no context because nothing was posted for it. */
+        void written(long immediate, long bytes);
 
         /** Returns whether the operation was cancelled on purpose, so that its failure needs no explaining. */
         boolean dismiss(long context);
@@ -54,7 +60,13 @@ public final class CompletionQueue {
         }
         Libfabric.check(count, "fi_cq_read");
         for (long entry = entries; entry < entries + count * Field.ENTRY_SIZE; entry += Field.ENTRY_SIZE) {
-            reader.completed(Field.ENTRY_CONTEXT.of(entry), Field.ENTRY_BYTES.of(entry));
+            long flags = Field.ENTRY_FLAGS.of(entry);
+            long immediate = (flags & Fi.REMOTE_CQ_DATA) == 0 ? NO_IMMEDIATE : Field.ENTRY_IMMEDIATE.of(entry);
+            if ((flags & Fi.REMOTE_WRITE) != 0) {
+                reader.written(immediate, Field.ENTRY_BYTES.of(entry));
+            } else {
+                reader.completed(Field.ENTRY_CONTEXT.of(entry), Field.ENTRY_BYTES.of(entry), immediate);
+            }
         }
         return count > 0;
     }
@@ -74,7 +86,6 @@ public final class CompletionQueue {
         long words = InlineFunction.PRINT_ERROR
                 .of(queue)
                 .call(code, Field.ERROR_DATA.of(entry), text.address(), text.byteSize(), 0, 0, 0);
-        String detail = code == 0 ? "" : "; the provider says \"" + C.string(words) + "\" (" + code + ")";
-        reader.failed(context, Libfabric.failure(Field.ERROR_CODE.of(entry), card + " reports", detail));
+        reader.failed(context, Libfabric.report(card, Field.ERROR_CODE.of(entry), code, C.string(words)));
     }
 }

@@ -7,9 +7,12 @@ final class Fi {
     static final long RMA = 1L << 2;
     static final long TAGGED = 1L << 3;
     static final long READ = 1L << 8;
+    static final long WRITE = 1L << 9;
     static final long RECV = 1L << 10;
     static final long SEND = 1L << 11;
     static final long REMOTE_READ = 1L << 12;
+    static final long REMOTE_WRITE = 1L << 13;
+    static final long REMOTE_CQ_DATA = 1L << 17;
     static final long HMEM = 1L << 47;
 
     // These are the modes that a provider may demand of its caller.
@@ -26,6 +29,7 @@ final class Fi {
     static final int MR_HMEM = 1 << 10;
 
     static final int EP_RDM = 3;
+    static final int THREAD_SAFE = 1;
     static final int THREAD_DOMAIN = 3;
     static final int PROGRESS_MANUAL = 2;
     static final int RM_ENABLED = 2;
@@ -70,6 +74,13 @@ final class Fi {
 
         /** From 1.21. */
         static final int OPT_SHARED_MEMORY_PERMITTED = 11;
+
+        /** EFA's own options are counted from here, in {@code fi_ext.h}. */
+        private static final int OPT_EFA = -(0xefa << 16);
+
+        static final int OPT_EFA_EMULATED_WRITE = OPT_EFA + 2;
+        static final int OPT_EFA_SENDRECV_IN_ORDER_ALIGNED_128_BYTES = OPT_EFA + 5;
+        static final int OPT_EFA_WRITE_IN_ORDER_ALIGNED_128_BYTES = OPT_EFA + 6;
 
         private Later() {}
     }

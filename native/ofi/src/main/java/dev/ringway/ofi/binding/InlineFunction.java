@@ -16,6 +16,7 @@ enum InlineFunction {
     BIND("fid", "ops", 16, "fi_ops", "bind", 16),
     CONTROL("fid", "ops", 16, "fi_ops", "control", 24),
     OPEN_DOMAIN("fid_fabric", "ops", 24, "fi_ops_fabric", "domain", 8),
+    OPEN_EQ("fid_fabric", "ops", 24, "fi_ops_fabric", "eq_open", 24),
     OPEN_AV("fid_domain", "ops", 24, "fi_ops_domain", "av_open", 8),
     OPEN_CQ("fid_domain", "ops", 24, "fi_ops_domain", "cq_open", 16),
     OPEN_ENDPOINT("fid_domain", "ops", 24, "fi_ops_domain", "endpoint", 24),
@@ -23,18 +24,24 @@ enum InlineFunction {
     INSERT_ADDRESS("fid_av", "ops", 24, "fi_ops_av", "insert", 8),
     PRINT_ADDRESS("fid_av", "ops", 24, "fi_ops_av", "straddr", 48),
     CANCEL("fid_ep", "ops", 24, "fi_ops_ep", "cancel", 8),
+    GET_OPTION("fid_ep", "ops", 24, "fi_ops_ep", "getopt", 16),
     SET_OPTION("fid_ep", "ops", 24, "fi_ops_ep", "setopt", 24),
     GET_NAME("fid_ep", "cm", 32, "fi_ops_cm", "getname", 16),
     RECEIVE("fid_ep", "msg", 40, "fi_ops_msg", "recv", 8),
     SEND("fid_ep", "msg", 40, "fi_ops_msg", "send", 32),
     INJECT("fid_ep", "msg", 40, "fi_ops_msg", "inject", 56),
+    SEND_IMMEDIATE("fid_ep", "msg", 40, "fi_ops_msg", "senddata", 64),
     READ("fid_ep", "rma", 48, "fi_ops_rma", "read", 8),
+    WRITE_IMMEDIATE("fid_ep", "rma", 48, "fi_ops_rma", "writedata", 64),
     RECEIVE_TAGGED("fid_ep", "tagged", 56, "fi_ops_tagged", "recv", 8),
     SEND_TAGGED("fid_ep", "tagged", 56, "fi_ops_tagged", "send", 32),
     INJECT_TAGGED("fid_ep", "tagged", 56, "fi_ops_tagged", "inject", 56),
     READ_QUEUE("fid_cq", "ops", 24, "fi_ops_cq", "read", 8),
     READ_ERROR("fid_cq", "ops", 24, "fi_ops_cq", "readerr", 24),
-    PRINT_ERROR("fid_cq", "ops", 24, "fi_ops_cq", "strerror", 56);
+    PRINT_ERROR("fid_cq", "ops", 24, "fi_ops_cq", "strerror", 56),
+    READ_EVENT("fid_eq", "ops", 24, "fi_ops_eq", "read", 8),
+    READ_EVENT_ERROR("fid_eq", "ops", 24, "fi_ops_eq", "readerr", 16),
+    PRINT_EVENT_ERROR("fid_eq", "ops", 24, "fi_ops_eq", "strerror", 40);
 
     final String object;
     final String table;
@@ -67,14 +74,17 @@ enum InlineFunction {
 
     /** A function, and the object that is its first argument. */
     record Bound(MemorySegment function, long target) {
-        // Every argument is an integer or a pointer, and on 64-bit Linux a function ignores those beyond its own. So
-        // one
-        // handle serves all, which the JVM links and compiles once.
-        private static final MethodHandle CALL = C.indirect("l(llll llll)");
+        // Every argument is an integer or a pointer, and on 64-bit Linux a function ignores those beyond its own.
+        // So one handle serves all, which the JVM links and compiles once.
+        private static final MethodHandle CALL = C.indirect("l(llll llll l)");
 
         long call(long a, long b, long c, long d, long e, long f, long g) {
+            return call(a, b, c, d, e, f, g, 0);
+        }
+
+        long call(long a, long b, long c, long d, long e, long f, long g, long h) {
             try {
-                return (long) CALL.invokeExact(function, target, a, b, c, d, e, f, g);
+                return (long) CALL.invokeExact(function, target, a, b, c, d, e, f, g, h);
             } catch (Throwable thrown) {
                 throw C.rethrow(thrown);
             }

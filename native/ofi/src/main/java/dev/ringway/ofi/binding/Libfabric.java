@@ -13,6 +13,10 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The library, and the few functions that it exports. Any thread may use it. */
 public final class Libfabric {
@@ -35,10 +39,7 @@ public final class Libfabric {
      */
     public static String load(Variables variables) {
         if (Libc.IS_SUPPORTED) {
-            // The default monitor patches mmap and munmap while the JVM's threads are running in them.
-            Libc.setenvIfUnset("FI_MR_CACHE_MONITOR", "userfaultfd");
-            // Without this, EFA aborts a process that forks on a kernel older than 5.15.
-            Libc.setenvIfUnset("FI_EFA_FORK_SAFE", "1");
+            defaults(Libc::getenv).forEach(Libc::setenvIfUnset);
         }
         Path path = LIBRARY.load(variables::get).path();
         String found = "libfabric " + (version() >> 16) + "." + (version() & 0xffff) + " in " + path;
@@ -47,6 +48,31 @@ public final class Libfabric {
                     found + " is too old; install 1.17 or later, and name its folder in RINGWAY_LIBRARY_PATH");
         }
         return found;
+    }
+
+    /** Returns the values for those of libfabric's variables that the user has not set. */
+    static Map<String, String> defaults(Function<String, @Nullable String> environment) {
+        Map<String, String> defaults = new HashMap<>();
+        // The default monitor patches mmap and munmap while the JVM's threads are running in them.
+        defaults.put("FI_MR_CACHE_MONITOR", "userfaultfd");
+        // Otherwise cxi passes its own buffers to cudaHostRegister, which can deadlock with a running kernel.
+        defaults.put("FI_CXI_DISABLE_HOST_REGISTER", "1");
+        // On a kernel older than 5.15, EFA aborts a process that forks without this, and one that has both this and
+        // huge pages.
+        if (!isOn(environment.apply("FI_EFA_USE_HUGE_PAGE"))) {
+            defaults.put("FI_EFA_FORK_SAFE", "1");
+        }
+        return defaults;
+    }
+
+    /** Reads a boolean variable as libfabric does. */
+    static boolean isOn(@Nullable String value) {
+        return value != null && value.matches("(?i)1|on|true|yes");
+    }
+
+    /** Returns whether the target of a write is told its length. In 1.17, ofi_rxm reports 0. */
+    static boolean reportsWriteLengths() {
+        return version() > OLDEST;
     }
 
     /** Returns whether memory can be registered by its dmabuf. */
@@ -96,6 +122,14 @@ public final class Libfabric {
         if (status < 0) {
             throw failure(status, function + " failed", "");
         }
+    }
+
+    /** Describes an entry of a queue of errors. */
+    static FabricException report(Card card, long code, long providerCode, String providerText) {
+        return failure(
+                code,
+                card + " reports",
+                providerCode == 0 ? "" : "; the provider says \"" + providerText + "\" (" + providerCode + ")");
     }
 
     /** Describes an error code of either sign, with whatever more the provider had to say. */

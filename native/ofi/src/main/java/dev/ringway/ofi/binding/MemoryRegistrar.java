@@ -1,5 +1,8 @@
 package dev.ringway.ofi.binding;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.io.IOException;
@@ -7,11 +10,17 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.stream.Stream;
 
-/** Registers memory with one rail, in whichever mode its provider demands. Guarded by the lock of the rail's owner. */
+/**
+ * Registers memory with one rail, in whichever mode its provider demands. Unless the card {@linkplain Card#isThreadSafe
+ * is thread-safe}, the caller holds the lock of the rail's owner.
+ */
 public final class MemoryRegistrar {
     private static final int KEY_ATTEMPTS = 256;
 
@@ -28,8 +37,15 @@ public final class MemoryRegistrar {
     private final long domain;
     private final long endpoint;
     private final long keyMask;
-    private final Set<Long> open = new HashSet<>();
-    private long keys;
+    private final Set<Long> open = ConcurrentHashMap.newKeySet();
+
+    /** Starts at random, as a key lets whoever can reach the endpoint write to the memory. */
+    private final AtomicLong keys = new AtomicLong(new SecureRandom().nextLong());
+
+    /** Lets registrations overlap, as one may take seconds, and makes {@link #shut} wait for them. */
+    private final ReadWriteLock closing = new ReentrantReadWriteLock();
+
+    private boolean closed;
 
     MemoryRegistrar(Card card, long domain, long endpoint) {
         long keyBytes = Field.DOMAIN_KEY_SIZE.of(Field.INFO_DOMAIN.of(card.info()));
@@ -39,10 +55,27 @@ public final class MemoryRegistrar {
         this.keyMask = keyBytes > 0 && keyBytes < Long.BYTES ? (1L << Byte.SIZE * keyBytes) - 1 : -1;
     }
 
-    public Entry register(Memory memory) {
+    /**
+     * Registers memory for all that its card's protocol does with it.
+     *
+     * @param readable whether it is the source of loopback reads
+     */
+    public Entry register(Memory memory, boolean readable) {
+        closing.readLock().lock();
+        try {
+            if (closed) {
+                throw new FabricException(FabricException.Origin.CALLER, card + " is closed");
+            }
+            return createAndEnable(memory, readable);
+        } finally {
+            closing.readLock().unlock();
+        }
+    }
+
+    private Entry createAndEnable(Memory memory, boolean readable) {
         long object = 0;
         try {
-            object = create(memory);
+            object = create(memory, readable);
             open.add(object);
             if (card.demands(Fi.MR_ENDPOINT)) {
                 Libfabric.check(InlineFunction.BIND.call(object, endpoint), "fi_mr_bind");
@@ -59,7 +92,7 @@ public final class MemoryRegistrar {
         }
     }
 
-    private long create(Memory memory) {
+    private long create(Memory memory, boolean readable) {
         try (Arena arena = Arena.ofConfined()) {
             long request = arena.allocate(Field.ROOM, Long.BYTES).address();
             long range = arena.allocate(Field.ROOM, Long.BYTES).address();
@@ -73,17 +106,18 @@ public final class MemoryRegistrar {
                 Field.RANGE_START.set(range, memory.address());
                 Field.RANGE_BYTES.set(range, memory.bytes());
             }
-            long flush = !card.reachesGpus() ? 0 : memory.kind() == Memory.Kind.HOST ? Fi.READ : Fi.REMOTE_READ;
+            long reads = readable ? Fi.READ | Fi.REMOTE_READ : 0;
+            long writes = card.protocol() == Protocol.WRITE ? Fi.WRITE | Fi.REMOTE_WRITE : 0;
             Field.REQUEST_RANGES.set(request, range);
             Field.REQUEST_RANGE_COUNT.set(request, 1);
-            Field.REQUEST_ACCESS.set(request, Fi.SEND | Fi.RECV | flush);
+            Field.REQUEST_ACCESS.set(request, Fi.SEND | Fi.RECV | reads | writes);
             Field.REQUEST_INTERFACE.set(request, memory.kind().code);
             Field.REQUEST_DEVICE.set(request, memory.device());
             long flags = memory.dmabuf() >= 0 ? Fi.Later.MR_DMABUF : 0;
             // Short keys wrap around, so a new key may collide with one that is still in use.
             int status = -Fi.ENOKEY;
             for (int i = 0; i < KEY_ATTEMPTS && status == -Fi.ENOKEY; i++) {
-                Field.REQUEST_KEY.set(request, card.demands(Fi.MR_PROV_KEY) ? 0 : ++keys & keyMask);
+                Field.REQUEST_KEY.set(request, card.demands(Fi.MR_PROV_KEY) ? 0 : keys.incrementAndGet() & keyMask);
                 status = InlineFunction.REGISTER.call(domain, request, flags, object.address());
             }
             Libfabric.check(status, "fi_mr_regattr");
@@ -105,12 +139,30 @@ public final class MemoryRegistrar {
 
     /** Undoes a registration. If the provider refuses, the registration is freed when the rail closes. */
     public void deregister(Entry entry) {
-        close(entry.object);
+        closing.readLock().lock();
+        try {
+            if (!closed) {
+                close(entry.object);
+            }
+        } finally {
+            closing.readLock().unlock();
+        }
     }
 
     private void close(long object) {
-        if (open.contains(object) && InlineFunction.CLOSE.call(object) == 0) {
-            open.remove(object);
+        // It leaves the set first, because another thread's registration may get its address once it is closed.
+        if (open.remove(object) && InlineFunction.CLOSE.call(object) != 0) {
+            open.add(object);
+        }
+    }
+
+    /** Waits for a registration that is under way, and refuses any further. The rest is left to {@link #closeAll}. */
+    void shut() {
+        closing.writeLock().lock();
+        try {
+            closed = true;
+        } finally {
+            closing.writeLock().unlock();
         }
     }
 

@@ -6,13 +6,19 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.internal.support.Log;
+import dev.ringway.internal.support.Threads;
+import dev.ringway.internal.support.Uninterruptibles;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Signals;
 import dev.ringway.ofi.binding.FabricException.Origin;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +32,6 @@ public final class Rail implements AutoCloseable {
     public static final int CONTEXT_BYTES = 64;
     public static final int MAX_ADDRESS_BYTES = 80;
 
-    private static final int QUEUE_ENTRIES = 16_384;
-
     private final Card card;
     private final Arena arena = Arena.ofAuto();
     private final MemorySegment scratch = arena.allocate(Field.ROOM, Long.BYTES);
@@ -39,15 +43,22 @@ public final class Rail implements AutoCloseable {
     private final long addresses;
     private final long endpoint;
     private final CompletionQueue completions;
+    private final @Nullable EventQueue events;
     private final MemoryRegistrar registrar;
+    private final boolean sendsGpuMemory;
+    private final boolean keepsBlocksWhole;
     private final byte[] address;
     private final InlineFunction.Bound send;
     private final InlineFunction.Bound inject;
     private final InlineFunction.Bound receive;
-    private final InlineFunction.Bound sendTagged;
-    private final InlineFunction.Bound injectTagged;
-    private final InlineFunction.Bound receiveTagged;
+    private final InlineFunction.Bound sendImmediate;
     private final InlineFunction.Bound cancel;
+
+    // An endpoint need not have the tables for capabilities that it was not asked for.
+    private final InlineFunction.@Nullable Bound sendTagged;
+    private final InlineFunction.@Nullable Bound injectTagged;
+    private final InlineFunction.@Nullable Bound receiveTagged;
+    private final InlineFunction.@Nullable Bound write;
     private final InlineFunction.@Nullable Bound read;
 
     /**
@@ -61,17 +72,27 @@ public final class Rail implements AutoCloseable {
         long out = result.address();
         try {
             long fabric = open("fi_fabric", () -> Libfabric.openFabric(Field.INFO_FABRIC.of(info), out));
+            // The other providers have nothing to say there that their completions do not.
+            long eventQueue = card.fabric() == Fabric.EFA
+                    ? open("fi_eq_open", () -> InlineFunction.OPEN_EQ.call(fabric, blank(), out))
+                    : 0;
             long domain = open("fi_domain", () -> InlineFunction.OPEN_DOMAIN.call(fabric, info, out));
             long tableType = Field.DOMAIN_AV_TYPE.of(Field.INFO_DOMAIN.of(info));
             Field.AV_TYPE.set(blank(), tableType == 0 ? Fi.AV_TABLE : tableType);
             addresses = open("fi_av_open", () -> InlineFunction.OPEN_AV.call(domain, scratch.address(), out));
             Field.CQ_FORMAT.set(blank(), Fi.CQ_FORMAT_TAGGED);
-            Field.CQ_SIZE.set(scratch.address(), QUEUE_ENTRIES);
+            Field.CQ_SIZE.set(scratch.address(), card.fabric().completionQueueEntries());
             long queue = open("fi_cq_open", () -> InlineFunction.OPEN_CQ.call(domain, scratch.address(), out));
             endpoint = open("fi_endpoint", () -> InlineFunction.OPEN_ENDPOINT.call(domain, info, out));
             Libfabric.check(InlineFunction.BIND.call(endpoint, addresses), "fi_ep_bind");
             Libfabric.check(InlineFunction.BIND.call(endpoint, queue, Fi.SEND | Fi.RECV), "fi_ep_bind");
-            prepareFor(reach);
+            if (eventQueue != 0) {
+                Libfabric.check(InlineFunction.BIND.call(endpoint, eventQueue), "fi_ep_bind");
+            }
+            events = eventQueue == 0 ? null : new EventQueue(card, eventQueue, arena);
+            EndpointOptions options = new EndpointOptions(card, endpoint);
+            sendsGpuMemory = reach != Memory.Kind.HOST && options.prepareFor(reach);
+            keepsBlocksWhole = reach != Memory.Kind.HOST && options.keepBlocksWhole();
             Libfabric.check(Signals.keep(() -> InlineFunction.CONTROL.call(endpoint, Fi.ENABLE)), "fi_enable");
             address = readAddress();
             completions = new CompletionQueue(card, queue, arena);
@@ -83,9 +104,12 @@ public final class Rail implements AutoCloseable {
         send = InlineFunction.SEND.of(endpoint);
         inject = InlineFunction.INJECT.of(endpoint);
         receive = InlineFunction.RECEIVE.of(endpoint);
-        sendTagged = InlineFunction.SEND_TAGGED.of(endpoint);
-        injectTagged = InlineFunction.INJECT_TAGGED.of(endpoint);
-        receiveTagged = InlineFunction.RECEIVE_TAGGED.of(endpoint);
+        sendImmediate = InlineFunction.SEND_IMMEDIATE.of(endpoint);
+        boolean tagged = card.protocol() == Protocol.TAGGED;
+        sendTagged = tagged ? InlineFunction.SEND_TAGGED.of(endpoint) : null;
+        injectTagged = tagged ? InlineFunction.INJECT_TAGGED.of(endpoint) : null;
+        receiveTagged = tagged ? InlineFunction.RECEIVE_TAGGED.of(endpoint) : null;
+        write = tagged ? null : InlineFunction.WRITE_IMMEDIATE.of(endpoint);
         cancel = InlineFunction.CANCEL.of(endpoint);
         read = card.reachesGpus() ? InlineFunction.READ.of(endpoint) : null;
     }
@@ -99,27 +123,6 @@ public final class Rail implements AutoCloseable {
 
     private long blank() {
         return scratch.fill((byte) 0).address();
-    }
-
-    private void prepareFor(Memory.Kind reach) {
-        if (reach == Memory.Kind.CUDA && !forbid(Fi.Later.OPT_CUDA_API_PERMITTED)) {
-            throw new FabricException(
-                    Origin.HOST, "it cannot promise not to call CUDA, which could deadlock with a running kernel");
-        }
-        if (reach != Memory.Kind.HOST) {
-            // The flush has to pass through the card. A provider without the option has no such short cut.
-            forbid(Fi.Later.OPT_SHARED_MEMORY_PERMITTED);
-        }
-    }
-
-    /** Turns an option off, and returns false if the provider does not have it. */
-    private boolean forbid(int option) {
-        int status = InlineFunction.SET_OPTION.call(endpoint, Fi.OPT_ENDPOINT, option, blank(), 1);
-        if (status == -Fi.ENOPROTOOPT || status == -Fi.EOPNOTSUPP) {
-            return false;
-        }
-        Libfabric.check(status, "fi_setopt");
-        return true;
     }
 
     private byte[] readAddress() {
@@ -136,6 +139,26 @@ public final class Rail implements AutoCloseable {
         return completions;
     }
 
+    /** Returns the next error that belongs to no operation, if there is one. */
+    public @Nullable FabricException pollEvents() {
+        return events == null ? null : events.poll();
+    }
+
+    /** Returns whether {@link #sendImmediate} may take GPU memory. */
+    public boolean sendsGpuMemory() {
+        return sendsGpuMemory && card.immediateBytes() >= Integer.BYTES;
+    }
+
+    /** Returns whether the provider has promised that each aligned 128 bytes of a message land in a GPU at once. */
+    public boolean keepsBlocksWhole() {
+        return keepsBlocksWhole;
+    }
+
+    /** Returns whether the provider makes its writes of sends and copies, as EFA does on its older cards. */
+    public boolean emulatesWrites() {
+        return new EndpointOptions(card, endpoint).emulatesWrites();
+    }
+
     public MemoryRegistrar registrar() {
         return registrar;
     }
@@ -148,7 +171,7 @@ public final class Rail implements AutoCloseable {
     /** Returns the number by which operations name the rail that has an address. */
     public long insert(byte[] peer) {
         // The shm provider lets the endpoints of a process share one mapping, and crashes when they use it.
-        if (card.provider().equals("shm")
+        if (card.fabric() == Fabric.SHM
                 && !Arrays.equals(peer, address)
                 && processOf(peer).equals(processOf(address))) {
             throw new FabricException(
@@ -186,6 +209,11 @@ public final class Rail implements AutoCloseable {
         return taken(send.call(from, bytes, descriptor, peer, context, 0, 0), "fi_send");
     }
 
+    /** Sends with 32 bits of immediate data. */
+    public boolean sendImmediate(long from, long bytes, long descriptor, long immediate, long peer, long context) {
+        return taken(sendImmediate.call(from, bytes, descriptor, immediate, peer, context, 0), "fi_senddata");
+    }
+
     /** Sends a copy of at most {@link Card#injectBytes} of host memory. No completion follows. */
     public boolean inject(long from, long bytes, long peer) {
         return taken(inject.call(from, bytes, peer, 0, 0, 0, 0), "fi_inject");
@@ -196,25 +224,37 @@ public final class Rail implements AutoCloseable {
     }
 
     public boolean sendTagged(long from, long bytes, long descriptor, long peer, long tag, long context) {
-        return taken(sendTagged.call(from, bytes, descriptor, peer, tag, context, 0), "fi_tsend");
+        return taken(requireNonNull(sendTagged).call(from, bytes, descriptor, peer, tag, context, 0), "fi_tsend");
     }
 
     public boolean injectTagged(long from, long bytes, long peer, long tag) {
-        return taken(injectTagged.call(from, bytes, peer, tag, 0, 0, 0), "fi_tinject");
+        return taken(requireNonNull(injectTagged).call(from, bytes, peer, tag, 0, 0, 0), "fi_tinject");
     }
 
     public boolean receiveTagged(long into, long bytes, long descriptor, long tag, long context) {
-        return taken(receiveTagged.call(into, bytes, descriptor, Fi.ADDR_UNSPEC, tag, 0, context), "fi_trecv");
+        return taken(requireNonNull(receiveTagged).call(into, bytes, descriptor, Fi.ADDR_UNSPEC, tag, 0, context), "fi_trecv");
     }
 
-    /** Reads one byte of a peer's registered memory. Only a card that reaches GPUs can. */
-    public boolean readByte(long into, long descriptor, long peer, long from, long key, long context) {
-        return taken(requireNonNull(read).call(into, 1, descriptor, peer, from, key, context), "fi_read");
+    /** Writes to a peer's registered memory, and gives the peer a completion with some immediate data. */
+    public boolean write(
+            long from, long bytes, long descriptor, long immediate, long peer, long into, long key, long context) {
+        return taken(
+                requireNonNull(write).call(from, bytes, descriptor, immediate, peer, into, key, context),
+                "fi_writedata");
     }
 
-    /** Asks to cancel a receive. It completes as usual if it has begun, and otherwise with an error. */
-    public void cancel(long context) {
-        cancel.call(context, 0, 0, 0, 0, 0, 0);
+    /** Reads a peer's registered memory. Only a card that reaches GPUs can. */
+    public boolean read(long into, long bytes, long descriptor, long peer, long from, long key, long context) {
+        return taken(requireNonNull(read).call(into, bytes, descriptor, peer, from, key, context), "fi_read");
+    }
+
+    /**
+     * Asks to cancel a receive. It completes as usual if it has begun, and otherwise with an error.
+     *
+     * @return false if the provider has no room for the request, as cxi may
+     */
+    public boolean cancel(long context) {
+        return cancel.call(context, 0, 0, 0, 0, 0, 0) != -Fi.EAGAIN;
     }
 
     private boolean taken(long status, String function) {
@@ -222,6 +262,32 @@ public final class Rail implements AutoCloseable {
             throw Libfabric.failure(status, function + " failed on " + card, "");
         }
         return status == 0;
+    }
+
+    /**
+     * Closes some rails, and waits a bounded time for a provider that may block. One that does is left to finish on a
+     * thread of its own.
+     *
+     * @param owner holds the contexts and buffers of their operations, and is kept reachable for that long
+     */
+    public static void closeAll(List<Rail> rails, Duration limit, Object owner) {
+        CountDownLatch closed = new CountDownLatch(rails.size());
+        for (Rail rail : rails) {
+            rail.registrar.shut();
+            Runnable task = () -> {
+                rail.close();
+                closed.countDown();
+                Reference.reachabilityFence(owner);
+            };
+            if (rail.card.fabric().mayBlockInClose()) {
+                Threads.daemon("ringway-ofi-close").start(task);
+            } else {
+                task.run();
+            }
+        }
+        if (!Uninterruptibles.await(limit, closed)) {
+            Log.warn("libfabric is still closing " + owner + ", as it waits for a peer that has stopped");
+        }
     }
 
     /** Ends every operation without a completion, and frees every registration. */

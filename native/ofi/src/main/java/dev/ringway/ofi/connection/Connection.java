@@ -5,45 +5,42 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ringway.ofi.binding.FabricException;
 import dev.ringway.ofi.binding.FabricException.Origin;
-import java.util.Arrays;
-import java.util.stream.Stream;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One end of a connection. This class has what senders and receivers share, which is mostly how a connection ends.
  *
  * <p>Each end sends BYE once, when its owner closes it or in answer to the other end's. The sender's BYE tells how many
- * messages are in flight, so the receiver knows which receives to wait for and which to cancel. A connection can thus
+ * messages it has sent, so the receiver waits for those and then takes its other receives back. A connection can thus
  * close in mid-transfer and leave nothing behind on an endpoint that others still use. An end that fails sends ABORT
  * instead.
  *
  * <p>Nothing is queued for a provider that has no room. The state says what is due, and {@link #advance} tries again.
  */
 public abstract sealed class Connection permits Inbound, Outbound {
-    /** How many messages may be under way. */
+    /** How many messages of one tag may be under way. */
     public static final int DEPTH = 32;
 
-    /** The longest message that travels in a control packet, and so needs no grant from the receiver. */
-    static final int EAGER_BYTES = 256;
+    /** The longest message that may travel in a control packet, and so needs no grant from the receiver. */
+    static final int EAGER_BYTES = 8192;
 
-    /** The tags that a connection uses in turn. */
-    static final int TAGS = 2 * DEPTH;
-
-    private static final long MIN_STRIPE_BYTES = 128 << 10;
-    private static final long STRIPE_ALIGNMENT = 128;
+    /** How many messages of all tags may be under way. */
+    private static final int MAX_MESSAGES = DEPTH * ReceiveGroup.MAX_SIZE;
 
     final Endpoint endpoint;
     final long id;
     final Remote remote;
-    final Transfer[] transfers;
+
+    /** Every transfer that it has needed so far, by slot. */
+    final List<Transfer> transfers = new ArrayList<>();
+
+    private final ArrayDeque<Transfer> idle = new ArrayDeque<>();
 
     /** The number of the other end, or 0 until it is known. */
     long peerId;
-
-    long firstTag;
-
-    /** How many transfers the owner has started. */
-    long started;
 
     int piecesHeld;
 
@@ -65,27 +62,35 @@ public abstract sealed class Connection permits Inbound, Outbound {
     private boolean closed;
     private @Nullable Runnable whenReleased;
 
-    Connection(Endpoint endpoint, long id, Remote remote, int slots) {
+    Connection(Endpoint endpoint, long id, Remote remote) {
         this.endpoint = endpoint;
         this.id = id;
         this.remote = remote;
-        this.transfers = new Transfer[slots];
-        Arrays.setAll(transfers, slot -> new Transfer(this, slot));
     }
 
     /** Posts whatever is due, and returns false if the provider left some of it. */
     abstract boolean pump();
 
-    /** Handles a control packet that only this kind of end receives. */
+    /** Does this kind of end's part in handling a control packet, even after a failure. */
     abstract void read(ControlPacket packet);
-
-    abstract void pieceEnded(Transfer transfer, long bytes);
 
     /** Returns whether a transfer can never complete, now that the peer has closed. */
     abstract boolean isCutOff(Transfer transfer);
 
-    /** Cancels every operation that the provider lets it cancel. */
-    void cancelAll() {}
+    /** Posts what is due even after a failure, and returns false if the provider left some of it. */
+    boolean tidy() {
+        return true;
+    }
+
+    /** Takes a piece that has filled part of a receive. */
+    void pieceEnded(Transfer receive, long bytes) {}
+
+    long messagesBegun() {
+        return 0;
+    }
+
+    /** Gives back what it has from the endpoint, once it has ended. */
+    void dispose() {}
 
     public Endpoint endpoint() {
         return endpoint;
@@ -93,26 +98,39 @@ public abstract sealed class Connection permits Inbound, Outbound {
 
     /** Returns the transfer that has a {@link Transfer#slot}, or null if none has. */
     public @Nullable Transfer transfer(int slot) {
-        return slot < transfers.length ? transfers[slot] : null;
+        synchronized (endpoint) {
+            return slot < transfers.size() ? transfers.get(slot) : null;
+        }
     }
 
-    /** Starts the next transfer, or returns null if its slot is still taken. */
-    final @Nullable Transfer start(long address, long bytes, Region region) {
+    final boolean hasRoom(int messages) {
+        return transfers.size() - idle.size() + messages <= MAX_MESSAGES;
+    }
+
+    final Transfer start(long address, long bytes, Region region) {
+        Transfer transfer = idle.poll();
+        if (transfer == null) {
+            // Only flushes go beyond the limit on messages.
+            if (transfers.size() > Handles.SPARE_BITS) {
+                throw new IllegalStateException("more than " + transfers.size() + " requests are under way");
+            }
+            transfer = new Transfer(this, transfers.size());
+            transfers.add(transfer);
+        }
+        transfer.start(address, bytes, region);
+        return transfer;
+    }
+
+    final void recycle(Transfer transfer) {
+        idle.push(transfer);
+    }
+
+    final void checkBuffer(long address, long bytes, Region region) {
         if (bytes < 0 || bytes > endpoint.maxBytes) {
             throw new FabricException(
                     Origin.CALLER,
                     "a message has at most " + endpoint.maxBytes + " bytes, not " + Long.toUnsignedString(bytes));
         }
-        requireWithin(region, address, bytes);
-        Transfer transfer = transfers[slotOf(started)];
-        if (transfer.region != null) {
-            return null;
-        }
-        transfer.start(started++, address, bytes, region);
-        return transfer;
-    }
-
-    final void requireWithin(Region region, long address, long bytes) {
         if (!region.serves(endpoint, address, bytes)) {
             throw new FabricException(
                     Origin.CALLER,
@@ -121,36 +139,13 @@ public abstract sealed class Connection permits Inbound, Outbound {
         }
     }
 
-    static int slotOf(long number) {
-        return (int) number & DEPTH - 1;
-    }
-
-    // Both ends cut a message by the length of its receive, as the receiver posts the pieces before it knows the
-    // message.
-
-    final int pieces(long capacity) {
-        return Math.clamp(capacity / MIN_STRIPE_BYTES, 1, remote.rails.length);
-    }
-
-    final long stripeBytes(long capacity) {
-        return Math.ceilDiv(capacity, pieces(capacity)) + STRIPE_ALIGNMENT - 1 & -STRIPE_ALIGNMENT;
-    }
-
-    final int nextRail(Transfer transfer) {
-        return (int) ((transfer.number + transfer.piecesPosted) % remote.rails.length);
-    }
-
-    final long tagOf(Transfer transfer) {
-        return firstTag + (transfer.number & TAGS - 1);
-    }
-
     final @Nullable ControlPacket draft(ControlPacket.Kind kind, long first, long second) {
         return endpoint.control.draft(remote, kind, peerId, first, second);
     }
 
     /** Sends a control packet, and returns false if there is none or it has to be tried again. */
     final boolean post(@Nullable ControlPacket draft) {
-        return draft != null && endpoint.control.post(remote, draft);
+        return draft != null && endpoint.control.post(remote, draft, null);
     }
 
     final boolean post(@Nullable ControlPacket draft, byte[] body) {
@@ -159,18 +154,19 @@ public abstract sealed class Connection permits Inbound, Outbound {
 
     /** Posts whatever is due, and frees the connection if it has ended. */
     final void advance() {
-        boolean idle;
+        boolean done;
         try {
-            idle = failure == null ? pump() : sendAbort();
+            done = failure == null ? pump() : sendAbort();
+            done &= tidy();
         } catch (FabricException e) {
             if (failure == null) {
                 fail(e);
                 return;
             }
             abortDue = false;
-            idle = true;
+            done = tidy();
         }
-        if (idle) {
+        if (done) {
             stalledNanos = 0;
         } else {
             endpoint.stall(this);
@@ -183,7 +179,7 @@ public abstract sealed class Connection permits Inbound, Outbound {
     private boolean sendAbort() {
         if (abortDue && !remote.lost) {
             String reason = String.valueOf(requireNonNull(failure).getMessage());
-            abortDue = !post(draft(ControlPacket.Kind.ABORT, 0, 0), reason.getBytes(UTF_8));
+            abortDue = !post(draft(ControlPacket.Kind.ABORT, messagesBegun(), 0), reason.getBytes(UTF_8));
         }
         return isFinished();
     }
@@ -194,8 +190,8 @@ public abstract sealed class Connection permits Inbound, Outbound {
         if (task != null) {
             task.run();
         }
-        if (isFinished()) {
-            endpoint.connections.remove(id);
+        if (isFinished() && endpoint.connections.remove(id) != null) {
+            dispose();
         }
     }
 
@@ -207,19 +203,16 @@ public abstract sealed class Connection permits Inbound, Outbound {
     final void take(ControlPacket packet) {
         remote.heard = true;
         try {
-            switch (packet.kind()) {
-                case HEARTBEAT -> {}
-                case ABORT -> {
-                    fail(
-                            new FabricException(Origin.PEER, "it gave up: " + new String(packet.copyOfBody(), UTF_8)),
-                            false);
-                    return;
-                }
-                default -> {
-                    if (failure == null) {
-                        read(packet);
-                    }
-                }
+            ControlPacket.Kind kind = packet.kind();
+            if (kind != ControlPacket.Kind.HEARTBEAT) {
+                read(packet);
+            }
+            byeReceived |= kind == ControlPacket.Kind.BYE;
+            if (kind == ControlPacket.Kind.ABORT) {
+                // A receiver that cannot cancel has to hear how many messages are still on their way.
+                fail(
+                        new FabricException(Origin.PEER, "it gave up: " + new String(packet.copyOfBody(), UTF_8)),
+                        this instanceof Outbound && !endpoint.path.canCancel());
             }
         } catch (FabricException e) {
             fail(e);
@@ -247,10 +240,9 @@ public abstract sealed class Connection permits Inbound, Outbound {
         if (failure == null) {
             failure = cause.during(this + " failed");
             abortDue = tell && peerId != 0;
-            if (!withdrawn && Stream.of(transfers).anyMatch(Transfer::isUnderWay)) {
+            if (!withdrawn && transfers.stream().anyMatch(Transfer::isUnderWay)) {
                 endpoint.noteFault(failure);
             }
-            cancelAll();
         }
         advance();
     }
@@ -297,7 +289,7 @@ public abstract sealed class Connection permits Inbound, Outbound {
     /** Makes sure that a region is no longer touched. If a transfer in it is under way, that ends the connection. */
     public final void stopUsing(Region region) {
         synchronized (endpoint) {
-            if (Stream.of(transfers).noneMatch(transfer -> transfer.region == region && transfer.isUnderWay())) {
+            if (transfers.stream().noneMatch(transfer -> transfer.region == region && transfer.isUnderWay())) {
                 return;
             }
             withdrawn = true;

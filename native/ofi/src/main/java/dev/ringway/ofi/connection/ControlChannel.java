@@ -3,49 +3,46 @@ package dev.ringway.ofi.connection;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.ofi.binding.Card;
+import dev.ringway.ofi.binding.CompletionQueue;
 import dev.ringway.ofi.binding.FabricException;
-import dev.ringway.ofi.binding.Memory;
 import dev.ringway.ofi.binding.Rail;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Sends and receives an endpoint's {@link ControlPacket}s on its first rail, through buffers of its own. */
+/**
+ * Sends and receives an endpoint's {@link ControlPacket}s on its first rail.
+ *
+ * <p>An eager message from GPU memory cannot be copied behind a header. It is sent bare, into the same posted buffers,
+ * and its immediate data says what it is:
+ *
+ * <pre>
+ * bits 0-6 the low bits of its number   7-31 the token of its {@link ReceiveQueue}
+ * </pre>
+ */
 final class ControlChannel {
+    static final int NUMBER_BITS = Integer.SIZE - TokenTable.BITS;
+
     private static final int MAX_INBOUND = 128;
-    private static final int OUTBOUND = 256;
+    private static final int MAX_OUTBOUND = 256;
 
     /** Keeps a peer that has stopped from using up every buffer. */
     private static final int MAX_FOR_ONE_PEER = 32;
 
+    final PacketPool buffers;
+
     private final Endpoint endpoint;
     private final Rail rail;
-    private final MemorySegment buffers;
-    private final long descriptor;
     private final ControlPacket incoming = new ControlPacket();
     private final ControlPacket outgoing = new ControlPacket();
     private final Operation.Owner arrivals = new Arrivals();
     private final Operation.Owner departures = new Departures();
-
-    // Two stacks of buffers: those to send from, and those to post for receiving.
-    private final int[] spare = IntStream.range(0, OUTBOUND).toArray();
-    private int spareCount = OUTBOUND;
-    private final int[] unposted;
-    private int unpostedCount;
-
-    private final @Nullable Remote[] addressees = new Remote[OUTBOUND];
+    private int unposted;
+    private int outbound;
 
     ControlChannel(Endpoint endpoint) {
         this.endpoint = endpoint;
         this.rail = endpoint.rails[0];
-        this.unpostedCount = receivesOn(rail.card());
-        this.unposted = IntStream.range(OUTBOUND, OUTBOUND + unpostedCount).toArray();
-        this.buffers = Arena.ofAuto().allocate((long) (OUTBOUND + unpostedCount) * ControlPacket.MAX_BYTES, 4096);
-        this.descriptor = endpoint.registry
-                .register(Memory.host(buffers.address(), buffers.byteSize()))
-                .descriptor(0);
+        this.unposted = receivesOn(rail.card());
+        this.buffers = new PacketPool(rail, endpoint.reachesGpus());
     }
 
     /** Returns how many of a card's receives are kept posted for control packets. */
@@ -53,66 +50,88 @@ final class ControlChannel {
         return Math.clamp(card.maxReceives() / 4, 1, MAX_INBOUND);
     }
 
-    private long addressOf(int buffer) {
-        return buffers.address() + (long) buffer * ControlPacket.MAX_BYTES;
-    }
-
     void replenish() {
-        while (unpostedCount > 0) {
-            int buffer = unposted[unpostedCount - 1];
+        for (; unposted > 0; unposted--) {
+            PacketBuffer buffer = buffers.next();
             if (!rail.receive(
-                    addressOf(buffer), ControlPacket.MAX_BYTES, descriptor, endpoint.operations.next().context)) {
+                    buffer.address, ControlPacket.MAX_BYTES, buffer.descriptor(), endpoint.operations.next().context)) {
                 return;
             }
-            endpoint.operations.begin(arrivals, buffer);
-            unpostedCount--;
+            endpoint.operations.begin(arrivals, buffers.take().index);
         }
     }
 
     /** Starts a packet for {@link #post}, or returns null if none can be sent now. */
     @Nullable
     ControlPacket draft(Remote to, ControlPacket.Kind kind, long addressee, long first, long second) {
-        if (spareCount == 0 || to.packets == MAX_FOR_ONE_PEER || to.isCongested(endpoint.passes)) {
+        if (outbound == MAX_OUTBOUND || to.packets == MAX_FOR_ONE_PEER || to.isCongested(endpoint.passes)) {
             return null;
         }
-        return outgoing.at(addressOf(spare[spareCount - 1]), ControlPacket.HEADER_BYTES)
-                .begin(to.secret, kind, addressee, first, second);
+        return outgoing.in(buffers.next(), ControlPacket.HEADER_BYTES).begin(to.secret, kind, addressee, first, second);
     }
 
-    /** Sends the draft, and returns false if the provider has no room. */
-    boolean post(Remote to, ControlPacket draft) {
-        int buffer = spare[spareCount - 1];
+    /**
+     * Sends the draft, and returns false if the provider has no room.
+     *
+     * @param message the transfer whose bytes it holds, if any. That completes when the packet needs no more polling.
+     */
+    boolean post(Remote to, ControlPacket draft, @Nullable Transfer message) {
+        PacketBuffer buffer = draft.buffer();
         long bytes = ControlPacket.HEADER_BYTES + draft.bodyBytes();
         // An injected packet has no completion, so its failure cannot name the peer. Only the data path accepts that,
         // for speed.
-        boolean hurried = draft.kind() == ControlPacket.Kind.EAGER || draft.kind() == ControlPacket.Kind.GRANT;
+        boolean hurried = message != null || draft.kind() == ControlPacket.Kind.GRANT;
         if (hurried && bytes <= rail.card().injectBytes()) {
-            return to.note(rail.inject(addressOf(buffer), bytes, to.rails[0]), endpoint.passes);
+            boolean taken = rail.inject(buffer.address, bytes, to.rails[0]);
+            if (message != null) {
+                message.complete = taken;
+            }
+            return to.note(taken, endpoint.passes);
         }
         boolean taken =
-                rail.send(addressOf(buffer), bytes, descriptor, to.rails[0], endpoint.operations.next().context);
+                rail.send(buffer.address, bytes, buffer.descriptor(), to.rails[0], endpoint.operations.next().context);
         if (taken) {
-            endpoint.operations.begin(departures, buffer);
-            addressees[buffer] = to;
+            endpoint.operations.begin(departures, buffers.take().index);
+            buffer.addressee = to;
+            buffer.message = message;
             to.packets++;
-            spareCount--;
+            outbound++;
         }
         return to.note(taken, endpoint.passes);
     }
 
-    /** Returns whether the provider holds a packet for a peer that may still read it. */
-    boolean isSending() {
-        return Stream.of(addressees).anyMatch(to -> to != null && !to.lost);
+    /** Sends an eager message straight from GPU memory, and returns false if the provider has no room. */
+    boolean postBare(Transfer message, int queueToken) {
+        Remote to = message.connection.remote;
+        long immediate = (long) queueToken << NUMBER_BITS | message.number & (1 << NUMBER_BITS) - 1;
+        long context = endpoint.operations.next().context;
+        if (to.isCongested(endpoint.passes)
+                || !to.note(
+                        rail.sendImmediate(
+                                message.address, message.bytes, message.descriptor(0), immediate, to.rails[0], context),
+                        endpoint.passes)) {
+            return false;
+        }
+        message.hold(0);
+        message.complete = true;
+        return true;
     }
 
     private final class Arrivals implements Operation.Owner {
         @Override
         public void completed(Operation operation, long bytes) {
-            int buffer = operation.index;
-            if (incoming.at(addressOf(buffer), bytes).proves(endpoint.secret)) {
+            PacketBuffer buffer = buffers.get(operation.index);
+            long immediate = operation.immediate;
+            if (immediate != CompletionQueue.NO_IMMEDIATE) {
+                ReceiveQueue queue = endpoint.queues.get(immediate >>> NUMBER_BITS);
+                if (queue != null) {
+                    queue.takeBare((int) immediate, buffer, bytes);
+                }
+            } else if (incoming.in(buffer, bytes).proves(endpoint.secret)) {
                 endpoint.deliver(incoming);
             }
-            unposted[unpostedCount++] = buffer;
+            buffers.giveBackUnlessKept(buffer);
+            unposted++;
         }
 
         /**
@@ -121,26 +140,33 @@ final class ControlChannel {
          */
         @Override
         public void failed(Operation operation, FabricException failure) {
-            unposted[unpostedCount++] = operation.index;
+            buffers.giveBack(buffers.get(operation.index));
+            unposted++;
         }
     }
 
     private final class Departures implements Operation.Owner {
         @Override
         public void completed(Operation operation, long bytes) {
-            reclaim(operation.index);
+            PacketBuffer buffer = buffers.get(operation.index);
+            if (buffer.message != null) {
+                buffer.message.complete = true;
+            }
+            reclaim(buffer);
         }
 
         @Override
         public void failed(Operation operation, FabricException failure) {
-            endpoint.lose(reclaim(operation.index), failure);
+            endpoint.lose(reclaim(buffers.get(operation.index)), failure);
         }
 
-        private Remote reclaim(int buffer) {
-            Remote to = requireNonNull(addressees[buffer]);
-            addressees[buffer] = null;
+        private Remote reclaim(PacketBuffer buffer) {
+            Remote to = requireNonNull(buffer.addressee);
+            buffer.addressee = null;
+            buffer.message = null;
             to.packets--;
-            spare[spareCount++] = buffer;
+            outbound--;
+            buffers.giveBack(buffer);
             return to;
         }
     }

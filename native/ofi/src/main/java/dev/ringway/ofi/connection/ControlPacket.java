@@ -3,39 +3,38 @@ package dev.ringway.ofi.connection;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
 
 import dev.ringway.natives.C;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A view of one control message in native memory, which is moved from one to the next.
  *
  * <pre>
- * 0 the receiving endpoint's secret   8 kind   12 count   16 addressee   24 first   32 second   40 body
+ * 0 the receiving endpoint's secret   8 kind   12 tag   16 addressee   24 first   32 second   40 body
  * </pre>
  */
 final class ControlPacket {
     static final int HEADER_BYTES = 40;
-    static final int MAX_BYTES = 512;
-    static final int MAX_BODY_BYTES = MAX_BYTES - HEADER_BYTES;
+    static final int MAX_BODY_BYTES = Connection.EAGER_BYTES;
+    static final int MAX_BYTES = HEADER_BYTES + MAX_BODY_BYTES;
 
     private static final Kind[] KINDS = Kind.values();
 
-    /** The kinds of packet. The messages of each connection are numbered from 0. */
+    /** The kinds of packet. The messages of each connection and tag are numbered from 0. */
     enum Kind {
         /**
          * Asks a listener for a connection. {@code first} is the sender's connection, {@code second} its secret, and
          * the body describes its endpoint.
          */
         HELLO,
-        /**
-         * Accepts a connection. {@code first} is the sender's connection, {@code second} its first tag, and the body
-         * describes its endpoint.
-         */
+        /** Accepts a connection. {@code first} is the sender's connection, and the body describes its endpoint. */
         WELCOME,
         /**
-         * Gives credit: all receives before {@code first + count} have been posted. The last {@code count} of them
-         * await pieces, and hold {@code second} bytes each.
+         * Gives credit: the receives before {@code first} have been posted, and so has one more for each {@link Grant}
+         * in the body. {@code second} is the token of their queue.
          */
         GRANT,
         /** The body is message {@code first}. */
@@ -46,15 +45,17 @@ final class ControlPacket {
         HEARTBEAT,
         /** Closes a connection. From the sending end, {@code first} is the number of messages that it has sent. */
         BYE,
-        /** Fails a connection, for the reason in the body. */
+        /** Fails a connection, for the reason in the body. {@code first} is as for BYE. */
         ABORT
     }
 
+    private @Nullable PacketBuffer buffer;
     private long address;
     private long bodyBytes;
 
-    ControlPacket at(long start, long bytes) {
-        address = start;
+    ControlPacket in(PacketBuffer room, long bytes) {
+        buffer = room;
+        address = room.address;
         bodyBytes = bytes - HEADER_BYTES;
         return this;
     }
@@ -66,18 +67,23 @@ final class ControlPacket {
         C.MEMORY.set(JAVA_LONG, address + 16, addressee);
         C.MEMORY.set(JAVA_LONG, address + 24, first);
         C.MEMORY.set(JAVA_LONG, address + 32, second);
-        return withCount(0);
+        return withTag(0);
     }
 
-    ControlPacket withCount(int count) {
-        C.MEMORY.set(JAVA_INT, address + 12, count);
+    ControlPacket withTag(int tag) {
+        C.MEMORY.set(JAVA_INT, address + 12, tag);
+        return this;
+    }
+
+    /** Takes a body that has been written in place. */
+    ControlPacket withBodyBytes(long bytes) {
+        bodyBytes = bytes;
         return this;
     }
 
     ControlPacket withBody(long from, long bytes) {
         MemorySegment.copy(C.MEMORY, from, C.MEMORY, body(), bytes);
-        bodyBytes = bytes;
-        return this;
+        return withBodyBytes(bytes);
     }
 
     /** Takes as much of a body as fits. */
@@ -99,7 +105,11 @@ final class ControlPacket {
         return KINDS[C.MEMORY.get(JAVA_INT, address + 8)];
     }
 
-    int count() {
+    PacketBuffer buffer() {
+        return requireNonNull(buffer);
+    }
+
+    int tag() {
         return C.MEMORY.get(JAVA_INT, address + 12);
     }
 

@@ -8,6 +8,7 @@ import dev.ringway.ofi.binding.Card;
 import dev.ringway.ofi.binding.FabricException;
 import dev.ringway.ofi.binding.FabricException.Origin;
 import dev.ringway.ofi.binding.Memory;
+import dev.ringway.ofi.binding.Protocol;
 import dev.ringway.ofi.binding.Rail;
 import java.net.Inet6Address;
 import java.security.SecureRandom;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -26,11 +28,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One or more rails, and the connections that share them. Polling any transfer makes all of them progress. */
 public final class Endpoint implements AutoCloseable {
-    /**
-     * How long a peer gets to confirm a close, and then the provider to release the buffers. A live peer takes
-     * milliseconds.
-     */
+    /** How long a peer gets to confirm a close. A live one takes milliseconds. */
     private static final Duration LINGER = Duration.ofSeconds(2);
+
+    /** How long the provider then gets to release the buffers, and after that to close. */
+    private static final Duration RELEASE = Duration.ofSeconds(1);
 
     private static final SecureRandom RANDOM = new SecureRandom();
 
@@ -42,12 +44,15 @@ public final class Endpoint implements AutoCloseable {
     /** Starts every control packet. Only a peer that has a listener's address knows it. */
     final long secret = RANDOM.nextLong();
 
-    final Operations operations = new Operations(this::noteFault);
+    final Operations operations = new Operations(this);
     final Handles<Connection> connections = new Handles<>();
     final Handles<Listener> listeners = new Handles<>();
+    final TokenTable<Transfer> receives = new TokenTable<>(RANDOM.nextInt());
+    final TokenTable<ReceiveQueue> queues = new TokenTable<>(RANDOM.nextInt());
     final RegistrationTable registry;
+    final DataPath path;
     final ControlChannel control;
-    final @Nullable Flusher flusher;
+    final @Nullable Loopback loopback;
     final byte[] description;
 
     /** How often the rails have been polled. */
@@ -57,18 +62,14 @@ public final class Endpoint implements AutoCloseable {
     private final HeartbeatThread heartbeat;
     private final Map<Long, Remote> remotes = new HashMap<>();
     private final ArrayDeque<Connection> stalled = new ArrayDeque<>();
-    private final long tagMask;
 
-    /** Starts at random, so that another process cannot guess the tag of a posted receive. */
-    private long nextTag = RANDOM.nextLong() & -Connection.TAGS;
-
-    private @Nullable FabricException death;
+    private volatile @Nullable FabricException death;
     private volatile @Nullable FabricException fault;
 
     /**
      * Opens an endpoint.
      *
-     * @param cards one provider's cards, a rail on each
+     * @param cards one provider's cards for one protocol, a rail on each
      * @param reach the kind of memory that it has to reach beside the host's
      * @throws FabricException if a card cannot be opened
      */
@@ -93,11 +94,12 @@ public final class Endpoint implements AutoCloseable {
         this.timeouts = timeouts;
         this.maxBytes = maxBytes(cards);
         this.sentBytes = new long[rails.length];
-        this.tagMask =
-                -1L >>> Long.SIZE - cards.stream().mapToInt(Card::tagBits).min().orElseThrow();
+        this.path = cards.getFirst().protocol() == Protocol.WRITE
+                ? new WritePath(this)
+                : new TaggedPath(this, RANDOM.nextLong());
         this.registry = new RegistrationTable(this);
         this.control = new ControlChannel(this);
-        this.flusher = reachesGpus() ? new Flusher(this) : null;
+        this.loopback = reachesGpus() ? new Loopback(this) : null;
         String name = "pid " + ProcessHandle.current().pid() + " on "
                 + Host.of(new Variables(Map.of())).name();
         this.description = new EndpointDescription(
@@ -113,11 +115,19 @@ public final class Endpoint implements AutoCloseable {
 
     /** Returns how many long receives its connections may have in progress together. Further ones wait. */
     public long maxReceives() {
+        if (path instanceof WritePath) {
+            return 1L << TokenTable.BITS;
+        }
         return Stream.of(rails)
                 .map(Rail::card)
                 .mapToLong(card -> card.maxReceives() - ControlChannel.receivesOn(card))
                 .min()
                 .orElseThrow();
+    }
+
+    /** Returns whether the provider has promised that each aligned 128 bytes of a message land in a GPU at once. */
+    public boolean keepsBlocksWhole() {
+        return Stream.of(rails).allMatch(Rail::keepsBlocksWhole);
     }
 
     boolean reachesGpus() {
@@ -141,8 +151,9 @@ public final class Endpoint implements AutoCloseable {
         if (listenerAddress.provider != providerHash()) {
             throw new FabricException(
                     Origin.CALLER,
-                    "the peer uses another provider or address family than " + this
-                            + "; set RINGWAY_OFI_PROVIDER alike on every rank");
+                    "the peer uses another provider, protocol or address family than " + this + ", whose protocol is "
+                            + rails[0].card().protocol()
+                            + "; set RINGWAY_OFI_PROVIDER and RINGWAY_OFI_PROTOCOL alike on every rank");
         }
         Remote remote = remote(listenerAddress.secret, listenerAddress.address);
         Outbound connection = connections.add(id -> new Outbound(this, id, remote, listenerAddress.listener));
@@ -152,7 +163,7 @@ public final class Endpoint implements AutoCloseable {
 
     private int providerHash() {
         Card card = rails[0].card();
-        return 2 * card.provider().hashCode() + (card.address() instanceof Inet6Address ? 1 : 0);
+        return Objects.hash(card.provider(), card.protocol().name(), card.address() instanceof Inet6Address);
     }
 
     private Remote remote(long peerSecret, byte[] address) {
@@ -165,12 +176,14 @@ public final class Endpoint implements AutoCloseable {
     }
 
     /** Makes memory usable by this endpoint's connections. It is cheap for memory that lies in an open region. */
-    public synchronized Region register(Memory memory) {
+    public Region register(Memory memory) {
         checkAlive();
         if (memory.kind() != Memory.Kind.HOST && memory.kind() != reach) {
             throw new FabricException(Origin.CALLER, this + " cannot reach " + memory);
         }
-        return registry.register(memory);
+        synchronized (registry.lock) {
+            return registry.register(memory);
+        }
     }
 
     /** Does what can be done now for all connections. */
@@ -215,6 +228,19 @@ public final class Endpoint implements AutoCloseable {
         return moved;
     }
 
+    /** Takes the errors that belong to no operation. They are rare, so the heartbeat thread alone looks for them. */
+    void pollEvents() {
+        for (int rail = 0; rail < rails.length && !isDead(); rail++) {
+            FabricException error = rails[rail].pollEvents();
+            if (error != null && error.origin() == Origin.PEER) {
+                // The provider does not say which peer it is. The connections with the others may still be of use.
+                noteFault(error.during("a peer of " + this + " cannot be reached"));
+            } else if (error != null) {
+                kill(error.during(this + " is broken"));
+            }
+        }
+    }
+
     /** Has the next poll of the rails try a connection again. */
     void stall(Connection connection) {
         if (!connection.stalled) {
@@ -245,8 +271,7 @@ public final class Endpoint implements AutoCloseable {
             return;
         }
         remote.heard = true;
-        nextTag += Connection.TAGS;
-        Inbound connection = connections.add(id -> new Inbound(this, id, remote, hello.first(), nextTag & tagMask));
+        Inbound connection = connections.add(id -> new Inbound(this, id, remote, hello.first()));
         Listener listener = listeners.get(hello.addressee());
         if (listener == null) {
             connection.fail(new FabricException(Origin.PEER, "its listener is closed"));
@@ -280,7 +305,7 @@ public final class Endpoint implements AutoCloseable {
         }
         death = cause;
         noteFault(cause);
-        Stream.of(rails).forEach(Rail::close);
+        Rail.closeAll(List.of(rails), RELEASE, this);
         for (Connection connection : connections.values()) {
             connection.remote.lost = true;
             connection.piecesHeld = 0;
@@ -303,8 +328,11 @@ public final class Endpoint implements AutoCloseable {
      * that.
      */
     void awaitRelease(Connection connection) {
-        if (await(() -> connection.piecesHeld == 0)) {
-            return;
+        await(LINGER, () -> connection.piecesHeld == 0 || connection.remote.lost);
+        synchronized (this) {
+            if (connection.piecesHeld == 0) {
+                return;
+            }
         }
         FabricException cause = new FabricException(
                 Origin.PEER,
@@ -313,15 +341,17 @@ public final class Endpoint implements AutoCloseable {
         synchronized (this) {
             lose(connection.remote, cause);
         }
-        if (!await(() -> connection.piecesHeld == 0)) {
+        // Only the sender could have given up a grant to write.
+        boolean hopeless = connection instanceof Inbound && !path.canCancel();
+        if (hopeless || !await(RELEASE, () -> connection.piecesHeld == 0)) {
             synchronized (this) {
                 kill(cause);
             }
         }
     }
 
-    private boolean await(BooleanSupplier condition) {
-        return Backoff.await(LINGER, () -> {
+    private boolean await(Duration limit, BooleanSupplier condition) {
+        return Backoff.await(limit, () -> {
             synchronized (this) {
                 if (!isDead() && !condition.getAsBoolean()) {
                     pass();
@@ -338,7 +368,10 @@ public final class Endpoint implements AutoCloseable {
             listeners.values().forEach(Listener::close);
             connections.values().forEach(connection -> connection.close(() -> {}));
         }
-        await(() -> connections.values().stream().allMatch(Connection::isFinished) && !control.isSending());
+        await(
+                LINGER,
+                () -> connections.values().stream().allMatch(Connection::isFinished)
+                        && remotes.values().stream().allMatch(remote -> remote.packets == 0 || remote.lost));
         synchronized (this) {
             kill(new FabricException(Origin.CALLER, this + " is closed"));
         }

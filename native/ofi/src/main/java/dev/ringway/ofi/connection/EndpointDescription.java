@@ -14,7 +14,7 @@ import java.util.List;
  * What the two ends of a connection tell each other as it opens.
  *
  * @param name the process and its host, for messages
- * @param reachesGpus whether its buffers may be in GPU memory, which a control packet cannot be copied to or from
+ * @param reachesGpus whether its buffers may be in GPU memory
  * @param addresses one for each rail
  */
 record EndpointDescription(String name, boolean reachesGpus, List<byte[]> addresses) {

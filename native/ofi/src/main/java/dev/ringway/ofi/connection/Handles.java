@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Handles<T> {
     /** The bits of a number that are always 0, and that a look-up ignores. */
-    public static final long SPARE_BITS = 0xff;
+    public static final long SPARE_BITS = 0x1ff;
 
-    private static final int MOST = 1 << 24;
+    private static final int MOST = 1 << 23;
 
     private record Entry<T>(long handle, T value) {}
 
@@ -35,7 +35,7 @@ public final class Handles<T> {
             used.stream().forEach(i -> larger.set(i, entries.get(i)));
             entries = larger;
         }
-        long handle = (serial++ % Integer.MAX_VALUE + 1) << 32 | (long) index << 8;
+        long handle = (serial++ % Integer.MAX_VALUE + 1) << 32 | (long) index << 9;
         U value = maker.apply(handle);
         entries.set(index, new Entry<>(handle, value));
         used.set(index);
@@ -63,6 +63,6 @@ public final class Handles<T> {
     }
 
     private static int indexOf(long handle) {
-        return (int) handle >>> 8;
+        return (int) handle >>> 9;
     }
 }

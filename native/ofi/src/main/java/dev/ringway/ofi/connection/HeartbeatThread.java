@@ -68,6 +68,7 @@ final class HeartbeatThread implements Runnable {
             }
         }
         passesSeen = endpoint.passes;
+        endpoint.pollEvents();
         long now = System.nanoTime();
         if (now - lastRound >= roundNanos && !endpoint.isDead()) {
             // Time in which this process was paused does not count as silence of its peers.

@@ -1,96 +1,70 @@
 package dev.ringway.ofi.connection;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.natives.C;
 import dev.ringway.ofi.binding.FabricException;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The receiving end of a connection. Messages fill receives in the order of both.
- *
- * <p>A receive longer than an eager message is posted to the provider and then granted. A short message may cross that
- * grant and come in a control packet after all, and then the posted pieces are cancelled. Short receives are neither
- * posted nor granted, only counted, so that a stream of short messages costs one control packet each and hardly any in
- * return.
- */
+/** The receiving end of a connection. The messages of each tag fill its receives in the order of both. */
 public final class Inbound extends Connection {
-    /**
-     * How many receives may be posted before the sender is told of them. It is below {@link #DEPTH}, so that a sender
-     * never waits for a receive that exists.
-     */
-    private static final int MAX_UNANNOUNCED = 24;
-
-    /** Eager messages that came before their receives, and their lengths or -1. */
-    private final byte[] early;
-
-    private final int[] earlyBytes = new int[DEPTH];
-
+    private final MessageQueues<ReceiveQueue> queues = new MessageQueues<>(tag -> new ReceiveQueue(this, tag));
+    private final ReceiveGroup single = new ReceiveGroup().resize(1);
     private boolean welcomeSent;
 
-    // These count the receives that have reached each stage. Each is at most the one before, and the first is at most
-    // `started`.
-    private long armed;
-    private long reviewed;
-    private long mentioned;
-
+    /** How many messages have come whole. */
     private long arrived;
 
-    /** How many messages the sender has sent in all, once it has closed. */
+    /** How many messages the sender has sent in all, once it has stopped. */
     private long last = Long.MAX_VALUE;
 
-    private long waitingNumber = -1;
-    private long waitingBytes;
+    /** Whether a receive has yet to be disarmed, or to have its eager message copied into a GPU. */
+    private boolean hasDeferredWork;
 
-    Inbound(Endpoint endpoint, long id, Remote remote, long peerId, long firstTag) {
-        super(endpoint, id, remote, endpoint.reachesGpus() ? 2 * DEPTH : DEPTH);
+    Inbound(Endpoint endpoint, long id, Remote remote, long peerId) {
+        super(endpoint, id, remote);
         this.peerId = peerId;
-        this.firstTag = firstTag;
-        this.early = new byte[DEPTH * Math.max(0, remote.eagerBytes)];
-        Arrays.fill(earlyBytes, -1);
+    }
+
+    /** Starts a {@linkplain #receive(ReceiveGroup) group} of one receive, for the next message of tag 0. */
+    public @Nullable Transfer receive(long address, long capacity, Region region) {
+        synchronized (endpoint) {
+            return receive(single.set(0, address, capacity, region, 0));
+        }
     }
 
     /**
-     * Starts to receive the next message, or returns null if {@link #DEPTH} are under way. A failure shows when the
-     * transfer is polled, so that what came before it can still be had.
+     * Starts all of a group's receives, or returns null if there is no room for all. A failure shows when the transfer
+     * is polled, so that what came before it can still be had.
      */
-    public @Nullable Transfer receive(long address, long capacity, Region region) {
+    public @Nullable Transfer receive(ReceiveGroup group) {
         synchronized (endpoint) {
-            Transfer transfer = start(address, capacity, region);
-            if (transfer != null && !withdrawn) {
-                try {
-                    takeEarly(transfer);
-                } catch (FabricException e) {
-                    fail(e);
-                }
+            boolean fits = hasRoom(group.size);
+            for (int i = 0; i < group.size; i++) {
+                checkBuffer(group.addresses[i], group.capacities[i], group.regions[i]);
+                fits &= queues.of(group.tags[i]).hasRoomAfter(group.rankInTag(i));
             }
-            // The grant waits for the next poll, so that one control packet covers a run of receives and delays no
+            // The grants wait for the next poll, so that one control packet covers a run of receives and delays no
             // send.
             endpoint.stall(this);
-            return transfer;
+            return fits ? startFrom(group, 0) : null;
         }
     }
 
-    private void takeEarly(Transfer transfer) {
-        int slot = transfer.slot();
-        int bytes = earlyBytes[slot];
-        earlyBytes[slot] = -1;
-        checkWaiting();
-        if (bytes >= 0) {
-            fill(transfer, bytes);
-            MemorySegment.copy(early, slot * EAGER_BYTES, C.MEMORY, JAVA_BYTE, transfer.address, bytes);
+    private Transfer startFrom(ReceiveGroup group, int index) {
+        Transfer receive = start(group.addresses[index], group.capacities[index], group.regions[index]);
+        ReceiveQueue queue = queues.of(group.tags[index]);
+        queue.add(receive);
+        try {
+            if (!withdrawn) {
+                queue.takeEarly(receive);
+            }
+        } catch (FabricException e) {
+            fail(e);
         }
-    }
-
-    private static void fill(Transfer transfer, long bytes) {
-        if (bytes > transfer.bytes) {
-            throw oversize(bytes, transfer.bytes);
-        }
-        transfer.receivedBytes = bytes;
-        transfer.complete = true;
+        receive.next = index + 1 < group.size ? startFrom(group, index + 1) : null;
+        return receive;
     }
 
     /**
@@ -100,174 +74,134 @@ public final class Inbound extends Connection {
     public Transfer flush(long address, Region region) {
         synchronized (endpoint) {
             checkUsable();
-            requireWithin(region, address, 1);
-            for (int slot = DEPTH; slot < transfers.length; slot++) {
-                if (transfers[slot].region == null) {
-                    transfers[slot].start(-1, address, 0, region);
-                    requireNonNull(endpoint.flusher).post(transfers[slot]);
-                    return transfers[slot];
-                }
-            }
-            throw new IllegalStateException("more than " + (transfers.length - DEPTH) + " flushes are under way");
+            checkBuffer(address, 1, region);
+            Transfer flush = start(address, 0, region);
+            requireNonNull(endpoint.loopback).flush(flush);
+            return flush;
         }
     }
 
     @Override
     boolean pump() {
         if (!welcomeSent) {
-            welcomeSent = post(draft(ControlPacket.Kind.WELCOME, id, firstTag), endpoint.description);
+            welcomeSent = post(draft(ControlPacket.Kind.WELCOME, id, 0), endpoint.description);
             if (!welcomeSent) {
                 return false;
             }
         }
         if (withdrawn || byeReceived) {
             // The sender may close its endpoint when it gets the answer, so the answer waits for the last message.
-            boolean due = !byeSent && (withdrawn || arrived >= last);
+            boolean due = !byeSent && (withdrawn || isDrained());
             byeSent |= due && post(draft(ControlPacket.Kind.BYE, 0, 0));
             return byeSent || !due;
         }
-        while (armed < started && arm(armed)) {
-            armed++;
-            stalledNanos = 0;
+        boolean idle = true;
+        for (int i = 0; i < queues.size(); i++) {
+            idle &= queues.get(i).pump();
         }
-        return grant() && armed == started;
+        return idle;
     }
 
-    private boolean awaitsPieces(long number) {
-        Transfer transfer = transfers[slotOf(number)];
-        return transfer.number == number && !transfer.complete && transfer.bytes > remote.eagerBytes;
+    /** Returns whether no more messages will come. */
+    private boolean isDrained() {
+        return arrived >= last;
     }
 
-    private boolean arm(long number) {
-        if (!awaitsPieces(number)) {
-            return true;
-        }
-        Transfer transfer = transfers[slotOf(number)];
-        long stripe = stripeBytes(transfer.bytes);
-        for (int pieces = pieces(transfer.bytes); transfer.piecesPosted < pieces; transfer.piecesPosted++) {
-            int rail = nextRail(transfer);
-            long offset = transfer.piecesPosted * stripe;
-            if (!endpoint.rails[rail].receiveTagged(
-                    transfer.address + offset,
-                    Math.min(stripe, transfer.bytes - offset),
-                    transfer.descriptor(rail),
-                    tagOf(transfer),
-                    endpoint.operations.next().context)) {
-                return false;
-            }
-            transfer.hold(rail);
-        }
-        return true;
-    }
-
-    private boolean grant() {
-        while (reviewed < armed) {
-            long capacity = transfers[slotOf(reviewed)].bytes;
-            int count = 0;
-            while (reviewed + count < armed
-                    && awaitsPieces(reviewed + count)
-                    && transfers[slotOf(reviewed + count)].bytes == capacity) {
-                count++;
-            }
-            if (count == 0) {
-                reviewed++;
-            } else if (!announce(count, capacity)) {
-                return false;
+    @Override
+    boolean tidy() {
+        boolean abandons = isDrained() || (failure != null && endpoint.path.canCancel());
+        if ((hasDeferredWork || (abandons && piecesHeld > 0)) && !endpoint.isDead()) {
+            hasDeferredWork = false;
+            for (int slot = 0; slot < transfers.size(); slot++) {
+                Transfer receive = transfers.get(slot);
+                if (receive.isUnderWay() && receive.queue != null && (receive.matched || abandons)) {
+                    hasDeferredWork |= !settle(receive);
+                }
             }
         }
-        return reviewed - mentioned < MAX_UNANNOUNCED || announce(0, 0);
+        return !hasDeferredWork || endpoint.isDead();
     }
 
-    private boolean announce(int count, long capacity) {
-        ControlPacket packet = draft(ControlPacket.Kind.GRANT, reviewed, capacity);
-        if (packet == null || !post(packet.withCount(count))) {
-            return false;
+    /** Disarms a receive and starts the copy of its eager message, and returns false if some of that is left. */
+    private boolean settle(Transfer receive) {
+        boolean disarmed = endpoint.path.disarm(receive);
+        PacketBuffer message = receive.packet;
+        if (message == null || receive.complete || withdrawn || failure != null) {
+            return disarmed;
         }
-        reviewed += count;
-        mentioned = reviewed;
-        return true;
+        receive.complete = requireNonNull(endpoint.loopback).copy(message, receive);
+        if (receive.complete) {
+            receive.holdCopy();
+        }
+        return disarmed && receive.complete;
     }
 
     @Override
     void read(ControlPacket packet) {
         switch (packet.kind()) {
-            case EAGER -> takeEager(packet);
-            case WAITING -> {
-                if (packet.first() > waitingNumber) {
-                    waitingNumber = packet.first();
-                    waitingBytes = packet.second();
-                    checkWaiting();
-                }
-            }
-            case BYE -> {
-                byeReceived = true;
-                last = packet.first();
-                cancelFrom(last);
-            }
+            case EAGER -> takeEager(packet.tag(), packet.first(), packet.buffer(), packet.body(), packet.bodyBytes());
+            case WAITING -> queues.of(packet.tag()).takeWaiting(packet.first(), packet.second());
+            case BYE, ABORT -> last = packet.first();
             default -> throw unexpected(packet);
         }
     }
 
-    private void takeEager(ControlPacket packet) {
-        long number = packet.first();
-        int slot = slotOf(number);
-        int bytes = (int) packet.bodyBytes();
-        Transfer transfer = transfers[slot];
-        boolean expected = number >= started
-                ? number < mentioned + DEPTH && earlyBytes[slot] < 0
-                : transfer.number == number && transfer.region != null && !transfer.complete;
-        if (!expected || bytes > remote.eagerBytes) {
-            throw unexpected(packet);
-        }
+    /** Takes an eager message, which lies somewhere in a packet buffer. */
+    void takeEager(int tag, long number, PacketBuffer buffer, long payload, long bytes) {
         arrived++;
-        if (number >= started) {
-            MemorySegment.copy(C.MEMORY, JAVA_BYTE, packet.body(), early, slot * EAGER_BYTES, bytes);
-            earlyBytes[slot] = bytes;
-            return;
+        buffer.payload = payload;
+        buffer.payloadBytes = bytes;
+        try {
+            if (failure == null && !withdrawn) {
+                queues.of(tag).takeEager(number, buffer);
+            }
+        } catch (FabricException e) {
+            fail(e);
         }
-        transfer.cancel();
-        if (!withdrawn) {
-            fill(transfer, bytes);
-            MemorySegment.copy(C.MEMORY, packet.body(), C.MEMORY, transfer.address, bytes);
-        }
+        advance();
     }
 
-    private void checkWaiting() {
-        Transfer transfer = transfers[slotOf(waitingNumber)];
-        if (waitingNumber >= 0 && transfer.number == waitingNumber && waitingBytes > transfer.bytes) {
-            throw oversize(waitingBytes, transfer.bytes);
+    /** Gives a receive an eager message. One in GPU memory keeps the buffer until a card has read it. */
+    void fill(Transfer receive, PacketBuffer message) {
+        if (message.payloadBytes > receive.bytes) {
+            throw oversize(message.payloadBytes, receive.bytes);
+        }
+        receive.matched = true;
+        receive.receivedBytes = message.payloadBytes;
+        if (message.payloadBytes == 0 || receive.isOnHost()) {
+            MemorySegment.copy(C.MEMORY, message.payload, C.MEMORY, receive.address, message.payloadBytes);
+            receive.complete = true;
+        } else {
+            message.kept = true;
+            receive.packet = message;
+        }
+        if (!receive.isDone()) {
+            hasDeferredWork |= endpoint.isDead() || !settle(receive);
         }
     }
 
     @Override
-    void pieceEnded(Transfer transfer, long bytes) {
-        if (transfer.slot() >= DEPTH) {
-            return;
-        }
+    void pieceEnded(Transfer receive, long bytes) {
         remote.heard = true;
-        transfer.receivedBytes += bytes;
-        if (transfer.piecesHeld == 0 && failure == null) {
-            transfer.complete = true;
+        receive.receivedBytes += bytes;
+        if (receive.piecesHeld == 0) {
+            receive.matched = true;
+            receive.complete = failure == null;
             arrived++;
         }
     }
 
-    private void cancelFrom(long number) {
-        for (int slot = 0; slot < DEPTH; slot++) {
-            if (transfers[slot].number >= number) {
-                transfers[slot].cancel();
-            }
+    @Override
+    boolean isCutOff(Transfer receive) {
+        return isDrained() && receive.queue != null && !receive.matched;
+    }
+
+    @Override
+    void dispose() {
+        transfers.forEach(Transfer::dispose);
+        for (int i = 0; i < queues.size(); i++) {
+            queues.get(i).dispose();
         }
-    }
-
-    @Override
-    void cancelAll() {
-        cancelFrom(0);
-    }
-
-    @Override
-    boolean isCutOff(Transfer transfer) {
-        return transfer.number >= last;
     }
 
     @Override

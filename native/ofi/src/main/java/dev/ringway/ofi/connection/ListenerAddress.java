@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * What a sender needs to connect to a {@link Listener}. Whoever holds it may do so, so it travels on a trusted channel.
  *
  * <pre>
- *  0 magic   4 version   5 length of the address   6 unused   8 hash of the provider's name
+ *  0 magic   4 version   5 length of the address   6 unused   8 hash of the provider and the protocol
  * 12 the endpoint's secret   20 the listener   28 the address of the first rail
  * </pre>
  */
@@ -22,7 +22,7 @@ public final class ListenerAddress {
     public static final int BYTES = 128;
 
     private static final int MAGIC = 0x52574f46;
-    private static final byte VERSION = 1;
+    private static final byte VERSION = 2;
 
     final int provider;
     final long secret;

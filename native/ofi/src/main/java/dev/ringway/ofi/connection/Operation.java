@@ -22,7 +22,11 @@ final class Operation {
     /** Which of the owner's operations this is. */
     int index;
 
+    /** Whether the provider has agreed to cancel it. */
     boolean cancelled;
+
+    /** What came with its completion. */
+    long immediate;
 
     Operation(long context) {
         this.context = context;

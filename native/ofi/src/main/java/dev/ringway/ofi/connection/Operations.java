@@ -10,7 +10,6 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +21,10 @@ final class Operations implements CompletionQueue.Reader {
 
     private final List<Chunk> chunks = new ArrayList<>();
     private final ArrayDeque<Operation> free = new ArrayDeque<>();
-    private final Consumer<FabricException> strays;
+    private final Endpoint endpoint;
 
-    /** Makes a pool, which passes on the failures that belong to no operation, such as those of injected sends. */
-    Operations(Consumer<FabricException> strays) {
-        this.strays = strays;
+    Operations(Endpoint endpoint) {
+        this.endpoint = endpoint;
         grow();
     }
 
@@ -79,10 +77,18 @@ final class Operations implements CompletionQueue.Reader {
     }
 
     @Override
-    public void completed(long context, long bytes) {
+    public void completed(long context, long bytes, long immediate) {
         Operation operation = find(context);
         if (operation != null) {
+            operation.immediate = immediate;
             end(operation).completed(operation, bytes);
+        }
+    }
+
+    @Override
+    public void written(long immediate, long bytes) {
+        if (endpoint.path instanceof WritePath path) {
+            path.written(immediate, bytes);
         }
     }
 
@@ -100,7 +106,8 @@ final class Operations implements CompletionQueue.Reader {
     public void failed(long context, FabricException failure) {
         Operation operation = find(context);
         if (operation == null) {
-            strays.accept(failure);
+            // An injected send has no operation, and neither has a write at its target.
+            endpoint.noteFault(failure);
         } else {
             end(operation).failed(operation, failure);
         }

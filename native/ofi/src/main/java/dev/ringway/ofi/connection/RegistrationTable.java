@@ -32,12 +32,19 @@ final class RegistrationTable {
         }
     }
 
+    /**
+     * Guards this table. Pinning a gigabyte takes long, so it is the endpoint's own lock only if the provider needs that.
+     * It is never taken before the endpoint's.
+     */
+    final Object lock;
+
     private final Endpoint endpoint;
     private final boolean needsHostMemory;
     private final TreeMap<Long, Registration> byAddress = new TreeMap<>();
 
     RegistrationTable(Endpoint endpoint) {
         this.endpoint = endpoint;
+        this.lock = Stream.of(endpoint.rails).map(Rail::card).allMatch(Card::isThreadSafe) ? new Object() : endpoint;
         this.needsHostMemory = Stream.of(endpoint.rails).map(Rail::card).anyMatch(Card::registersHostMemory);
     }
 
@@ -70,7 +77,7 @@ final class RegistrationTable {
         Registration registration = new Registration(pages);
         try {
             for (Rail rail : endpoint.rails) {
-                registration.entries.add(rail.registrar().register(pages));
+                registration.entries.add(rail.registrar().register(pages, pages.kind() != Memory.Kind.HOST));
             }
         } catch (FabricException e) {
             destroy(registration);

@@ -18,8 +18,8 @@ final class Remote {
     /** Its number on each rail that both have. Only the first is known before the introduction. */
     long[] rails;
 
-    /** The longest message that may travel in a control packet, or -1 if none may. */
-    int eagerBytes = -1;
+    /** Whether its buffers may be in GPU memory. */
+    boolean reachesGpus;
 
     /** The control packets to it that the provider still holds. */
     int packets;
@@ -50,7 +50,7 @@ final class Remote {
             all[i] = endpoint.rails[i].insert(other.addresses().get(i));
         }
         rails = all;
-        eagerBytes = other.reachesGpus() || endpoint.reachesGpus() ? -1 : Connection.EAGER_BYTES;
+        reachesGpus = other.reachesGpus();
         name = other.name();
     }
 

@@ -29,7 +29,7 @@ public final class OfiInfo implements InfoProvider {
         try {
             StringBuilder text = new StringBuilder("usable: " + Libfabric.load(variables));
             String chosen = Cards.ofChosenProvider(variables).getFirst().provider();
-            Cards.byProvider(false)
+            Cards.byProvider()
                     .forEach((provider, cards) -> text.append("\n%-14s %s%s"
                             .formatted(
                                     provider,

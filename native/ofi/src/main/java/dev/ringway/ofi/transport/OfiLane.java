@@ -10,6 +10,7 @@ import dev.ringway.internal.memory.HostBuffer;
 import dev.ringway.internal.spi.Lane;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
+import dev.ringway.ofi.binding.Fabric;
 import dev.ringway.ofi.binding.FabricException;
 import dev.ringway.ofi.binding.Memory;
 import dev.ringway.ofi.connection.Connection;
@@ -39,16 +40,17 @@ final class OfiLane implements Lane {
     /** Buffers are granted again in batches, so that few frames need a control packet in return. */
     private static final int BATCH = RECEIVES / 2;
 
-    private static final long FRAME_BYTES = 64 << 10;
+    private static final long MAX_FRAME_BYTES = 64 << 10;
 
     /** A buffer's first cache line ends in the stamp, and the bytes start on the next. */
     private static final long LINE_BYTES = 64;
 
-    private static final long BUFFER_BYTES = LINE_BYTES + FRAME_BYTES;
+    private static final long BUFFER_BYTES = LINE_BYTES + MAX_FRAME_BYTES;
     private static final long ALL_BYTES = (RECEIVES + SENDS) * BUFFER_BYTES;
 
     private final Endpoint endpoint;
     private final int peer;
+    private final long frameBytes;
     private final Runnable onClose;
     private final long allocation;
     private final MemorySegment buffers;
@@ -71,9 +73,11 @@ final class OfiLane implements Lane {
     private long available;
     private boolean closed;
 
-    OfiLane(Endpoint endpoint, int peer, Runnable onClose) {
+    OfiLane(Endpoint endpoint, Fabric fabric, int peer, Runnable onClose) {
         this.endpoint = endpoint;
         this.peer = peer;
+        // A frame and its stamp together should not cost the provider a round trip.
+        this.frameBytes = Math.min(MAX_FRAME_BYTES, fabric.maxBytesWithoutRendezvous() - LINE_BYTES);
         this.onClose = onClose;
         this.allocation = Libc.calloc(ALL_BYTES + LINE_BYTES);
         this.buffers = C.at(allocation + LINE_BYTES & -LINE_BYTES, ALL_BYTES);
@@ -104,7 +108,7 @@ final class OfiLane implements Lane {
     private void startReceives(Inbound connection, int first, int count) {
         for (int i = first; i < first + count; i++) {
             receives[i] = requireNonNull(
-                    connection.receive(buffers.address() + stampAt(i), Long.BYTES + FRAME_BYTES, region));
+                    connection.receive(buffers.address() + stampAt(i), Long.BYTES + frameBytes, region));
         }
     }
 
@@ -120,11 +124,11 @@ final class OfiLane implements Lane {
             }
             int index = (int) (sendsStarted % SENDS);
             long start = stampAt(RECEIVES + index);
-            long length = Math.min(bytes, FRAME_BYTES);
+            long length = Math.min(bytes, frameBytes);
             buffers.set(JAVA_LONG, start, stamp);
             from.copyTo(at, buffers, start + Long.BYTES, length);
             sends[index] = requireNonNull(
-                    requireNonNull(outbound).send(buffers.address() + start, Long.BYTES + length, region));
+                    requireNonNull(outbound).send(buffers.address() + start, Long.BYTES + length, region, 0));
             sendsStarted++;
             return length;
         } catch (FabricException e) {

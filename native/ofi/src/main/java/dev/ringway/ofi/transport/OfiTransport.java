@@ -7,9 +7,11 @@ import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.Variables;
 import dev.ringway.ofi.binding.Card;
 import dev.ringway.ofi.binding.Cards;
+import dev.ringway.ofi.binding.Fabric;
 import dev.ringway.ofi.binding.FabricException;
 import dev.ringway.ofi.binding.Libfabric;
 import dev.ringway.ofi.binding.Memory;
+import dev.ringway.ofi.binding.Protocol;
 import dev.ringway.ofi.connection.Endpoint;
 import dev.ringway.ofi.connection.ListenerAddress;
 import dev.ringway.ofi.connection.Timeouts;
@@ -42,11 +44,14 @@ final class OfiTransport implements Transport {
             }
         }
         this.timeouts = Timeouts.of(variables);
-        this.far = new Route(
-                devices.get(Math.floorMod(variables.parse("LOCAL_RANK", "0", Integer::parseInt), devices.size())));
+        List<Card> device =
+                devices.get(Math.floorMod(variables.parse("LOCAL_RANK", "0", Integer::parseInt), devices.size()));
+        // Frames are short and in host memory, so writes would gain them nothing.
+        Protocol protocol = Protocol.requested(variables).orElse(Protocol.TAGGED);
+        this.far = new Route(Cards.require(device, protocol));
         this.near = loopback.map(List::of)
-                .filter(device -> !device.equals(far.cards))
-                .map(Route::new)
+                .filter(local -> !local.equals(device))
+                .map(local -> new Route(Cards.require(local, protocol)))
                 .orElse(far);
     }
 
@@ -57,7 +62,7 @@ final class OfiTransport implements Transport {
 
     @Override
     public @Nullable PendingLane offer(Peer peer) {
-        if (!peer.sameHost() && far.cards.getFirst().provider().equals("shm")) {
+        if (!peer.sameHost() && far.cards.getFirst().fabric() == Fabric.SHM) {
             return null;
         }
         try {
@@ -98,9 +103,10 @@ final class OfiTransport implements Transport {
                 throw new FabricException(
                         FabricException.Origin.HOST,
                         endpoint + " has room for only " + lanes
-                                + " lanes; raise the provider's receive size, such as FI_OFI_RXM_RX_SIZE");
+                                + " lanes; raise " + cards.getFirst().receiveSizeVariable()
+                                + ", or set RINGWAY_OFI_PROTOCOL=write, which has no such limit");
             }
-            OfiLane lane = new OfiLane(endpoint, peer, () -> lanes--);
+            OfiLane lane = new OfiLane(endpoint, cards.getFirst().fabric(), peer, () -> lanes--);
             lanes++;
             return lane;
         }

@@ -13,33 +13,51 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.stream.Stream;
 
-/** Reads GPU memory back through the endpoint's own rails, which pushes their earlier writes to it over PCI. */
-final class Flusher {
+/**
+ * Has an endpoint's cards read from their own host, which is how it touches GPU memory without calling the GPU's driver.
+ */
+final class Loopback {
     private final Endpoint endpoint;
     private final MemorySegment sink = Arena.ofAuto().allocate(JAVA_LONG);
-    private final Region sinkRegion;
+    private final long[] sinkDescriptors;
     private final long[] self;
 
-    Flusher(Endpoint endpoint) {
+    Loopback(Endpoint endpoint) {
         this.endpoint = endpoint;
-        this.sinkRegion = endpoint.registry.register(Memory.host(sink.address(), sink.byteSize()));
+        this.sinkDescriptors = Stream.of(endpoint.rails)
+                .map(rail -> rail.registrar().register(Memory.host(sink.address(), sink.byteSize()), true))
+                .mapToLong(MemoryRegistrar.Entry::descriptor)
+                .toArray();
         this.self = Stream.of(endpoint.rails)
                 .mapToLong(rail -> rail.insert(rail.address()))
                 .toArray();
     }
 
+    /** Starts to move an eager message into a receive in GPU memory, or returns false if the provider has no room. */
+    boolean copy(PacketBuffer from, Transfer receive) {
+        MemoryRegistrar.Entry entry = requireNonNull(from.entry);
+        return endpoint.rails[0].read(
+                receive.address,
+                from.payloadBytes,
+                receive.descriptor(0),
+                self[0],
+                from.payload - entry.origin(),
+                entry.key(),
+                endpoint.operations.next().context);
+    }
+
     /**
-     * Posts the reads. NCCL takes a flush without a request for a completed one, so this waits for the provider to have
-     * room.
+     * Reads a byte of GPU memory through each rail, which pushes the rail's earlier writes to it over PCI. NCCL takes a
+     * flush without a request for a completed one, so this waits for the provider to have room.
      */
-    void post(Transfer flush) {
-        RegistrationTable.Registration registration = requireNonNull(requireNonNull(flush.region).registration);
+    void flush(Transfer flush) {
         long start = Clock.nanoTime();
         for (int rail = 0; rail < self.length; rail++) {
-            MemoryRegistrar.Entry entry = registration.entries.get(rail);
-            while (!endpoint.rails[rail].readByte(
+            MemoryRegistrar.Entry entry = requireNonNull(flush.region).entry(rail);
+            while (!endpoint.rails[rail].read(
                     sink.address(),
-                    sinkRegion.descriptor(rail),
+                    1,
+                    sinkDescriptors[rail],
                     self[rail],
                     flush.address - entry.origin(),
                     entry.key(),
