@@ -50,7 +50,7 @@ static void plugin_open(int socket) {
     verbose = 0;
     load("libnccl-net-ringway.so");
     OK(net_init());
-    connect_both_ways(socket, &out, &in);
+    connect_both_ways(socket, 0, &out, &in);
     OK(net_register(out, outgoing, MAX_BYTES, HOST, &out_memory));
     OK(net_register(in, incoming, MAX_BYTES, HOST, &in_memory));
 }
@@ -195,9 +195,9 @@ int main(void) {
             ratios[k] = plugin_times[k] / bare_times[k];
         }
         if (leads) {
-            printf("libfabric %d.%-2d %-11s %7zu B   C %7.2f us   plugin %7.2f us   ratio %.3f\n",
-                   FI_MAJOR(fi_version()), FI_MINOR(fi_version()), info->fabric_attr->prov_name, cases[c].size,
-                   median(bare_times), median(plugin_times), median(ratios));
+            printf("libfabric %d.%-2d %-11s %-6s %7zu B   C %7.2f us   plugin %7.2f us   ratio %.3f\n",
+                   FI_MAJOR(fi_version()), FI_MINOR(fi_version()), info->fabric_attr->prov_name,
+                   getenv("RINGWAY_OFI_PROTOCOL"), cases[c].size, median(bare_times), median(plugin_times), median(ratios));
         }
     }
     int status = 0;

@@ -6,6 +6,19 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+int cuInit(unsigned flags) {
+    return flags;
+}
+
+int cuDevicePrimaryCtxRetain(void **context, int device) {
+    *context = (void *)cuInit;
+    return device;
+}
+
+int cuCtxSetCurrent(void *context) {
+    return context != (void *)cuInit;
+}
+
 int cuMemAlloc_v2(char **address, size_t size) {
     *address = mmap(NULL, 2 * TWIN, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return size > TWIN || mprotect(*address + TWIN, size, PROT_READ | PROT_WRITE);

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 enum { SYSTEM_ERROR = 2, INTERNAL_ERROR = 3, INVALID_USAGE = 5, REMOTE_ERROR = 6 };
-enum { HOST = 1, GPU = 2, DMABUF = 4, HANDLE_BYTES = 128, DEPTH = 32, WAIT_SECONDS = 60 };
+enum { HOST = 1, GPU = 2, DMABUF = 4, HANDLE_BYTES = 128, DEPTH = 32, USUAL_TAG = 3, WAIT_SECONDS = 60 };
 
 #define REQUIRE(condition)                                                         \
     do {                                                                           \
@@ -79,6 +79,11 @@ static inline int net_properties(int device, void *properties) {
     return SLOT(3, int, void *)(device, properties);
 }
 
+/* Takes a count, followed by that many devices. */
+static inline int net_merge(int *members, int *device) {
+    return SLOT(19, int *, int *)(device, members);
+}
+
 static inline int net_listen(int device, void *handle, void **listener) {
     return version >= 11 ? SLOT(4, void *, int, void *, void **)(context, device, handle, listener)
                          : SLOT(4, int, void *, void **)(device, handle, listener);
@@ -88,14 +93,18 @@ static inline int net_connect(int device, void *handle, void **comm) {
     int traffic_class = -1;
     return version >= 11    ? SLOT(5, void *, int, void *, void **, void *)(context, device, handle, comm, NULL)
             : version == 10 ? SLOT(5, int, int *, void *, void **, void *)(device, &traffic_class, handle, comm, NULL)
-                            : SLOT(5, int, void *, void **, void *)(device, handle, comm, NULL);
+            : version >= 7  ? SLOT(5, int, void *, void **, void *)(device, handle, comm, NULL)
+                            : SLOT(5, int, void *, void **)(device, handle, comm);
 }
 
 static inline int net_accept(void *listener, void **comm) {
-    return SLOT(6, void *, void **, void *)(listener, comm, NULL);
+    return version >= 7 ? SLOT(6, void *, void **, void *)(listener, comm, NULL)
+                        : SLOT(6, void *, void **)(listener, comm);
 }
 
 static inline int net_register(void *comm, void *data, size_t size, int type, void **memory) {
+    /* Before v8 the size is an int, above which a register may hold anything. */
+    size |= version < 8 ? 0xbadUL << 32 : 0;
     return SLOT(7, void *, void *, size_t, int, void **)(comm, data, size, type, memory);
 }
 
@@ -107,22 +116,33 @@ static inline int net_deregister(void *comm, void *memory) {
     return SLOT(9, void *, void *)(comm, memory);
 }
 
+static inline int net_send_tagged(void *comm, void *data, size_t size, int tag, void *memory, void **request) {
+    return version >= 10 ? SLOT(10, void *, void *, size_t, int, void *, void *, void **)(comm, data, size, tag, memory,
+                                                                                          NULL, request)
+            : version == 9 ? SLOT(10, void *, void *, size_t, int, void *, void **)(comm, data, size, tag, memory, request)
+                           : SLOT(10, void *, void *, int, int, void *, void **)(comm, data, size, tag, memory, request);
+}
+
 static inline int net_send(void *comm, void *data, size_t size, void *memory, void **request) {
-    return version >= 10
-            ? SLOT(10, void *, void *, size_t, int, void *, void *, void **)(comm, data, size, 3, memory, NULL, request)
-            : version == 9
-            ? SLOT(10, void *, void *, size_t, int, void *, void **)(comm, data, size, 3, memory, request)
-            : SLOT(10, void *, void *, int, int, void *, void **)(comm, data, size, 3, memory, request);
+    return net_send_tagged(comm, data, size, USUAL_TAG, memory, request);
+}
+
+static inline int net_receive_group(void *comm, int count, void **data, size_t *wide, int *tags, void **memories,
+                                    void **request) {
+    int narrow[16];
+    for (int i = 0; i < count; i++) {
+        narrow[i] = wide[i];
+    }
+    void *sizes = version < 9 ? (void *)narrow : wide;
+    *request = version >= 9 && count == 1 ? (void *)1 : NULL; /* the mark of an optional completion */
+    return version >= 10 ? SLOT(11, void *, int, void **, void *, int *, void **, void **,
+                                void **)(comm, count, data, sizes, tags, memories, NULL, request)
+                         : SLOT(11, void *, int, void **, void *, int *, void **, void **)(comm, count, data, sizes,
+                                                                                           tags, memories, request);
 }
 
 static inline int net_receive(void *comm, void *data, size_t size, void *memory, void **request) {
-    int tag = 3, narrow[2] = {size, -1};
-    void *sizes = version == 8 ? (void *)narrow : &size;
-    *request = version >= 9 ? (void *)1 : NULL; /* the mark of an optional completion */
-    return version >= 10 ? SLOT(11, void *, int, void **, void *, int *, void **, void **,
-                                void **)(comm, 1, &data, sizes, &tag, &memory, NULL, request)
-                         : SLOT(11, void *, int, void **, void *, int *, void **, void **)(comm, 1, &data, sizes, &tag,
-                                                                                           &memory, request);
+    return net_receive_group(comm, 1, &data, &size, (int[]){USUAL_TAG}, &memory, request);
 }
 
 static inline int net_flush(void *comm, void *data, int size, void *memory, void **request) {
@@ -150,14 +170,14 @@ static inline int net_finalize(void) {
 }
 
 /* Opens a connection each way between two processes, which exchange their handles over a socket. */
-static inline void connect_both_ways(int socket, void **out, void **in) {
+static inline void connect_both_ways(int socket, int device, void **out, void **in) {
     char own[HANDLE_BYTES], other[HANDLE_BYTES];
     void *listener;
-    OK(net_listen(0, own, &listener));
+    OK(net_listen(device, own, &listener));
     REQUIRE(write(socket, own, sizeof own) == sizeof own && read(socket, other, sizeof other) == sizeof other);
     *out = *in = NULL;
-    UNTIL(*out &&*in) {
-        OK(*out ? 0 : net_connect(0, other, out));
+    UNTIL(*out && *in) {
+        OK(*out ? 0 : net_connect(device, other, out));
         OK(*in ? 0 : net_accept(listener, in));
     }
     OK(net_close_listen(listener));
