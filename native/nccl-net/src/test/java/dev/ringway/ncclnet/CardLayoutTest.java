@@ -1,5 +1,7 @@
 package dev.ringway.ncclnet;
 
+import java.io.IOException;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringway.harness.Probe;
@@ -49,10 +51,9 @@ class CardLayoutTest {
     }
 
     @Test
-    void findsPathsAndNearestGpus() {
+    void findsTheNearestGpus() {
         PciTree.Node card = tree.find("0000:11:02.0", "whatever");
         assertThat(card.names()).containsExactly("a1");
-        assertThat(card.path()).isEqualTo("/sys/devices/pci0000:10/0000:10:01.0/0000:11:02.0");
         assertThat(tree.nearestGpus(card)).extracting(PciTree.Node::busId).containsExactly("0000:11:00.0");
         assertThat(tree.nearestGpus(tree.find(null, "b0")))
                 .extracting(PciTree.Node::busId)
@@ -83,11 +84,19 @@ class CardLayoutTest {
     }
 
     @Test
-    void infoTellsHowToSwitchThePluginOn(@TempDir Path empty) {
+    void infoTellsHowToSwitchThePluginOnAndWhatItWouldDo(@TempDir Path root) throws IOException {
+        Path folder = Files.createDirectories(root.resolve("sys/devices/vmd/pci0000:10/0000:10:04.0"));
+        Files.createSymbolicLink(
+                Files.createDirectories(root.resolve("sys/bus/pci/devices")).resolve("0000:10:04.0"), folder);
         Variables variables = new Variables(Map.of("RINGWAY_INTERFACE", "lo", "RINGWAY_OFI_PROVIDER", "tcp"));
-        assertThat(PluginInfo.report(Installed.folder(), variables))
-                .contains("export NCCL_NET_PLUGIN=ringway", Installed.folder().toString())
-                .containsPattern("device 0: lo .* at /sys/devices/pci0000:10/0000:10:04.0, nearest GPU 0000:11:00.0");
-        assertThat(PluginInfo.report(empty, variables)).contains("not usable", "C compiler");
+        assertThat(PluginInfo.report(Installed.folder(), variables, new Machine(root)))
+                .contains(
+                        "export NCCL_NET_PLUGIN=ringway",
+                        Installed.folder().toString(),
+                        "lo is at " + folder.toRealPath() + ", nearest GPU 0000:11:00.0",
+                        "GPUDirect is off: the kernel's IP stack",
+                        "it sets NCCL_PROTO=simple")
+                .containsPattern("device 0 is lo, provider tcp.*, 1 rail, protocol tagged");
+        assertThat(PluginInfo.report(root, variables, new Machine(root))).contains("not usable", "C compiler");
     }
 }

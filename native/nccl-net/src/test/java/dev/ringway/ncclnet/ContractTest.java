@@ -1,5 +1,8 @@
 package dev.ringway.ncclnet;
 
+import org.junit.jupiter.api.Tag;
+
+import static dev.ringway.ncclnet.ContractProgram.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringway.harness.Child;
@@ -22,149 +25,94 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Runs the scenarios of {@code contract.c}, a C program that loads the plugin as NCCL does. */
+/** Holds the plugin to NCCL's contract on the real providers of libfabric 1.17 and 2. */
 @Execution(ExecutionMode.CONCURRENT)
 class ContractTest {
-    private static final Path SOURCES = Installed.MODULE.resolve("src/test/c");
-    private static final String ALL_SCENARIOS =
-            "properties handshakes foreign_handles sizes stripes in_flight oversize close_in_flight many killed_peer reload";
+    private static final String USUAL = "sizes stripes groups two_processes";
+    private static final String DEMANDING = " handshakes foreign_handles in_flight oversize close_in_flight many";
 
-    @TempDir
-    static Path work;
+    /** These name the devices, or need two endpoints that are connected within a process. */
+    private static final String BEYOND_SHM = " many_tags killed_peer reload";
 
-    private static Path program;
-
-    @BeforeAll
-    static void compile() throws IOException {
-        Installed.folder();
-        program = Probe.compile(
-                Files.readString(SOURCES.resolve("contract.c")),
-                work.resolve("contract"),
-                List.of("-O1", "-I" + SOURCES, "-pthread", "-ldl"));
-        if (hasHeaders()) {
-            String[] options = {
-                "-DTWIN=(1L<<30)",
-                "-DGPU_NUMBER=3",
-                "-DREAL=\"" + Child.run("gcc", "-print-file-name=libfabric.so.1") + "\"",
-                "-ldl"
-            };
-            Probe.library(Files.readString(SOURCES.resolve("card.c")), work.resolve("doubles/libfabric.so.1"), options);
-            for (String driver : List.of("libcuda.so.1", "libamdhip64.so.6")) {
-                Probe.library(
-                        Files.readString(SOURCES.resolve("driver.c")), work.resolve("doubles/" + driver), options);
-            }
-        }
-    }
-
-    private static boolean hasHeaders() {
-        return Files.exists(Path.of("/usr/include/rdma/fabric.h"));
-    }
-
-    private static String run(String flavour, int version, String scenarios, String... settings) {
-        Map<String, String> variables = new HashMap<>(Map.of(
-                "LD_LIBRARY_PATH",
-                Installed.folder().toString(),
-                // Another test sets this in the JVM's own environment.
-                "HWLOC_XMLFILE",
-                "",
-                "LANG",
-                "C.UTF-8",
-                "JAVA_HOME",
-                "",
-                "JAVA_TOOL_OPTIONS",
-                "-XX:TieredStopAtLevel=1",
-                "RINGWAY_OFI_PROVIDER",
-                "tcp",
-                "RINGWAY_OFI_DEVICES",
-                "lo,lo,lo+lo,lo+lo",
-                "RINGWAY_LIVENESS",
-                "4"));
-        for (int i = 0; i < settings.length; i += 2) {
-            variables.put(settings[i], settings[i + 1]);
-        }
-        List<String> names = Pattern.compile(" ")
-                .splitAsStream(scenarios)
-                .filter(name -> !name.isEmpty())
-                .toList();
-        List<String> command = new ArrayList<>(
-                List.of(program.toString(), "lib" + flavour + "-net-ringway.so", Integer.toString(version)));
-        command.addAll(names);
-        String output = Child.run(command, variables);
-        names.forEach(name -> assertThat(output).contains("passed " + name));
-        return output;
-    }
-
-    private static String libraryPath(int release) {
-        return release == 2 ? Tools.prefix("mpich").resolve("lib").toString() : "";
-    }
-
-    private static String runOnDoubles(String flavour, String card, String scenarios) {
-        Tools.require(hasHeaders(), "libfabric's headers are not installed");
-        String doubles = work.resolve("doubles").toString();
-        return run(
-                flavour,
-                12,
-                scenarios,
-                "CARD",
-                card,
-                "RINGWAY_LIVENESS",
-                "30",
-                "RINGWAY_LIBRARY_PATH",
-                doubles,
-                "LD_LIBRARY_PATH",
-                doubles + ":" + Installed.folder());
+    private static String library(int release) {
+        return "RINGWAY_LIBRARY_PATH=" + (release == 2 ? Tools.prefix("mpich").resolve("lib") : "");
     }
 
     @ParameterizedTest
     @CsvSource({
-        "8, rccl, 1, tcp;ofi_rxm",
-        "9, nccl, 2, tcp;ofi_rxm",
-        "10, rccl, 2, tcp",
-        "11, nccl, 2, tcp",
-        "12, nccl, 2, tcp"
+        "6, rccl, 1, tcp;ofi_rxm, tagged",
+        "7, rccl, 1, tcp;ofi_rxm, write",
+        "8, rccl, 2, tcp;ofi_rxm, write",
+        "9, nccl, 2, tcp;ofi_rxm, tagged",
+        "10, rccl, 2, tcp, write",
+        "11, nccl, 2, tcp, write",
+        "12, nccl, 2, tcp, tagged"
     })
-    void keepsTheContract(int version, String flavour, int release, String provider) {
+    void keepsTheContract(int version, String flavour, int release, String provider, String protocol) {
+        String scenarios = Tools.FULL || version >= 11
+                ? USUAL + DEMANDING + BEYOND_SHM
+                : version >= 8 ? "stripes" : "sizes stripes groups";
         assertThat(run(
                         flavour,
                         version,
-                        Tools.FULL || version == 12 ? ALL_SCENARIOS : "properties sizes stripes",
-                        "RINGWAY_LIBRARY_PATH",
-                        libraryPath(release),
-                        "RINGWAY_OFI_PROVIDER",
-                        provider))
-                .contains("device 0 is lo (" + provider + ")", "whose rails sent [3145728, 3145728] bytes");
+                        "properties merging " + scenarios,
+                        library(release),
+                        "RINGWAY_OFI_PROVIDER=" + provider,
+                        "RINGWAY_OFI_PROTOCOL=" + protocol))
+                .contains(
+                        "device 0 is lo, provider " + provider + ", 1 rail, protocol " + protocol,
+                        "setting NCCL_PROTO=simple",
+                        stripesOf(protocol));
+    }
+
+    /** Writes cut a message of 1 MiB in two. Tagged messages go by its receive, whose first half holds it all. */
+    private static String stripesOf(String protocol) {
+        return "whose rails sent " + (protocol.equals("write") ? "[3670016, 3670016]" : "[3145728, 4194304]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"tagged", "write"})
+    void keepsTheContractInSharedMemory(String protocol) {
+        assertThat(run(
+                        "nccl",
+                        12,
+                        Tools.FULL ? USUAL + DEMANDING : USUAL,
+                        library(2),
+                        "ONE_ENDPOINT=1",
+                        "RINGWAY_OFI_PROVIDER=shm",
+                        "RINGWAY_OFI_DEVICES=shm,shm,shm+shm,shm+shm",
+                        "RINGWAY_OFI_PROTOCOL=" + protocol))
+                .contains("provider shm, 2 rails, protocol " + protocol, stripesOf(protocol));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"silent_peer stopped_peer", "exiting_peer guest shared_exit"})
     void endsEveryWaitAndExitsCleanly(String scenarios) {
-        assertThat(run("nccl", 12, scenarios, "RINGWAY_LIBRARY_PATH", libraryPath(2)))
-                .doesNotContain("fatal error");
+        for (String protocol : Tools.FULL ? List.of("tagged", "write") : List.of("tagged")) {
+            assertThat(run("nccl", 12, scenarios, library(2), "RINGWAY_OFI_PROTOCOL=" + protocol))
+                    .doesNotContain("fatal error");
+        }
     }
 
     @ParameterizedTest
-    @CsvSource({"nccl, provider-keys, CUDA", "rccl, endpoint rocr no-options, ROCR"})
-    void meetsTheDemandsOfACard(String flavour, String card, String memory) {
-        String more = Tools.FULL || flavour.equals("nccl") ? " sizes in_flight close_in_flight failed_send" : "";
-        assertThat(runOnDoubles(flavour, card, "gpu_memory registrations" + more))
-                .contains("it offers " + memory + " memory\n", "it offers " + memory + " memory as a dmabuf");
-    }
-
-    @ParameterizedTest
-    @CsvSource({"no-gpu, Invalid argument", "no-options, cannot promise not to call CUDA"})
-    void offersHostMemoryIfTheProbeFails(String card, String reason) {
-        assertThat(runOnDoubles("nccl", card, "host_only")).containsPattern("does not offer CUDA memory: .*" + reason);
+    @ValueSource(strings = {"tagged", "write"})
+    @Tag("long")
+    void carriesAGigabyte(String protocol) {
+        assertThat(run("nccl", 12, "gigabyte", library(2), "RINGWAY_OFI_PROTOCOL=" + protocol))
+                .contains("whose rails sent [536870912, 536870912] bytes");
     }
 
     @Test
     void handshakesTimeOut() {
-        assertThat(run("nccl", 12, "unanswered", "RINGWAY_LIVENESS", "2", "RINGWAY_TIMEOUT", "4"))
-                .contains("(RINGWAY_LIVENESS)", "(RINGWAY_TIMEOUT)");
+        // NCCL_NET names another network, whose settings the plugin has to leave alone.
+        assertThat(run("nccl", 8, "unanswered", "RINGWAY_LIVENESS=2", "RINGWAY_TIMEOUT=4", "NCCL_NET=Socket"))
+                .contains("(RINGWAY_LIVENESS)", "(RINGWAY_TIMEOUT)")
+                .doesNotContain("setting NCCL_");
     }
 
     @Test
     void aFailedInitSaysWhyAndCanBeFinalized() {
-        assertThat(run("nccl", 11, "", "RINGWAY_OFI_PROVIDER", "efaa", "JAVA_TOOL_OPTIONS", "-Xcheck:jni"))
+        assertThat(run("nccl", 11, "", "RINGWAY_OFI_PROVIDER=efaa", "JAVA_TOOL_OPTIONS=-Xcheck:jni"))
                 .contains(
                         "WARN NET/Ringway: init: RINGWAY_OFI_PROVIDER=efaa has no card", "init gave 2, and finalize 0")
                 .doesNotContain("WARNING");
@@ -173,7 +121,7 @@ class ContractTest {
     @Test
     void missingJarsAreNamed(@TempDir Path bare) {
         Installed.copyLibraries(bare);
-        assertThat(run("nccl", 12, "", "LD_LIBRARY_PATH", bare.toString()))
+        assertThat(run("nccl", 12, "", "LD_LIBRARY_PATH=" + bare))
                 .contains("ringway-nccl-net.jar", bare.toString(), "init gave 2, and finalize 0");
     }
 

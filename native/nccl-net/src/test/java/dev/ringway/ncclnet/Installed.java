@@ -1,5 +1,8 @@
 package dev.ringway.ncclnet;
 
+import dev.ringway.harness.Probe;
+import java.util.List;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringway.Group;
@@ -21,6 +24,8 @@ import java.util.stream.Stream;
 /** The plugin laid out as the build lays it out, in a folder whose name needs escaping in a URL. */
 final class Installed {
     static final Path MODULE = Tools.root().resolve("native/nccl-net");
+
+    static final Path SOURCES = MODULE.resolve("src/test/c");
 
     private static final Path FOLDER = MODULE.resolve("target/installed 100% here");
     private static boolean made;
@@ -49,6 +54,14 @@ final class Installed {
             made = true;
         }
         return FOLDER;
+    }
+
+    /** Compiles one of the programs that stand in for NCCL. */
+    static Path compile(String source, Path folder) {
+        return Probe.compile(
+                "#include <" + source + ">\n",
+                folder.resolve("run-" + source.replace(".c", "")),
+                List.of("-O1", "-I" + SOURCES, "-pthread", "-ldl"));
     }
 
     static void copyLibraries(Path folder) {

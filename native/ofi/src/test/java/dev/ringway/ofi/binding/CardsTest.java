@@ -1,5 +1,8 @@
 package dev.ringway.ofi.binding;
 
+import java.util.Optional;
+import java.util.function.Function;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -54,8 +57,20 @@ class CardsTest {
                 .isThrownBy(() -> devices("lo+mlx5_9"))
                 .withMessageContainingAll("RINGWAY_OFI_DEVICES", "mlx5_9", "lo (tcp");
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> devices("lo+lo+lo+lo+lo"))
-                .withMessageContaining("at most 4 rails");
+                .isThrownBy(() -> devices("lo" + "+lo".repeat(8)))
+                .withMessageContaining("at most 8 rails");
+    }
+
+    @Test
+    void readsTheProtocolAsPeopleTypeIt() {
+        Function<String, Optional<Protocol>> read =
+                text -> Protocol.requested(new Variables(Map.of("RINGWAY_OFI_PROTOCOL", text)));
+        assertThat(read.apply(" RDMA\r")).contains(Protocol.WRITE);
+        assertThat(read.apply("\"Tagged\"")).contains(Protocol.TAGGED);
+        assertThat(read.apply("")).isEmpty();
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> read.apply("read"))
+                .withMessageContainingAll("RINGWAY_OFI_PROTOCOL=read", "auto, tagged or write");
     }
 
     @Test

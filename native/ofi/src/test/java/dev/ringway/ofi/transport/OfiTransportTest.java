@@ -1,5 +1,18 @@
 package dev.ringway.ofi.transport;
 
+import dev.ringway.internal.spi.Lane;
+
+import dev.ringway.harness.Child;
+import dev.ringway.internal.memory.HostBuffer;
+import dev.ringway.internal.spi.InternalGroup;
+import dev.ringway.ofi.binding.Card;
+import dev.ringway.ofi.binding.Cards;
+import dev.ringway.ofi.binding.Fabric;
+import dev.ringway.ofi.binding.Memory;
+import dev.ringway.ofi.connection.Endpoint;
+import dev.ringway.ofi.connection.Timeouts;
+import java.util.stream.IntStream;
+
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -63,14 +76,56 @@ class OfiTransportTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1.17, tcp;ofi_rxm, '', 2", "2., tcp, lo+lo, 3", "2., shm, '', 2"})
-    void conforms(String release, String provider, String devices, int size) {
+    @CsvSource({"1.17, tcp;ofi_rxm, '', '', 2", "2., tcp, lo+lo, write, 3", "2., shm, '', '', 2"})
+    void conforms(String release, String provider, String devices, String protocol, int size) {
         Map<String, String> variables = variables(release, provider);
         variables.put("RINGWAY_OFI_DEVICES", devices);
+        variables.put("RINGWAY_OFI_PROTOCOL", protocol);
         assertThat(Ranks.run(size, variables, Conformer.class)).allSatisfy(output -> {
             assertThat(output).contains(" passed ").containsPattern("(?m)^" + provider + " .*<- chosen");
             Tools.require(output.contains("libfabric " + release), "the suite passed, but not on libfabric " + release);
         });
+    }
+
+    /** Has 40 ranks, as threads, each send a block straight to every other. */
+    static final class Crowd {
+        public static void main(String[] arguments) {
+            int size = 40;
+            int block = 3000;
+            Group.runLocal(size, GroupConfig.fromEnvironment().with("RINGWAY_ALGORITHM", "allToAll=direct"), world -> {
+                int[] sent = IntStream.range(0, size * block)
+                        .map(i -> i * size + world.rank())
+                        .toArray();
+                int[] received = new int[sent.length];
+                world.allToAll(Buffer.of(sent), Buffer.of(received));
+                for (int i = 0; i < received.length; i++) {
+                    if (received[i] != (world.rank() * block + i % block) * size + i / block) {
+                        throw new AssertionError("element " + i + " of rank " + world.rank() + " is " + received[i]);
+                    }
+                }
+                System.out.println("right over " + InternalGroup.of(world).transports());
+            });
+        }
+    }
+
+    @Test
+    void fortyRanksExchangeBlocks() {
+        List<String> command = Child.java(List.of("-XX:TieredStopAtLevel=1"), Crowd.class);
+        assertThat(Child.run(command, variables("2.", "tcp")).lines()).hasSize(40).containsOnly("right over [ofi]");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"TCP, 65536", "EFA, 65472"})
+    void aFrameWithItsStampCostsEfaNoRoundTrip(Fabric fabric, long frameBytes) {
+        Variables variables = new Variables(variables("1.17", "tcp"));
+        List<Card> loopback = Cards.outward(Cards.ofChosenProvider(variables), variables);
+        try (Endpoint endpoint = Endpoint.open(loopback, Memory.Kind.HOST, Timeouts.of(variables))) {
+            OfiLane lane = new OfiLane(endpoint, fabric, 0, () -> {});
+            lane.connect(lane.listenerAddress());
+            HostBuffer data = (HostBuffer) Buffer.of(new byte[100_000]);
+            assertThat(lane.send(1, data, 0, 100_000, Lane.CopyMode.COPY)).isEqualTo(frameBytes);
+            lane.close();
+        }
     }
 
     /** Sums until a rank is lost, and then once more without it. */
