@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The allgather through which UCC's ranks find each other, carried by the engine. UCC calls it once more as a barrier
- * while a context is destroyed; by then it returns at once, as closing a group waits for no other rank.
+ * while a context is destroyed; by then it returns at once, as closing a group waits for no other rank. Where
+ * that is not safe, {@link ErrorHandling} makes a context that needs no barrier.
  */
 final class OutOfBand {
     /** The exchanges of groups that are being opened, by the number that UCC hands back. */

@@ -50,8 +50,9 @@ final class Team {
      * Makes a team. Every rank of the group calls this.
      *
      * @param wantsDevice whether to set it up for the rank's GPU too, if there is one and UCC was built for it
+     * @param handlesErrors what {@link ErrorHandling#isWanted} has said
      */
-    static Team create(BackendContext group, boolean wantsDevice) {
+    static Team create(BackendContext group, boolean wantsDevice, boolean handlesErrors) {
         Team team = new Team();
         try (Arena arena = Arena.ofConfined()) {
             OutOfBand.during(
@@ -60,7 +61,7 @@ final class Team {
                         team.createLibrary(arena);
                         team.device = wantsDevice ? deviceOf(group) : null;
                         team.makeCurrent();
-                        team.createContext(arena, exchange);
+                        team.createContext(arena, handlesErrors ? null : exchange);
                         team.createTeam(arena, exchange, group);
                     }));
             return team;
@@ -122,11 +123,16 @@ final class Team {
         }
     }
 
-    private void createContext(Arena arena, OutOfBand exchange) {
-        MemorySegment parameters =
-                parameters(arena, Api.CONTEXT_PARAMS, Api.CONTEXT_PARAM_FIELD_TYPE | Api.CONTEXT_PARAM_FIELD_OOB);
+    /** Without an exchange the context is this rank's alone, and the team finds the addresses of the others. */
+    private void createContext(Arena arena, @Nullable OutOfBand exchange) {
+        MemorySegment parameters = parameters(
+                arena,
+                Api.CONTEXT_PARAMS,
+                Api.CONTEXT_PARAM_FIELD_TYPE | (exchange == null ? 0 : Api.CONTEXT_PARAM_FIELD_OOB));
         parameters.set(JAVA_INT, Api.CONTEXT_PARAMS.offset("type"), Api.CONTEXT_EXCLUSIVE);
-        exchange.describe(parameters.asSlice(Api.CONTEXT_PARAMS.offset("oob")));
+        if (exchange != null) {
+            exchange.describe(parameters.asSlice(Api.CONTEXT_PARAMS.offset("oob")));
+        }
         long config = Ucc.create("ucc_context_config_read", "ll", library, 0L);
         try {
             // By default a context without collectives ignores 999 polls in 1,000, and the group's may be far apart.

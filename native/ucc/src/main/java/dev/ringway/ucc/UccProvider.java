@@ -51,7 +51,13 @@ public final class UccProvider extends NativeProvider {
         }
         // This transport's all-to-all keeps a peer's buffer mapped after it is freed, and then fails on its successor.
         Libc.setenvIfUnset("UCC_TL_CUDA_TUNE", "alltoall:0#alltoallv:0");
-        Team team = Team.create(context, variables.parse("RINGWAY_UCC_GPU_AWARE", "true", Variables::flag));
+        boolean handlesErrors = ErrorHandling.isWanted(context, variables, ErrorHandling.RDMA_DEVICES);
+        if (handlesErrors) {
+            // UCX leaves out shared memory for endpoints that handle errors, unless it may check on the peer there too.
+            Libc.setenvIfUnset("UCX_MM_ERROR_HANDLING", "y");
+        }
+        Team team =
+                Team.create(context, variables.parse("RINGWAY_UCC_GPU_AWARE", "true", Variables::flag), handlesErrors);
         UccCommunicator communicator = new UccCommunicator(team, context);
         Accelerator device = team.device();
         // A trial collective takes a place in the team's sequence, so either all ranks make it or none does.

@@ -1,4 +1,8 @@
 package dev.ringway.ucc;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -46,6 +50,25 @@ class UccTest extends BackendContract {
     @Test
     void survivorsOfAKilledRankNameItAndGoOn() {
         checkLoss("killed");
+    }
+
+    /** UCX keeps an endpoint alive only if it has an error handler, without which it aborts on InfiniBand. */
+    @Test
+    void withErrorHandlingUcxWatchesItsPeersAndKeepsSharedMemory() {
+        Map<String, String> variables = Map.of("RINGWAY_UCC_ERROR_HANDLING", "true", "UCX_LOG_LEVEL", "debug");
+        try (Job job = launch(1, Child.java(List.of("-XX:TieredStopAtLevel=1"), Traced.class), variables)) {
+            assertThat(job.finish()).containsPattern("lane\\[0]: .*(posix|sysv)/memory.* keepalive");
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void withErrorHandlingItConformsAndSurvivesAKilledRank() {
+        Map<String, String> variables = Map.of("RINGWAY_UCC_ERROR_HANDLING", "true", "RINGWAY_LIVENESS", "4s");
+        try (Job job = scenarios(3, variables, "conformance", "long", "killed")) {
+            assertThat(job.reports("conformance")).allMatch(report -> report.matches("[0-9]{3,} cases on ucc"));
+            assertThat(job.report(0, "killed")).startsWith("PEER_LOST [2]").endsWith("2 go on");
+        }
     }
 
     @Test
