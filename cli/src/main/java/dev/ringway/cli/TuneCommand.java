@@ -1,6 +1,7 @@
 package dev.ringway.cli;
 
 import dev.ringway.cli.bench.Benchmark;
+import dev.ringway.cli.bench.Tuning;
 import dev.ringway.cli.bench.Workload;
 import dev.ringway.cli.launch.LaunchOptions;
 import dev.ringway.cli.launch.Launcher;
@@ -10,8 +11,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
-
-import dev.ringway.cli.bench.Tuning;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -46,7 +45,8 @@ final class TuneCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Tuning tuning = new Tuning(workloads, sizes.stream().map(Benchmark::parseSize).toList(), output);
+        Tuning tuning =
+                new Tuning(workloads, sizes.stream().map(Benchmark::parseSize).toList(), output);
         LaunchOptions options = JobOptions.of(spec);
         Program program = Program.ofClass(Tuning.class, tuning.arguments());
         return !options.hasLayout() && new LauncherSupport(System.getenv()).isRankOfJob()

@@ -1,5 +1,7 @@
 package dev.ringway.cli.bench;
-import java.net.URI;
+
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
 
 import dev.ringway.Buffer;
 import dev.ringway.CollectiveException;
@@ -11,6 +13,7 @@ import dev.ringway.gpu.GpuException;
 import dev.ringway.gpu.GpuStream;
 import dev.ringway.gpu.nccl.Nccl;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,9 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
-import static java.nio.file.StandardOpenOption.APPEND;
-import static java.nio.file.StandardOpenOption.CREATE;
 
 /**
  * One rank of {@code ringway tune}. It times each algorithm and protocol that NCCL can use for a call, in batches of
@@ -121,7 +121,8 @@ public record Tuning(List<Workload> workloads, List<Long> sizes, Path output) {
             try (BufferPairs buffers = new BufferPairs(group, MemoryKind.DEVICE, workload, count, 1)) {
                 time(buffers, TunerTrial.AUTO, 1);
                 if (group.size() < 2 || !Nccl.serves(group) || trial.hosts() == 0) {
-                    throw new IOException("it needs 2 ranks or more, each with a GPU of its own, and NCCL 2.22 or later");
+                    throw new IOException(
+                            "it needs 2 ranks or more, each with a GPU of its own, and NCCL 2.22 or later");
                 }
                 int preferred = trial.preferred();
                 List<Integer> usable = trial.usable();

@@ -1,6 +1,6 @@
 package dev.ringway.cli.bench;
-import java.util.function.IntToDoubleFunction;
-import java.util.function.ToDoubleFunction;
+
+import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,7 +11,6 @@ import java.util.Locale;
 import java.util.SequencedMap;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.ToDoubleFunction;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The outcome of timing NCCL's choices for one collective of one size.
@@ -42,14 +41,17 @@ record TuningResult(long bytes, int preferred, double preferredNanos, int best, 
         for (int round = 1; round <= ROUNDS; round++) {
             times.forEach((choice, list) -> list.add(timer.applyAsDouble(choice)));
             if (round == 2) {
-                double fastest = times.values().stream().mapToDouble(Collections::min).min().orElseThrow();
+                double fastest = times.values().stream()
+                        .mapToDouble(Collections::min)
+                        .min()
+                        .orElseThrow();
                 times.entrySet()
                         .removeIf(entry ->
                                 entry.getKey() != preferred && Collections.min(entry.getValue()) > HOPELESS * fastest);
             }
         }
-        ToDoubleFunction<Integer> median =
-                choice -> requireNonNull(times.get(choice)).stream().sorted().toList().get(ROUNDS / 2);
+        ToDoubleFunction<Integer> median = choice ->
+                requireNonNull(times.get(choice)).stream().sorted().toList().get(ROUNDS / 2);
         int best = Collections.min(times.keySet(), Comparator.comparingDouble(median));
         double own = median.applyAsDouble(preferred);
         return median.applyAsDouble(best) <= MAX_SHARE * own

@@ -1,7 +1,14 @@
 package dev.ringway.cli.bench;
 
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
 import dev.ringway.harness.Child;
 import dev.ringway.harness.Tools;
+import dev.ringway.natives.C;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -16,13 +23,6 @@ import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import dev.ringway.natives.C;
-
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 @SuppressWarnings("restricted")
 class TuningTest {
@@ -76,7 +76,8 @@ class TuningTest {
         Path library = Tools.root().resolve("native/nccl-net/target/native/libnccl-tuner-ringway.so");
         Tools.require(Files.exists(library), "the tuner needs a C compiler");
         List<String> rows = TuningResult.rows(Workload.ALLREDUCE, 16, 2, List.of(measure(1024), measure(1 << 24)));
-        Path table = Files.writeString(folder.resolve("table.csv"), TuningResult.HEADER + "\n" + String.join("\n", rows));
+        Path table =
+                Files.writeString(folder.resolve("table.csv"), TuningResult.HEADER + "\n" + String.join("\n", rows));
         assertThat(Child.run(
                         Child.java(List.of("-XX:TieredStopAtLevel=1"), Caller.class, library.toString()),
                         Map.of("RINGWAY_TUNER_FILE", table.toString())))
@@ -92,7 +93,9 @@ class TuningTest {
 
         public static void main(String[] arguments) throws Throwable {
             Path library = Path.of(arguments[0]);
-            table = SymbolLookup.libraryLookup(library, ARENA).findOrThrow("ncclTunerPlugin_v4").reinterpret(32);
+            table = SymbolLookup.libraryLookup(library, ARENA)
+                    .findOrThrow("ncclTunerPlugin_v4")
+                    .reinterpret(32);
             long context = init();
             System.out.println("by the table: " + ask(context, 1024) + ", " + ask(context, 1 << 24));
             TunerTrial trial = new TunerTrial(library);

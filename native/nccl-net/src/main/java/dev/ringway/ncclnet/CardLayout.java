@@ -1,22 +1,17 @@
 package dev.ringway.ncclnet;
 
-import dev.ringway.ofi.binding.Fabric;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.function.Function;
-
 import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.MissingLibraryException;
 import dev.ringway.ofi.binding.Card;
 import dev.ringway.ofi.binding.Cards;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import dev.ringway.ofi.binding.Fabric;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +36,10 @@ record CardLayout(List<List<Nic>> devices, PciTree tree) {
         List<List<Nic>> groups = tree.group(nics, nic -> nodeOf(nic.card(), tree), Nic::megabits, Cards.MAX_RAILS);
         boolean isEfa = all.getFirst().fabric() == Fabric.EFA;
         return new CardLayout(
-                groups.stream().map(rails -> isEfa ? inEfaOrder(rails, machine) : rails).toList(), tree);
+                groups.stream()
+                        .map(rails -> isEfa ? inEfaOrder(rails, machine) : rails)
+                        .toList(),
+                tree);
     }
 
     private static PciTree readTree(Variables variables, Consumer<String> notes) {
@@ -120,8 +118,6 @@ record CardLayout(List<List<Nic>> devices, PciTree tree) {
     /** Returns whether a card is known to share no PCI switch with any of the machine's GPUs. */
     boolean isFarFromGpus(Nic nic) {
         PciTree.Node node = nodeOf(nic.card(), tree);
-        return node != null
-                && !tree.gpus().isEmpty()
-                && tree.gpus().stream().noneMatch(node::sharesSwitchWith);
+        return node != null && !tree.gpus().isEmpty() && tree.gpus().stream().noneMatch(node::sharesSwitchWith);
     }
 }

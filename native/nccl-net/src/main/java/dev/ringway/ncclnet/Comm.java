@@ -1,10 +1,9 @@
 package dev.ringway.ncclnet;
 
-import dev.ringway.ofi.connection.ReceiveGroup;
-
 import dev.ringway.ofi.binding.Memory;
 import dev.ringway.ofi.connection.Connection;
 import dev.ringway.ofi.connection.Handles;
+import dev.ringway.ofi.connection.ReceiveGroup;
 import dev.ringway.ofi.connection.Region;
 
 /** One of NCCL's sending or receiving comms: a connection, and the memory registered for it. Any thread may use it. */

@@ -20,13 +20,14 @@ record Device(List<Nic> rails, GpuDirect gpuDirect) {
      */
     static Device merge(List<Device> parts) {
         Device first = parts.getFirst();
-        Device merged = new Device(
-                parts.stream().flatMap(part -> part.rails.stream()).toList(), first.gpuDirect);
+        Device merged =
+                new Device(parts.stream().flatMap(part -> part.rails.stream()).toList(), first.gpuDirect);
         if (merged.rails.size() > Cards.MAX_RAILS) {
             throw new IllegalArgumentException(merged.name() + " would have more than " + Cards.MAX_RAILS + " rails");
         }
         if (parts.stream().anyMatch(part -> part.pointers() != first.pointers())) {
-            throw new IllegalArgumentException("the cards of " + merged.name() + " differ in the memory that they reach");
+            throw new IllegalArgumentException(
+                    "the cards of " + merged.name() + " differ in the memory that they reach");
         }
         return merged;
     }

@@ -1,18 +1,17 @@
 package dev.ringway.ncclnet;
 
-import dev.ringway.ofi.connection.ReceiveGroup;
-import java.util.List;
-import java.util.Objects;
-
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
 import dev.ringway.ofi.connection.Endpoint;
+import dev.ringway.ofi.connection.ReceiveGroup;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,10 @@
 package dev.ringway.ncclnet;
-import java.util.UUID;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
 import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.UUID;
 
 /** The devices by NCCL's numbers: first those that are offered, then those that it has merged. Any thread may use it. */
 final class DeviceTable {

@@ -47,7 +47,8 @@ final class Endpoints {
                 return lease.share();
             }
         }
-        open.add(new Lease(thread, device, Endpoint.open(device.cards(), device.gpuDirect().reach(), timeouts)));
+        open.add(new Lease(
+                thread, device, Endpoint.open(device.cards(), device.gpuDirect().reach(), timeouts)));
         return open.getLast();
     }
 

@@ -1,13 +1,10 @@
 package dev.ringway.ncclnet;
 
-import java.util.function.Supplier;
-
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.internal.support.Deadline;
 import dev.ringway.internal.support.TextFormat;
-import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
 import dev.ringway.natives.MissingLibraryException;
@@ -28,7 +25,7 @@ import java.lang.invoke.MethodHandle;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,8 @@
 package dev.ringway.ncclnet;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ringway.internal.support.Variables;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -7,9 +10,6 @@ import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
-
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /**
  * What Linux says of this machine in {@code /sys} and {@code /proc}. A container may hide any of it.
@@ -51,7 +51,8 @@ record Machine(Path root) {
     }
 
     static boolean isPciDevice(@Nullable Path folder) {
-        return folder != null && String.valueOf(folder.getFileName()).matches("\\p{XDigit}{4,}(:\\p{XDigit}{2}){2}\\.[0-7]");
+        return folder != null
+                && String.valueOf(folder.getFileName()).matches("\\p{XDigit}{4,}(:\\p{XDigit}{2}){2}\\.[0-7]");
     }
 
     /** Returns the speed of a network interface, or 0 if it is unknown. */

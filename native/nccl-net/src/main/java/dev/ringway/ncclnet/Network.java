@@ -1,5 +1,7 @@
 package dev.ringway.ncclnet;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.ringway.internal.support.Variables;
 import dev.ringway.ofi.binding.Card;
 import dev.ringway.ofi.binding.Cards;
@@ -16,8 +18,6 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-
-import static java.util.Objects.requireNonNullElseGet;
 
 /**
  * The devices of this machine as the plugin would use them: which cards, which of them together, by which protocol and
@@ -131,7 +131,9 @@ record Network(Machine machine, String product, Platform platform, CardLayout la
             lines.add("device " + i + " is " + device);
             device.rails().forEach(rail -> lines.add("  " + layout.describe(rail)));
             lines.add("  " + device.gpuDirect().account());
-            if (device.gpuDirect().isOn() && !placedByHand && layout.isFarFromGpus(device.rails().getFirst())) {
+            if (device.gpuDirect().isOn()
+                    && !placedByHand
+                    && layout.isFarFromGpus(device.rails().getFirst())) {
                 lines.add("  it shares no PCI switch with a GPU, so NCCL may use GPUDirect only with"
                         + " NCCL_NET_GDR_LEVEL=PHB or SYS");
             }

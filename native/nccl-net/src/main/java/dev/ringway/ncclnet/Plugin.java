@@ -1,32 +1,31 @@
 package dev.ringway.ncclnet;
 
-import dev.ringway.ofi.binding.Cards;
-import dev.ringway.ofi.binding.Libfabric;
-import dev.ringway.ofi.connection.ReceiveGroup;
-import java.util.stream.IntStream;
-import static java.util.Objects.requireNonNullElse;
-
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
+import dev.ringway.ofi.binding.Cards;
 import dev.ringway.ofi.binding.FabricException;
 import dev.ringway.ofi.binding.FabricException.Origin;
+import dev.ringway.ofi.binding.Libfabric;
 import dev.ringway.ofi.binding.Memory;
 import dev.ringway.ofi.connection.Connection;
 import dev.ringway.ofi.connection.Handles;
 import dev.ringway.ofi.connection.Inbound;
 import dev.ringway.ofi.connection.ListenerAddress;
 import dev.ringway.ofi.connection.Outbound;
+import dev.ringway.ofi.connection.ReceiveGroup;
 import dev.ringway.ofi.connection.Region;
 import dev.ringway.ofi.connection.Timeouts;
 import dev.ringway.ofi.connection.Transfer;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,7 +91,9 @@ final class Plugin {
         }
         return new Started(
                 new DeviceTable(
-                        topology.offered(), network.machine().hostId(variables), network.platform().latencyMicros()),
+                        topology.offered(),
+                        network.machine().hostId(variables),
+                        network.platform().latencyMicros()),
                 new Endpoints(timeouts, log));
     }
 
@@ -147,7 +148,9 @@ final class Plugin {
             throw new IllegalArgumentException("a device is made of 1 to " + Cards.MAX_RAILS + " others, not " + count);
         }
         int index = devices()
-                .merge(IntStream.rangeClosed(1, count).mapToObj(i -> intAt(members, i)).toList());
+                .merge(IntStream.rangeClosed(1, count)
+                        .mapToObj(i -> intAt(members, i))
+                        .toList());
         if (count > 1) {
             log.info("merged device " + index + " is " + devices().get(index));
         }
@@ -156,7 +159,8 @@ final class Plugin {
 
     void listen(int device, long handleOut, long listenerOut) {
         put(listenerOut, 0);
-        Acceptor acceptor = endpoints().lease(devices().get(device), lease -> acceptors.add(handle -> new Acceptor(handle, lease)));
+        Acceptor acceptor =
+                endpoints().lease(devices().get(device), lease -> acceptors.add(handle -> new Acceptor(handle, lease)));
         C.at(handleOut, ListenerAddress.BYTES)
                 .copyFrom(MemorySegment.ofArray(acceptor.listenerAddress().toBytes()));
         put(listenerOut, acceptor.handle());
@@ -169,7 +173,9 @@ final class Plugin {
         Comm comm = connecting.remove(listenerAddress);
         if (comm == null) {
             comm = endpoints()
-                    .lease(devices().get(device), lease -> open(lease, lease.endpoint().connect(listenerAddress)));
+                    .lease(
+                            devices().get(device),
+                            lease -> open(lease, lease.endpoint().connect(listenerAddress)));
         }
         try {
             if (((Outbound) comm.connection()).isConnected()) {

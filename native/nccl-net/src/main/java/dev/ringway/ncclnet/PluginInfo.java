@@ -27,7 +27,8 @@ public final class PluginInfo implements InfoProvider {
     public SequencedMap<String, String> describe(Variables variables) {
         Path code = Path.of(URI.create(
                 getClass().getProtectionDomain().getCodeSource().getLocation().toString()));
-        return new LinkedHashMap<>(Map.of("plugin", report(requireNonNull(code.getParent()), variables, Machine.LOCAL)));
+        return new LinkedHashMap<>(
+                Map.of("plugin", report(requireNonNull(code.getParent()), variables, Machine.LOCAL)));
     }
 
     static String report(Path folder, Variables variables, Machine machine) {

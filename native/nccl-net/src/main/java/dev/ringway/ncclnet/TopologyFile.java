@@ -1,6 +1,6 @@
 package dev.ringway.ncclnet;
-import dev.ringway.natives.C;
 
+import dev.ringway.natives.C;
 import dev.ringway.natives.Libc;
 import dev.ringway.ofi.binding.FabricException;
 import java.io.IOException;
@@ -69,7 +69,9 @@ final class TopologyFile {
     private void addSwitch(List<String> busIds) {
         Element bridge = invent(cpuOf(busIds.getFirst()), SWITCH_CLASS, HIDDEN_LINK_SPEED, LANES);
         for (String busId : busIds) {
-            bridge.child("pci", "busid", busId).set("link_speed", HIDDEN_LINK_SPEED).set("link_width", LANES);
+            bridge.child("pci", "busid", busId)
+                    .set("link_speed", HIDDEN_LINK_SPEED)
+                    .set("link_width", LANES);
             placed.add(busId);
         }
     }
@@ -110,7 +112,8 @@ final class TopologyFile {
         if (device.isOnPci()) {
             return;
         }
-        Element cpu = tree.gpus().isEmpty() ? cpu(-1) : cpuOf(tree.gpus().getFirst().busId());
+        Element cpu =
+                tree.gpus().isEmpty() ? cpu(-1) : cpuOf(tree.gpus().getFirst().busId());
         // NCCL describes only the CPUs that it reaches from a real device.
         boolean arm = System.getProperty("os.arch").equals("aarch64");
         cpu.set("arch", arm ? "arm64" : "x86_64");

@@ -1,12 +1,11 @@
 package dev.ringway.ncclnet;
 
-import dev.ringway.natives.MissingLibraryException;
-
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.C;
 import dev.ringway.natives.Library;
+import dev.ringway.natives.MissingLibraryException;
 import dev.ringway.ofi.binding.FabricException;
 import dev.ringway.ofi.binding.Memory;
 import java.lang.foreign.Arena;
@@ -19,9 +18,19 @@ import java.util.stream.Stream;
  * thread.
  */
 enum Vendor {
-    NVIDIA(Memory.Kind.CUDA, "cuMemAlloc_v2", "cuMemFree_v2", "cuPointerGetAttribute", "cuMemGetHandleForAddressRange",
+    NVIDIA(
+            Memory.Kind.CUDA,
+            "cuMemAlloc_v2",
+            "cuMemFree_v2",
+            "cuPointerGetAttribute",
+            "cuMemGetHandleForAddressRange",
             "load the kernel module nvidia-peermem, or use NVIDIA's open kernel modules with Linux 5.12 or later"),
-    AMD(Memory.Kind.ROCR, "hipMalloc", "hipFree", "hipPointerGetAttribute", "hipMemGetHandleForAddressRange",
+    AMD(
+            Memory.Kind.ROCR,
+            "hipMalloc",
+            "hipFree",
+            "hipPointerGetAttribute",
+            "hipMemGetHandleForAddressRange",
             "use ROCm's amdgpu module, or a kernel with CONFIG_DMABUF_MOVE_NOTIFY and CONFIG_PCI_P2PDMA");
 
     // HIP numbers these as CUDA does.

@@ -1,13 +1,12 @@
 package dev.ringway.ncclnet;
 
-import java.io.IOException;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringway.harness.Probe;
 import dev.ringway.harness.Tools;
 import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.Libc;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

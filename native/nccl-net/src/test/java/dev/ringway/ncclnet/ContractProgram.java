@@ -1,5 +1,7 @@
 package dev.ringway.ncclnet;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ringway.harness.Child;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -8,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Runs the scenarios of {@code contract.c}, a C program that loads the plugin as NCCL does. */
 final class ContractProgram {

@@ -1,22 +1,14 @@
 package dev.ringway.ncclnet;
 
-import org.junit.jupiter.api.Tag;
-
 import static dev.ringway.ncclnet.ContractProgram.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringway.harness.Child;
-import dev.ringway.harness.Probe;
 import dev.ringway.harness.Tools;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;

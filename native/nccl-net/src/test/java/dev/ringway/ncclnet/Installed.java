@@ -1,11 +1,9 @@
 package dev.ringway.ncclnet;
 
-import dev.ringway.harness.Probe;
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringway.Group;
+import dev.ringway.harness.Probe;
 import dev.ringway.harness.Tools;
 import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.C;
@@ -17,6 +15,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.Map;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;

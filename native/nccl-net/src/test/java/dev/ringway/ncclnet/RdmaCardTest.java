@@ -1,5 +1,7 @@
 package dev.ringway.ncclnet;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ringway.harness.Child;
 import dev.ringway.harness.Probe;
 import dev.ringway.harness.Tools;
@@ -16,8 +18,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs the plugin on {@code card.c}, a double of EFA, InfiniBand and Slingshot, with {@code driver.c} for the GPU. */
@@ -131,11 +131,16 @@ class RdmaCardTest {
     })
     void infoSaysWhetherGpuDirectIsOnAndWhatToDo(String card, String protocol, String expected) {
         Map<String, String> variables = Map.of(
-                "CARD", card,
-                "HWLOC_XMLFILE", "",
-                "RINGWAY_OFI_PROTOCOL", protocol,
-                "RINGWAY_OFI_DEVICES", "lo+lo",
-                "RINGWAY_LIBRARY_PATH", doubles.toString());
+                "CARD",
+                card,
+                "HWLOC_XMLFILE",
+                "",
+                "RINGWAY_OFI_PROTOCOL",
+                protocol,
+                "RINGWAY_OFI_DEVICES",
+                "lo+lo",
+                "RINGWAY_LIBRARY_PATH",
+                doubles.toString());
         String folder = Installed.folder().toString();
         assertThat(Child.run(Child.java(List.of("-XX:TieredStopAtLevel=1"), Info.class, folder), variables))
                 .containsPattern(expected);

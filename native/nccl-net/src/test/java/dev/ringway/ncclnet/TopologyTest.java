@@ -1,6 +1,9 @@
 package dev.ringway.ncclnet;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ringway.internal.support.Variables;
+import dev.ringway.ofi.binding.Card;
 import dev.ringway.ofi.binding.Cards;
 import dev.ringway.ofi.binding.Fabric;
 import dev.ringway.ofi.binding.Protocol;
@@ -18,9 +21,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.ringway.ofi.binding.Card;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Plans for machines that are made of folders, as {@code /sys} has them. */
@@ -144,7 +144,8 @@ class TopologyTest {
             assertThat(names(topology)).containsExactly("a", "b", "c", "d");
             assertThat(topology.settings()).isEmpty();
         }
-        assertThat(Topology.plan(network, 8, variables("NCCL_TOPO_FILE=mine.xml")).file())
+        assertThat(Topology.plan(network, 8, variables("NCCL_TOPO_FILE=mine.xml"))
+                        .file())
                 .isEmpty();
         write("var/run/nvidia-topologyd/virtualTopology.xml", "");
         assertThat(Topology.plan(network, 8, variables()).file()).isEmpty();
@@ -152,7 +153,8 @@ class TopologyTest {
 
     @Test
     void aDeviceThatNcclCannotMergeIsOfferedWhole() {
-        Device five = device(IntStream.range(0, 5).mapToObj(i -> nic("v" + i, null)).toArray(Nic[]::new));
+        Device five =
+                device(IntStream.range(0, 5).mapToObj(i -> nic("v" + i, null)).toArray(Nic[]::new));
         assertThat(names(Topology.plan(network("", five), 11, variables()))).containsExactly("v0+v1+v2+v3+v4");
         assertThat(names(Topology.plan(network("", five), 12, variables("NCCL_TOPO_FILE=mine.xml"))))
                 .hasSize(1);
@@ -192,7 +194,8 @@ class TopologyTest {
                   </cpu>
                 </system>
                 """);
-        assertThat(Topology.plan(network("p5.48xlarge", devices), 12, variables()).file())
+        assertThat(Topology.plan(network("p5.48xlarge", devices), 12, variables())
+                        .file())
                 .isEmpty();
     }
 

@@ -1,5 +1,8 @@
 package dev.ringway.ncclnet;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ringway.harness.Child;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -15,9 +18,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -47,7 +47,9 @@ class TunerTest {
     }
 
     private static String run(String file, int version, int ranks, String calls) {
-        String library = Installed.MODULE.resolve("target/native/libnccl-tuner-ringway.so").toString();
+        String library = Installed.MODULE
+                .resolve("target/native/libnccl-tuner-ringway.so")
+                .toString();
         List<String> command = new ArrayList<>(List.of(program.toString(), library, "" + version, "" + ranks, "2"));
         command.addAll(List.of(calls.split(" ")));
         return Child.run(command, Map.of("RINGWAY_TUNER_FILE", file));

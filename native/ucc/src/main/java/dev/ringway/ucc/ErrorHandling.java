@@ -1,5 +1,7 @@
 package dev.ringway.ucc;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ringway.internal.support.Host;
 import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.backend.NativeBackend;
@@ -7,7 +9,6 @@ import dev.ringway.spi.BackendContext;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Decides whether UCX has to survive a peer that has gone.

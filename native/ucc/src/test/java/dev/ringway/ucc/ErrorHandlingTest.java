@@ -1,17 +1,17 @@
 package dev.ringway.ucc;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ringway.Group;
 import dev.ringway.internal.support.Variables;
 import dev.ringway.spi.BackendContext;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.lang.reflect.Proxy;
-
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ErrorHandlingTest {

@@ -1,8 +1,4 @@
 package dev.ringway.ucc;
-import org.junit.jupiter.params.provider.ValueSource;
-
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

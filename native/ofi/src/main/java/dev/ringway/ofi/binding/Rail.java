@@ -232,7 +232,9 @@ public final class Rail implements AutoCloseable {
     }
 
     public boolean receiveTagged(long into, long bytes, long descriptor, long tag, long context) {
-        return taken(requireNonNull(receiveTagged).call(into, bytes, descriptor, Fi.ADDR_UNSPEC, tag, 0, context), "fi_trecv");
+        return taken(
+                requireNonNull(receiveTagged).call(into, bytes, descriptor, Fi.ADDR_UNSPEC, tag, 0, context),
+                "fi_trecv");
     }
 
     /** Writes to a peer's registered memory, and gives the peer a completion with some immediate data. */

@@ -107,8 +107,8 @@ final class OfiLane implements Lane {
 
     private void startReceives(Inbound connection, int first, int count) {
         for (int i = first; i < first + count; i++) {
-            receives[i] = requireNonNull(
-                    connection.receive(buffers.address() + stampAt(i), Long.BYTES + frameBytes, region));
+            receives[i] =
+                    requireNonNull(connection.receive(buffers.address() + stampAt(i), Long.BYTES + frameBytes, region));
         }
     }
 

@@ -1,18 +1,5 @@
 package dev.ringway.ofi.transport;
 
-import dev.ringway.internal.spi.Lane;
-
-import dev.ringway.harness.Child;
-import dev.ringway.internal.memory.HostBuffer;
-import dev.ringway.internal.spi.InternalGroup;
-import dev.ringway.ofi.binding.Card;
-import dev.ringway.ofi.binding.Cards;
-import dev.ringway.ofi.binding.Fabric;
-import dev.ringway.ofi.binding.Memory;
-import dev.ringway.ofi.connection.Endpoint;
-import dev.ringway.ofi.connection.Timeouts;
-import java.util.stream.IntStream;
-
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -23,13 +10,23 @@ import dev.ringway.CollectiveException;
 import dev.ringway.Group;
 import dev.ringway.GroupConfig;
 import dev.ringway.ReduceOp;
+import dev.ringway.harness.Child;
 import dev.ringway.harness.Ranks;
 import dev.ringway.harness.Tools;
 import dev.ringway.harness.WindowContract;
+import dev.ringway.internal.memory.HostBuffer;
+import dev.ringway.internal.spi.InternalGroup;
+import dev.ringway.internal.spi.Lane;
 import dev.ringway.internal.spi.Transport;
 import dev.ringway.internal.support.Uninterruptibles;
 import dev.ringway.internal.support.Variables;
 import dev.ringway.ofi.SystemLibfabric;
+import dev.ringway.ofi.binding.Card;
+import dev.ringway.ofi.binding.Cards;
+import dev.ringway.ofi.binding.Fabric;
+import dev.ringway.ofi.binding.Memory;
+import dev.ringway.ofi.connection.Endpoint;
+import dev.ringway.ofi.connection.Timeouts;
 import dev.ringway.testkit.Conformance;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -111,7 +109,9 @@ class OfiTransportTest {
     @Test
     void fortyRanksExchangeBlocks() {
         List<String> command = Child.java(List.of("-XX:TieredStopAtLevel=1"), Crowd.class);
-        assertThat(Child.run(command, variables("2.", "tcp")).lines()).hasSize(40).containsOnly("right over [ofi]");
+        assertThat(Child.run(command, variables("2.", "tcp")).lines())
+                .hasSize(40)
+                .containsOnly("right over [ofi]");
     }
 
     @ParameterizedTest
