@@ -7,6 +7,23 @@ import dev.ringway.spi.Operation;
 
 /** The operations that UCC does correctly. */
 public final class UccCapabilities implements Capabilities {
+    private final boolean knowsTopology;
+
+    /** Describes a team whose context spans the ranks. */
+    public UccCapabilities() {
+        this(true);
+    }
+
+    UccCapabilities(boolean knowsTopology) {
+        this.knowsTopology = knowsTopology;
+    }
+
+    /** The uneven allgather of UCC 1.8 crashes in a team that has no picture of its hosts. */
+    @Override
+    public boolean hasUneven(Operation operation) {
+        return knowsTopology || operation != Operation.ALL_GATHER;
+    }
+
     @Override
     public boolean has(Operation operation) {
         return operation != Operation.SCAN && operation != Operation.EXCLUSIVE_SCAN;

@@ -71,7 +71,7 @@ public final class UccProvider extends NativeProvider {
                     + " waits for each UCC collective in spite of RINGWAY_UCC_BLOCKING_WAIT, as CUDA"
                     + " loads kernels lazily here, which would hang; set CUDA_MODULE_LOADING=EAGER");
         }
-        return NativeBackend.open(communicator, new UccCapabilities(), context, direct, ordered);
+        return NativeBackend.open(communicator, new UccCapabilities(!handlesErrors), context, direct, ordered);
     }
 
     /** Reads {@code none}, {@code all}, or collectives as Ringway or PyTorch spells them. */

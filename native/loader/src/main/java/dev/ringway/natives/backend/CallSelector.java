@@ -50,6 +50,7 @@ public record CallSelector(
         ReduceOp op = call.op();
         return size > 1
                 && capabilities.has(operation)
+                && (!call.isUneven() || capabilities.hasUneven(operation))
                 && !(cut && call.count() * size > capabilities.maxElements())
                 && (op == null || reduces(operation, call.type(), op.kind(), device));
     }

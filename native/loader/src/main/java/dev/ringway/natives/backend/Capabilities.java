@@ -9,6 +9,11 @@ public interface Capabilities {
     /** Returns whether the library has an operation. */
     boolean has(Operation operation);
 
+    /** Returns whether an operation that it has also takes blocks of different lengths. */
+    default boolean hasUneven(Operation operation) {
+        return true;
+    }
+
     /** Returns whether an operation reduces a type in host memory, or in that of a GPU. */
     boolean reduces(Operation operation, DataType type, ReduceOp.Kind kind, boolean device);
 

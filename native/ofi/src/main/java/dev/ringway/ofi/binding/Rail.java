@@ -277,9 +277,12 @@ public final class Rail implements AutoCloseable {
         for (Rail rail : rails) {
             rail.registrar.shut();
             Runnable task = () -> {
-                rail.close();
-                closed.countDown();
-                Reference.reachabilityFence(owner);
+                try {
+                    rail.close();
+                } finally {
+                    closed.countDown();
+                    Reference.reachabilityFence(owner);
+                }
             };
             if (rail.card.fabric().mayBlockInClose()) {
                 Threads.daemon("ringway-ofi-close").start(task);
