@@ -89,7 +89,8 @@ final class TopologyFile {
         Element parent = cpu(Machine.numaNode(cards.getFirst()));
         for (Path node : ncclPathTo(cards.getFirst())) {
             parent = parent.child("pci", "busid", busIdOf(node));
-            int behind = (int) cards.stream().filter(card -> card.startsWith(node)).count();
+            int behind =
+                    (int) cards.stream().filter(card -> card.startsWith(node)).count();
             if (behind < cards.size()) {
                 parent.set("link_width", Machine.lanes(node) * cards.size() / behind);
             }
