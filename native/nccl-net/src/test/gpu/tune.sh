@@ -5,7 +5,7 @@ export GLOO_SOCKET_IFNAME=lo NCCL_SOCKET_IFNAME=lo RINGWAY_TIMEOUT=40s NCCL_DEBU
 table=$(mktemp)
 trap 'rm -f "$table"' EXIT
 
-ringway info | sed -n '/^ofi/,/^[a-np-z]/p;/^plugin/,/^[a-oq-z]/p' || true
+ringway info | sed -n '/^plugin/,/^ucc/p' || true
 ranks 2 timeout 100 ringway tune allreduce allgather --sizes 4K,256K,16M --output "$table"
 cat "$table"
 grep -q '^allgather,2,2,4096,' "$table"

@@ -203,7 +203,8 @@ static int split(char *line, char separator, char **cells) {
         for (int quoted = 0; *in && (quoted || (*in != separator && (separator != ' ' || *in != '\t'))); in++) {
             if (*in == '"') {
                 quoted = !quoted;
-            } else if (*in == '#' && !quoted) {
+            } else if (*in == '#' && !quoted && (!in[1] || isblank((unsigned char)in[1]))) {
+                /* A comment follows. Without the blank it would be a spreadsheet's error, such as #N/A. */
                 *in-- = '\0';
             } else if (out > cells[count - 1] || *in != ' ') {
                 *out++ = *in;

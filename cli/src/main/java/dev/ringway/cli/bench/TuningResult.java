@@ -1,5 +1,7 @@
 package dev.ringway.cli.bench;
 
+import java.util.stream.IntStream;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -21,9 +23,12 @@ import java.util.function.ToDoubleFunction;
 record TuningResult(long bytes, int preferred, double preferredNanos, int best, double bestNanos) {
     static final String HEADER = "collective,ranks,hosts,min_bytes,max_bytes,algorithm,protocol";
 
-    private static final int ROUNDS = 7;
+    private static final int ROUNDS = 9;
 
-    /** A choice has to take no more than this share of the time of NCCL's own, so that noise makes no rule. */
+    /** In how many rounds a choice has to beat NCCL's own. By chance, an equal one does so once in 50 times. */
+    private static final int MIN_WINS = 8;
+
+    /** A choice has to take no more than this share of the time of NCCL's own, to be worth a rule. */
     private static final double MAX_SHARE = 0.95;
 
     /** A choice that has twice been this many times slower than the fastest is not timed again. */
@@ -50,13 +55,23 @@ record TuningResult(long bytes, int preferred, double preferredNanos, int best, 
                                 entry.getKey() != preferred && Collections.min(entry.getValue()) > HOPELESS * fastest);
             }
         }
-        ToDoubleFunction<Integer> median = choice ->
-                requireNonNull(times.get(choice)).stream().sorted().toList().get(ROUNDS / 2);
-        int best = Collections.min(times.keySet(), Comparator.comparingDouble(median));
-        double own = median.applyAsDouble(preferred);
-        return median.applyAsDouble(best) <= MAX_SHARE * own
-                ? new TuningResult(bytes, preferred, own, best, median.applyAsDouble(best))
-                : new TuningResult(bytes, preferred, own, TunerTrial.AUTO, own);
+        List<Double> own = requireNonNull(times.get(preferred));
+        return times.entrySet().stream()
+                .filter(entry -> clearlyBeats(entry.getValue(), own))
+                .map(entry -> new TuningResult(bytes, preferred, median(own), entry.getKey(), median(entry.getValue())))
+                .min(Comparator.comparingDouble(TuningResult::bestNanos))
+                .orElseGet(() -> new TuningResult(bytes, preferred, median(own), TunerTrial.AUTO, median(own)));
+    }
+
+    private static boolean clearlyBeats(List<Double> times, List<Double> own) {
+        long wins = IntStream.range(0, ROUNDS)
+                .filter(round -> times.get(round) < own.get(round))
+                .count();
+        return wins >= MIN_WINS && median(times) <= MAX_SHARE * median(own);
+    }
+
+    private static double median(List<Double> times) {
+        return times.stream().sorted().toList().get(ROUNDS / 2);
     }
 
     /**

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.IntToDoubleFunction;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -61,6 +62,9 @@ class TuningTest {
         });
         assertThat(result.best()).isEqualTo(TunerTrial.AUTO);
         assertThat(calls[TREE_LL]).isLessThan(calls[RING_SIMPLE]);
+        // This one has by far the better median, but loses every third round.
+        IntToDoubleFunction erratic = choice -> choice == RING_LL ? 100 : ++calls[choice] % 3 == 0 ? 150 : 60;
+        assertThat(TuningResult.measure(8, RING_LL, USABLE, erratic).best()).isEqualTo(TunerTrial.AUTO);
     }
 
     @Test

@@ -117,6 +117,7 @@ class TunerTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             tree,ll     | tre,ll      | line 2: there is no algorithm "tre"; expected one of tree, ring
+            tree,ll     | tree,#N/A   | line 2: there is no protocol "#N/A"
             64K         | "65,536"    | line 2: "65,536" is not a size
             64K         | 65.000      | line 2: "65.000" is not a size
             64K         | 6.55E+04    | line 2: "6.55E+04" is not a size
