@@ -32,6 +32,11 @@ public enum Fabric {
         return this == EFA || this == CXI;
     }
 
+    /** Returns whether the CPU moves its data, and no card. */
+    public boolean isSoftware() {
+        return this == TCP || this == NET || this == SHM;
+    }
+
     /** Returns whether its cards do RDMA writes with immediate data, and leave tag matching to software. */
     public boolean favoursWrites() {
         return this == EFA || this == VERBS;

@@ -146,7 +146,7 @@ public final class Inbound extends Connection {
         }
     }
 
-    /** Takes an eager message, which lies somewhere in a packet buffer. */
+    /** Takes an eager message, which lies somewhere in a packet buffer. The caller has to {@link #advance}. */
     void takeEager(int tag, long number, PacketBuffer buffer, long payload, long bytes) {
         arrived++;
         buffer.payload = payload;
@@ -158,7 +158,6 @@ public final class Inbound extends Connection {
         } catch (FabricException e) {
             fail(e);
         }
-        advance();
     }
 
     /** Gives a receive an eager message. One in GPU memory keeps the buffer until a card has read it. */

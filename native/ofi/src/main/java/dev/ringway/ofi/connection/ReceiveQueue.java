@@ -120,6 +120,7 @@ final class ReceiveQueue extends MessageQueue {
         int shift = Integer.SIZE - ControlChannel.NUMBER_BITS;
         long number = started + (lowBits - (int) started << shift >> shift);
         connection.takeEager(tag, number, buffer, buffer.address, bytes);
+        connection.advance();
     }
 
     void takeEager(long number, PacketBuffer message) {
