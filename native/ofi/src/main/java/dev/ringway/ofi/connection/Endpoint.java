@@ -1,5 +1,7 @@
 package dev.ringway.ofi.connection;
 
+import dev.ringway.internal.support.Log;
+
 import dev.ringway.internal.support.Backoff;
 import dev.ringway.internal.support.Host;
 import dev.ringway.internal.support.TextFormat;
@@ -234,7 +236,12 @@ public final class Endpoint implements AutoCloseable {
             FabricException error = rails[rail].pollEvents();
             if (error != null && error.origin() == Origin.PEER) {
                 // The provider does not say which peer it is. The connections with the others may still be of use.
-                noteFault(error.during("a peer of " + this + " cannot be reached"));
+                FabricException unreachable = error.during("a peer of " + this + " cannot be reached");
+                if (fault == null) {
+                    // The engine's lanes do not look at faults, so a call would later time out with no cause given.
+                    Log.warn(String.valueOf(unreachable.getMessage()));
+                }
+                noteFault(unreachable);
             } else if (error != null) {
                 kill(error.during(this + " is broken"));
             }
