@@ -117,10 +117,12 @@ static inline int net_deregister(void *comm, void *memory) {
 }
 
 static inline int net_send_tagged(void *comm, void *data, size_t size, int tag, void *memory, void **request) {
-    return version >= 10 ? SLOT(10, void *, void *, size_t, int, void *, void *, void **)(comm, data, size, tag, memory,
-                                                                                          NULL, request)
-            : version == 9 ? SLOT(10, void *, void *, size_t, int, void *, void **)(comm, data, size, tag, memory, request)
-                           : SLOT(10, void *, void *, int, int, void *, void **)(comm, data, size, tag, memory, request);
+    if (version >= 10) {
+        return SLOT(10, void *, void *, size_t, int, void *, void *, void **)(comm, data, size, tag, memory, NULL,
+                                                                              request);
+    }
+    return version == 9 ? SLOT(10, void *, void *, size_t, int, void *, void **)(comm, data, size, tag, memory, request)
+                        : SLOT(10, void *, void *, int, int, void *, void **)(comm, data, size, tag, memory, request);
 }
 
 static inline int net_send(void *comm, void *data, size_t size, void *memory, void **request) {

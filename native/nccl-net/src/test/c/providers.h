@@ -112,7 +112,8 @@ static struct fi_info *entries_for(const struct fi_info *hints, const struct fi_
         direct->fabric_attr->name = strdup("efa-direct");
         return direct;
     }
-    struct fi_info *cxi = has("cxi") && hints->rx_attr->size <= CXI_MAX_RECEIVES ? entry(hints, real, "cxi", NULL) : NULL;
+    int listed = has("cxi") && hints->rx_attr->size <= CXI_MAX_RECEIVES;
+    struct fi_info *cxi = listed ? entry(hints, real, "cxi", NULL) : NULL;
     if (cxi) {
         cxi->rx_attr->size = hints->rx_attr->size ?: CXI_RECEIVES;
     }

@@ -37,9 +37,9 @@ int main(int count, char **arguments) {
     version = atoi(arguments[2]);
     sprintf(symbol, "ncclTunerPlugin_v%d", version);
     REQUIRE((library = dlopen(arguments[1], RTLD_NOW | RTLD_LOCAL)) && (table = dlsym(library, symbol)));
-    int result = version >= 5 ? SLOT(1, void **, uint64_t, size_t, size_t, void *, void *, void *)(&context, 7, ranks,
-                                                                                                   hosts, logger, NULL, NULL)
-                              : SLOT(1, size_t, size_t, void *, void **)(ranks, hosts, logger, &context);
+    int result = version < 5 ? SLOT(1, size_t, size_t, void *, void **)(ranks, hosts, logger, &context)
+                             : SLOT(1, void **, uint64_t, size_t, size_t, void *, void *, void *)(
+                                       &context, 7, ranks, hosts, logger, NULL, NULL);
     printf("init gave %d\n", result);
     for (int i = 5; i < count && result == 0; i++) {
         ask(arguments[i]);

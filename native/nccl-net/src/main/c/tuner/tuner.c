@@ -1,6 +1,6 @@
 /*
- * The tuner that NCCL and RCCL load, v3 to v6. NCCL asks it about every collective, on the caller's thread, so it is all
- * in C. It needs neither a JVM nor the network plugin.
+ * The tuner that NCCL and RCCL load, v3 to v6. NCCL asks it about every collective, on the caller's thread, so it is
+ * all in C. It needs neither a JVM nor the network plugin.
  *
  * NCCL passes a cost for each algorithm and protocol, below 0 if that pair cannot do the call, and then takes the
  * cheapest. The tuner only ever lowers the cost of a pair that can.
