@@ -1,7 +1,5 @@
 package dev.ringway.cli.bench;
 
-import java.util.stream.IntStream;
-
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -12,7 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.SequencedMap;
 import java.util.function.IntToDoubleFunction;
-import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 
 /**
  * The outcome of timing NCCL's choices for one collective of one size.

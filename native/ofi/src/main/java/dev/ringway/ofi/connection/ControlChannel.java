@@ -48,8 +48,8 @@ final class ControlChannel {
     ControlChannel(Endpoint endpoint) {
         this.endpoint = endpoint;
         this.rail = endpoint.rails[0];
-        this.unposted = Math.min(
-                receivesOn(rail.card()), rail.card().fabric().isSoftware() ? SOFTWARE_INBOUND : MAX_INBOUND);
+        this.unposted =
+                Math.min(receivesOn(rail.card()), rail.card().fabric().isSoftware() ? SOFTWARE_INBOUND : MAX_INBOUND);
         this.buffers = new PacketPool(rail, endpoint.reachesGpus());
     }
 

@@ -1,9 +1,8 @@
 package dev.ringway.ofi.connection;
 
-import dev.ringway.internal.support.Log;
-
 import dev.ringway.internal.support.Backoff;
 import dev.ringway.internal.support.Host;
+import dev.ringway.internal.support.Log;
 import dev.ringway.internal.support.TextFormat;
 import dev.ringway.internal.support.Variables;
 import dev.ringway.ofi.binding.Card;
