@@ -3,6 +3,7 @@ package dev.ringway.ncclnet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringway.Group;
+import dev.ringway.harness.Probe;
 import dev.ringway.harness.Tools;
 import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.C;
@@ -14,6 +15,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.Map;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
@@ -21,6 +23,8 @@ import java.util.stream.Stream;
 /** The plugin laid out as the build lays it out, in a folder whose name needs escaping in a URL. */
 final class Installed {
     static final Path MODULE = Tools.root().resolve("native/nccl-net");
+
+    static final Path SOURCES = MODULE.resolve("src/test/c");
 
     private static final Path FOLDER = MODULE.resolve("target/installed 100% here");
     private static boolean made;
@@ -49,6 +53,14 @@ final class Installed {
             made = true;
         }
         return FOLDER;
+    }
+
+    /** Compiles one of the programs that stand in for NCCL. */
+    static Path compile(String source, Path folder) {
+        return Probe.compile(
+                "#include <" + source + ">\n",
+                folder.resolve("run-" + source.replace(".c", "")),
+                List.of("-O1", "-I" + SOURCES, "-pthread", "-ldl"));
     }
 
     static void copyLibraries(Path folder) {
