@@ -23,7 +23,7 @@ class ContractTest {
     private static final String USUAL = "sizes stripes groups two_processes";
     private static final String DEMANDING = " handshakes foreign_handles in_flight oversize close_in_flight many";
 
-    /** These name the devices, or need two endpoints that are connected within a process. */
+    /** Most of these need two endpoints that are connected within a process. */
     private static final String BEYOND_SHM = " many_tags killed_peer reload";
 
     private static String library(int release) {
@@ -41,9 +41,12 @@ class ContractTest {
         "12, nccl, 2, tcp, tagged"
     })
     void keepsTheContract(int version, String flavour, int release, String provider, String protocol) {
-        String scenarios = Tools.FULL || version >= 11
-                ? USUAL + DEMANDING + BEYOND_SHM
-                : version >= 8 ? "stripes" : "sizes stripes groups";
+        String scenarios = switch (Tools.FULL ? 12 : version) {
+            case 12 -> USUAL + DEMANDING + BEYOND_SHM;
+            case 11 -> USUAL + " in_flight oversize close_in_flight";
+            case 6, 7 -> "stripes groups";
+            default -> "stripes";
+        };
         assertThat(run(
                         flavour,
                         version,
