@@ -330,6 +330,14 @@ public sealed interface Group extends Collectives, AutoCloseable permits LiveGro
     boolean agree(boolean value);
 
     /**
+     * {@return a mark that begins now, for a profile to show} It concerns this rank alone, sends nothing, and may be
+     * made by any thread. With no profile running it reads no clock.
+     *
+     * @param name what the profile calls it, in 1 to 200 characters
+     */
+    Mark mark(String name);
+
+    /**
      * Fails the group on every rank with {@code ABORTED}, without waiting. Does nothing if it has failed or is closed.
      *
      * @param cause why; the other ranks see its text

@@ -1,5 +1,6 @@
 package dev.ringway.internal.call;
 
+import dev.ringway.Mark;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ringway.Buffer;
@@ -14,6 +15,13 @@ import org.jspecify.annotations.Nullable;
  * With no reader it costs a call one load. Any thread may use it.
  */
 public final class CallTracer {
+    private static final int MAX_NAME_LENGTH = 200;
+
+    /** Marks of this length are too few to fill a buffer, and give a trace its outline, so they are not sampled. */
+    private static final long LONG_MARK_NANOS = 10_000_000;
+
+    private static final Mark UNTRACED = () -> {};
+
     private final LongSupplier clock;
     private final List<TraceBuffer> buffers = new ArrayList<>();
 
@@ -23,6 +31,7 @@ public final class CallTracer {
     private long lastEnd;
     private long busyNanos;
     private long messages;
+    private long marks;
 
     public CallTracer(LongSupplier clock) {
         this.clock = clock;
@@ -116,6 +125,41 @@ public final class CallTracer {
             }
         }
         busyNanos = call.number > 0 ? 0 : busyNanos;
+        updateWeight();
+    }
+
+    /** Begins a mark. */
+    public Mark mark(String name) {
+        if (name.isEmpty() || name.length() > MAX_NAME_LENGTH) {
+            throw new IllegalArgumentException(
+                    "the name of a mark has 1 to " + MAX_NAME_LENGTH + " characters, but this one has " + name.length());
+        }
+        if (weight == 0) {
+            return UNTRACED;
+        }
+        long start = clock.getAsLong();
+        return new Mark() {
+            private boolean closed;
+
+            @Override
+            public void close() {
+                if (!closed) {
+                    closed = true;
+                    finishMark(name, start);
+                }
+            }
+        };
+    }
+
+    private synchronized void finishMark(String name, long start) {
+        long end = clock.getAsLong();
+        boolean isLong = end - start >= LONG_MARK_NANOS;
+        for (TraceBuffer buffer : buffers) {
+            if (isLong ? buffer.hasRoom() : buffer.takes(marks)) {
+                buffer.calls.add(TracedCall.mark(name, start, end, isLong ? 1 : buffer.weight()));
+            }
+        }
+        marks++;
         updateWeight();
     }
 

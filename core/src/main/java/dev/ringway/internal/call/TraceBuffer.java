@@ -25,8 +25,12 @@ public final class TraceBuffer {
         return 1 << Math.min(MAX_WEIGHT_SHIFT, Math.max(0, calls.size() - half) * MAX_WEIGHT_SHIFT / half);
     }
 
+    boolean hasRoom() {
+        return calls.size() < 2 * half;
+    }
+
     boolean takes(long number) {
-        return calls.size() < 2 * half && isSampled(number, weight());
+        return hasRoom() && isSampled(number, weight());
     }
 
     /**

@@ -8,7 +8,7 @@ import java.io.IOException;
 /**
  * One call of one rank, as a trace shows it. Times are nanoseconds on that rank's clock.
  *
- * @param number its number among its group's collectives, or 0 for a message
+ * @param number its number among its group's collectives, 0 for a message, or -1 for a mark
  * @param bytes the size of its larger buffer
  * @param busyNanos the time that the rank spent outside any call since its previous collective
  * @param stalledNanos the time in which a message did not move
@@ -29,6 +29,16 @@ public record TracedCall(
         long stalledNanos,
         int weight,
         boolean failed) {
+    private static final long MARK = -1;
+
+    /** Returns the record of a {@link dev.ringway.Mark}, which travels with the calls. */
+    static TracedCall mark(String name, long start, long end, int weight) {
+        return new TracedCall(0, 1, MARK, name, DataType.INT8, 0, "", "", start, end, 0, 0, weight, false);
+    }
+
+    public boolean isMark() {
+        return number == MARK;
+    }
 
     public void writeTo(WireWriter out) {
         out.put(group)

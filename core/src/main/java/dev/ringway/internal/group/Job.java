@@ -1,5 +1,6 @@
 package dev.ringway.internal.group;
 
+import dev.ringway.Mark;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.Group;
@@ -131,6 +132,10 @@ public final class Job implements GroupFactory<GroupLifecycle> {
             profiler = new Profiler(
                     traces, settings.profile(), job, group.submitter.isForeign() ? founders : group.members());
         }
+    }
+
+    Mark mark(String name) {
+        return traces.tracer.mark(name);
     }
 
     private void finishProfile() {

@@ -1,5 +1,6 @@
 package dev.ringway.internal.group;
 
+import dev.ringway.Mark;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.AsyncCollectives;
@@ -379,6 +380,11 @@ public final class LiveGroup extends CollectiveMethods implements Group, Interna
     @Override
     public boolean agree(boolean value) {
         return lifecycle.agree(value);
+    }
+
+    @Override
+    public Mark mark(String name) {
+        return job.mark(name);
     }
 
     @Override

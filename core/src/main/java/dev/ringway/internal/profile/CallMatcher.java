@@ -22,6 +22,9 @@ final class CallMatcher {
 
         /** Takes a collective that has ended well on every rank of its group, after its slices. */
         default void collective(List<Slice> slices) {}
+
+        /** Takes the slice of a mark. */
+        default void mark(Slice slice) {}
     }
 
     private record Key(long group, long number) {}
@@ -37,6 +40,10 @@ final class CallMatcher {
 
     void add(Slice slice, long nowNanos) {
         TracedCall call = slice.call();
+        if (call.isMark()) {
+            sinks.forEach(sink -> sink.mark(slice));
+            return;
+        }
         if (call.number() == 0) {
             sinks.forEach(sink -> sink.slice(slice, call.stalledNanos()));
             return;

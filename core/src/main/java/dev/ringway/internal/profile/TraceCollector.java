@@ -32,6 +32,10 @@ final class TraceCollector {
     private static final int CALLS_HELD = 1 << 18;
 
     private static final int MAX_TRACKS = 64;
+
+    /** Marks share a track, on which a viewer nests them. */
+    private static final int MARK_TRACK = 99;
+
     private static final int CLOCK_POLLS = 4;
     private static final long MATCH_NANOS = 2_000_000_000;
 
@@ -53,6 +57,7 @@ final class TraceCollector {
     final CallTotals totals = new CallTotals();
     final Stragglers stragglers = new Stragglers();
     boolean hasSlices;
+    private final MarkTotals marks = new MarkTotals();
     private final TraceExchange exchange;
     private final long session;
     private final CallMatcher matcher;
@@ -61,7 +66,7 @@ final class TraceCollector {
     TraceCollector(TraceExchange exchange, long session, CallMatcher.@Nullable Sink file) {
         this.exchange = exchange;
         this.session = session;
-        this.matcher = new CallMatcher(file == null ? List.of(totals, stragglers) : List.of(totals, stragglers, file));
+        this.matcher = new CallMatcher(file == null ? List.of(totals, stragglers, marks) : List.of(totals, stragglers, marks, file));
         var _ = exchange.inbox(session);
     }
 
@@ -142,7 +147,8 @@ final class TraceCollector {
         long offset = source.offset.nanos();
         for (TracedCall call : new WireReader(ByteBuffer.wrap(batch.calls().bytes())).getList(TracedCall::readFrom)) {
             hasSlices = true;
-            matcher.add(new Slice(member, call, call.start() - offset, trackFor(call, source.trackEnds)), arrival.at());
+            int track = call.isMark() ? MARK_TRACK : trackFor(call, source.trackEnds);
+            matcher.add(new Slice(member, call, call.start() - offset, track), arrival.at());
         }
     }
 
@@ -161,6 +167,6 @@ final class TraceCollector {
 
     /** Returns the totals and the stragglers, to follow a heading. */
     String summary() {
-        return totals.isEmpty() ? " no call has ended" : totals.text() + "\n" + stragglers.text();
+        return totals.isEmpty() ? " no call has ended" + marks.text() : totals.text() + marks.text() + "\n" + stragglers.text();
     }
 }

@@ -37,6 +37,7 @@ final class TraceFile implements CallMatcher.Sink, AutoCloseable {
     private final FileChannel file;
     private final StringBuilder events = new StringBuilder();
     private final Set<Long> named = new HashSet<>();
+    private final Set<Integer> withMarks = new HashSet<>();
 
     /** The time 0 of the trace, on this process's monotonic clock. */
     private final long originNanos;
@@ -102,17 +103,8 @@ final class TraceFile implements CallMatcher.Sink, AutoCloseable {
         if (stopped) {
             return;
         }
-        Member member = slice.member();
         TracedCall call = slice.call();
-        int pid = member.firstRank() != Member.LATE
-                ? member.firstRank()
-                : FIRST_LATE_PID + Math.floorMod(member.incarnation(), 900_000);
-        if (named.add(member.incarnation())) {
-            String name = member.firstRank() == Member.LATE ? member.nameInJob() : member.nameInJob() + ", " + member;
-            Json.append(
-                    events.append(",\n"),
-                    Json.object("name", "process_name", "ph", "M", "pid", pid, "args", Json.object("name", name)));
-        }
+        int pid = processOf(slice.member());
         begin(call.name(), call.number() > 0 ? "collective" : "message", pid, slice, slice.duration());
         events.append(",\"args\":{\"type\":\"")
                 .append(call.type())
@@ -132,13 +124,52 @@ final class TraceFile implements CallMatcher.Sink, AutoCloseable {
             begin("waiting", "waiting", pid, slice, waitingNanos);
             events.append('}');
         }
+        flushIfFull();
+    }
+
+    @Override
+    public void mark(Slice slice) {
+        if (stopped) {
+            return;
+        }
+        int pid = processOf(slice.member());
+        if (withMarks.add(pid)) {
+            long thread = threadOf(pid, slice.track());
+            describe("thread_name", pid, thread, Json.object("name", "marks"));
+            describe("thread_sort_index", pid, thread, Json.object("sort_index", -1));
+        }
+        begin(slice.call().name(), "mark", pid, slice, slice.duration());
+        events.append(slice.call().weight() > 1 ? ",\"args\":{\"standsFor\":" + slice.call().weight() + "}}" : "}");
+        flushIfFull();
+    }
+
+    private void describe(String property, int pid, long thread, Object value) {
+        Json.append(
+                events.append(",\n"), Json.object("name", property, "ph", "M", "pid", pid, "tid", thread, "args", value));
+    }
+
+    /** Returns a member's process in the trace, which is named when it first appears. */
+    private int processOf(Member member) {
+        int pid = member.firstRank() != Member.LATE
+                ? member.firstRank()
+                : FIRST_LATE_PID + Math.floorMod(member.incarnation(), 900_000);
+        if (named.add(member.incarnation())) {
+            String name = member.firstRank() == Member.LATE ? member.nameInJob() : member.nameInJob() + ", " + member;
+            Json.append(
+                    events.append(",\n"),
+                    Json.object("name", "process_name", "ph", "M", "pid", pid, "args", Json.object("name", name)));
+        }
+        return pid;
+    }
+
+    private void flushIfFull() {
         if (events.length() > MAX_BUFFERED) {
             flush();
         }
     }
 
     private void begin(String name, String category, int pid, Slice slice, long nanos) {
-        events.append(",\n{\"name\":\"").append(name).append("\",\"cat\":\"").append(category);
+        Json.append(events.append(",\n{\"name\":"), name).append(",\"cat\":\"").append(category);
         events.append("\",\"ph\":\"X\",\"pid\":")
                 .append(pid)
                 .append(",\"tid\":")
