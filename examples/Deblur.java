@@ -107,10 +107,7 @@ public class Deblur {
                 Operators.convolution(layout, 0, bell, reach).times(Operators.convolution(layout, 1, bell, reach));
         DistributedArray ones = layout.zeros();
         ones.fill(1);
-        DistributedArray weights = sum.apply(ones, layout.zeros());
-        weights.setLocal(
-                Arrays.stream(weights.localDoubles()).map(total -> 1 / total).toArray());
-        return Operators.diagonal(weights).times(sum);
+        return Operators.diagonal(ones.dividedBy(sum.apply(ones))).times(sum);
     }
 
     /** Reads a picture of any depth or palette as 8-bit RGB, with white behind whatever is transparent. */

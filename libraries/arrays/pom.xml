@@ -28,6 +28,18 @@
       <artifactId>ringway-native</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.github.wendykierp</groupId>
+      <artifactId>JTransforms</artifactId>
+      <version>3.2</version>
+      <exclusions>
+        <!-- Its own dependency needs JUnit 4 only for a class of assertions. -->
+        <exclusion>
+          <groupId>junit</groupId>
+          <artifactId>junit</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>dev.ringway</groupId>
       <artifactId>ringway-harness</artifactId>
       <scope>test</scope>

@@ -4,6 +4,9 @@ module dev.ringway.arrays {
     requires transitive dev.ringway;
     requires transitive dev.ringway.gpu;
     requires dev.ringway.natives;
+    requires java.desktop;
+    requires JLargeArrays;
+    requires JTransforms;
     requires static jdk.incubator.vector;
 
     exports dev.ringway.arrays;

@@ -1,6 +1,6 @@
 package dev.ringway.arrays;
 
-import dev.ringway.arrays.internal.compute.StridedCopy;
+import dev.ringway.arrays.internal.compute.Region;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -14,8 +14,17 @@ final class Box {
         this.extents = extents;
     }
 
+    /** Returns the whole of a shape. */
+    static Box of(long[] shape) {
+        return new Box(new long[shape.length], shape);
+    }
+
     static long product(long[] extents, int from, int to) {
-        return Arrays.stream(extents, from, to).reduce(1, (a, b) -> a * b);
+        long product = 1;
+        for (int axis = from; axis < to; axis++) {
+            product *= extents[axis];
+        }
+        return product;
     }
 
     long[] starts() {
@@ -60,66 +69,71 @@ final class Box {
         return box;
     }
 
-    /** Returns this box with its axes in the opposite order. */
-    Box reversed() {
-        return new Box(reversed(starts), reversed(extents));
+    long[] strides() {
+        return IntStream.range(0, extents.length).mapToLong(this::stride).toArray();
     }
 
-    private static long[] reversed(long[] values) {
-        return IntStream.range(0, values.length)
-                .mapToLong(i -> values[values.length - 1 - i])
-                .toArray();
+    Box moved(int axis, long distance) {
+        return with(axis, start(axis) + distance, end(axis) + distance);
+    }
+
+    /** Returns the range on one axis, as a box of one dimension. */
+    Box onlyAxis(int axis) {
+        return permuted(new int[] {axis});
+    }
+
+    /** Returns this box with axis {@code order[i]} as axis i. */
+    Box permuted(int[] order) {
+        return new Box(
+                Arrays.stream(order).mapToLong(this::start).toArray(),
+                Arrays.stream(order).mapToLong(this::extent).toArray());
+    }
+
+    /** Returns this box with its axes in the opposite order. */
+    Box reversed() {
+        return permuted(IntStream.range(0, starts.length).map(i -> starts.length - 1 - i).toArray());
+    }
+
+    /** Returns this box with indices that count from another's first element. */
+    Box relativeTo(Box other) {
+        long[] moved = starts.clone();
+        Arrays.setAll(moved, axis -> starts[axis] - other.starts[axis]);
+        return new Box(moved, extents);
     }
 
     Box intersect(Box other) {
-        Box box = this;
+        Box box = new Box(starts.clone(), extents.clone());
         for (int axis = 0; axis < starts.length; axis++) {
-            box = box.with(axis, Math.max(start(axis), other.start(axis)), Math.min(end(axis), other.end(axis)));
+            box.starts[axis] = Math.max(start(axis), other.start(axis));
+            box.extents[axis] = Math.max(0, Math.min(end(axis), other.end(axis)) - box.starts[axis]);
         }
         return box;
     }
 
-    /** Returns the index of this box's first element in a box that holds it, or 0 if it is empty. */
-    long offsetIn(Box whole) {
-        return count() == 0
-                ? 0
-                : IntStream.range(0, starts.length)
-                        .mapToLong(axis -> (start(axis) - whole.start(axis)) * whole.stride(axis))
-                        .sum();
+    /** Returns where this box's elements are in a box that holds it. */
+    Region regionIn(Box whole) {
+        return Region.packed(0, whole.extents).part(relativeTo(whole).starts, extents);
     }
 
-    /** Returns whether this box's elements are adjacent in a box that holds it. */
-    boolean isRunOf(Box whole) {
-        return copy(this, 0, whole, 0).run() == count();
-    }
-
-    /**
-     * Returns the copy of this box between two that hold it, each stored at some offset. It may be smaller than they
-     * are on two axes at most, which leaves three levels once neighbouring axes are merged.
-     */
-    StridedCopy copy(Box to, long toOffset, Box from, long fromOffset) {
-        if (count() == 0) {
-            return StridedCopy.whole(0);
+    /** Returns how many of this box's elements at a time are adjacent in a box that holds it. */
+    long runLength(Box whole) {
+        int axis = extents.length - 1;
+        while (axis > 0 && extents[axis] == whole.extents[axis]) {
+            axis--;
         }
-        long[] counts = {1, 1, 1};
-        long[] toStrides = {1, 0, 0};
-        long[] fromStrides = {1, 0, 0};
-        int level = 0;
+        return product(extents, Math.max(axis, 0), extents.length);
+    }
+
+    /** Returns where an element of this box, given by its row-major index, is in a box that holds it. */
+    long indexIn(Box whole, long index) {
+        long found = 0;
+        long stride = 1;
+        long rest = index;
         for (int axis = extents.length - 1; axis >= 0; axis--) {
-            boolean merges = to.stride(axis) == counts[level] * toStrides[level]
-                    && from.stride(axis) == counts[level] * fromStrides[level];
-            if (!merges && extents[axis] > 1) {
-                level++;
-                toStrides[level] = to.stride(axis);
-                fromStrides[level] = from.stride(axis);
-            }
-            counts[level] *= extents[axis];
+            found += (starts[axis] - whole.starts[axis] + rest % extents[axis]) * stride;
+            rest /= extents[axis];
+            stride *= whole.extents[axis];
         }
-        return new StridedCopy(
-                counts[2],
-                counts[1],
-                counts[0],
-                new StridedCopy.Side(toOffset + offsetIn(to), toStrides[2], toStrides[1]),
-                new StridedCopy.Side(fromOffset + offsetIn(from), fromStrides[2], fromStrides[1]));
+        return found;
     }
 }

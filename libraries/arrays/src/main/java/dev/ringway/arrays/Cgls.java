@@ -9,12 +9,12 @@ public final class Cgls extends Solver<Cgls> {
     private static final int GRADIENT = 1;
     private static final int MODEL = 2;
 
-    private final LinearOperator adjoint;
+    private final LinearOperator operator;
     private double damping;
 
     Cgls(LinearOperator a) {
-        super(a, 1e-4);
-        adjoint = a.adjoint();
+        super(1e-4);
+        operator = a;
     }
 
     @Override
@@ -41,66 +41,91 @@ public final class Cgls extends Solver<Cgls> {
      * @return how it went
      */
     public Convergence solve(DistributedVector y, DistributedVector x) {
-        operator.requireOperands(x, y);
-        Iterations iterations = begin("CGLS", "|y - Ax|");
-        double weight = damping * damping;
-        try (GlobalSums sums = workspace().sums(2);
-                DistributedVector residual = LinearOperator.borrow(y.layout());
-                DistributedVector image = LinearOperator.borrow(y.layout());
-                DistributedVector gradient = LinearOperator.borrow(x.layout());
-                DistributedVector direction = LinearOperator.borrow(x.layout())) {
-            residual.combine(1, y, -1, operator.apply(x, image), sums, RESIDUAL);
-            takeGradient(residual, x, weight, gradient, sums);
+        return start(y, x).finish();
+    }
+
+    /**
+     * {@return a solve that is ready for its first step} Collective.
+     *
+     * @param y the data
+     * @param x the start, and then the solution
+     */
+    public Stepper start(DistributedVector y, DistributedVector x) {
+        LinearOperator a = operator.forOperands(x, y);
+        return begin(x, "CGLS", "|y - Ax|", iterations -> new Descent(iterations, a, damping * damping, y, x));
+    }
+
+    private static final class Descent implements Runnable {
+        private final Iterations iterations;
+        private final GlobalSums sums;
+        private final LinearOperator a;
+        private final LinearOperator adjoint;
+        private final double weight;
+        private final DistributedVector x;
+        private final DistributedVector residual;
+        private final DistributedVector image;
+        private final DistributedVector gradient;
+        private final DistributedVector direction;
+        private double squares;
+
+        Descent(Iterations iterations, LinearOperator a, double weight, DistributedVector y, DistributedVector x) {
+            this.iterations = iterations;
+            this.sums = iterations.sums;
+            this.a = a;
+            this.adjoint = a.adjoint();
+            this.weight = weight;
+            this.x = x;
+            residual = iterations.borrow(y.layout());
+            image = iterations.borrow(y.layout());
+            gradient = iterations.borrow(x.layout());
+            direction = iterations.borrow(x.layout());
+            residual.combine(1, y, -1, a.apply(x, image), sums, RESIDUAL);
+            takeGradient();
             direction.set(gradient);
-            double squares = sums.get(GRADIENT);
-            double cost = record(iterations, weight, sums);
-            while (iterations.goesOn()) {
-                operator.apply(direction, image).addMeasure(2, sums, RESIDUAL);
-                if (weight != 0) {
-                    direction.addMeasure(2, sums, MODEL);
-                }
-                sums.total();
-                double curvature = sums.get(RESIDUAL) + weight * sums.get(MODEL);
-                iterations.requireFinite(curvature);
-                double step = squares / curvature;
-                if (Double.isInfinite(step)) {
-                    break;
-                }
-                residual.combine(1, residual, -step, image, sums, RESIDUAL);
-                // Without damping the gradient does not need x, which can then move in the same pass as the direction.
-                if (weight == 0) {
-                    takeGradient(residual, x, 0, gradient, sums);
-                    x.advance(step, direction, gradient, sums.get(GRADIENT) / squares);
-                } else {
-                    x.add(step, direction);
-                    takeGradient(residual, x, weight, gradient, sums);
-                    direction.combine(1, gradient, sums.get(GRADIENT) / squares, direction);
-                }
-                squares = sums.get(GRADIENT);
-                cost = record(iterations, weight, sums);
+            record();
+        }
+
+        @Override
+        public void run() {
+            a.apply(direction, image).addMeasure(2, sums, RESIDUAL);
+            if (weight != 0) {
+                direction.addMeasure(2, sums, MODEL);
             }
-            return iterations.end(cost);
+            sums.total();
+            double curvature = sums.get(RESIDUAL) + weight * sums.get(MODEL);
+            iterations.requireFinite(curvature);
+            double step = squares / curvature;
+            if (Double.isInfinite(step)) {
+                iterations.breakDown();
+                return;
+            }
+            residual.combine(1, residual, -step, image, sums, RESIDUAL);
+            // Without damping the gradient does not need x, which can then move in the same pass as the direction.
+            if (weight == 0) {
+                takeGradient();
+                x.advance(step, direction, gradient, sums.get(GRADIENT) / squares);
+            } else {
+                x.add(step, direction);
+                takeGradient();
+                direction.combine(1, gradient, sums.get(GRADIENT) / squares, direction);
+            }
+            record();
         }
-    }
 
-    private void takeGradient(
-            DistributedVector residual,
-            DistributedVector x,
-            double weight,
-            DistributedVector gradient,
-            GlobalSums sums) {
-        adjoint.apply(residual, gradient);
-        if (weight == 0) {
-            gradient.addMeasure(2, sums, GRADIENT);
-        } else {
-            gradient.combine(1, gradient, -weight, x, sums, GRADIENT);
-            x.addMeasure(2, sums, MODEL);
+        private void takeGradient() {
+            adjoint.apply(residual, gradient);
+            if (weight == 0) {
+                gradient.addMeasure(2, sums, GRADIENT);
+            } else {
+                gradient.combine(1, gradient, -weight, x, sums, GRADIENT);
+                x.addMeasure(2, sums, MODEL);
+            }
+            sums.total();
         }
-        sums.total();
-    }
 
-    private static double record(Iterations iterations, double weight, GlobalSums sums) {
-        iterations.record(Math.sqrt(sums.get(RESIDUAL)), sums.get(GRADIENT));
-        return sums.get(RESIDUAL) + weight * sums.get(MODEL);
+        private void record() {
+            squares = sums.get(GRADIENT);
+            iterations.record(Math.sqrt(sums.get(RESIDUAL)), squares, sums.get(RESIDUAL) + weight * sums.get(MODEL));
+        }
     }
 }

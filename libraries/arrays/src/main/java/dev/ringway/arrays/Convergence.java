@@ -9,7 +9,9 @@ public final class Convergence {
         /** It made as many iterations as it was allowed. */
         LIMIT,
         /** The operator mapped its search direction to nothing, so that no further step exists. */
-        BREAKDOWN
+        BREAKDOWN,
+        /** Its {@linkplain Solver#stopWhen condition} held, or its {@link Stepper} has not been taken further. */
+        STOPPED
     }
 
     private final Stop stop;
@@ -44,7 +46,10 @@ public final class Convergence {
         return criterion;
     }
 
-    /** {@return the last |y - A x|² with the solver's damping or penalty added; 0 for power iteration} */
+    /**
+     * {@return the last |y - A x|² with the solver's damping or penalty added} For a proximal solver it is the last value of
+     * what that minimises, and for power iteration 0.
+     */
     public double cost() {
         return cost;
     }

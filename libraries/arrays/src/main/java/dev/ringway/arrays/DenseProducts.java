@@ -10,51 +10,57 @@ import java.util.function.BiConsumer;
 final class DenseProducts {
     private DenseProducts() {}
 
-    static LinearOperator matrix(DistributedArray matrix, Layout domain) {
-        Layout a = matrix.layout();
+    static void requireFactors(Layout a, Layout domain) {
         if (a.dimensions() != 2 || !isOperand(a, domain) || domain.extent(0) != a.extent(1)) {
             throw LayoutMismatch.of(
-                    "an [N, K] matrix multiplies a [K] or [K, M] array of its type and workspace",
+                    "an [N, K] matrix multiplies a [K] or [K, M] array of its precision and workspace, which is complex if it is",
                     "matrix",
                     a,
                     "domain",
                     domain);
         }
+    }
+
+    static LinearOperator matrix(DistributedArray matrix, Layout domain) {
+        Layout a = matrix.layout();
+        requireFactors(a, domain);
+        if (a.isTiled()) {
+            return TiledProducts.operator(matrix, domain, false);
+        }
         Layout whole = withExtent(domain, 0, a.extent(0));
         Layout in = domain.replicated();
         Layout out = whole;
         if (a.axis() == 0) {
-            out = whole.scatteredOn(0, a.sizes());
+            out = whole.scatteredOn(0, a.sizes(0));
         } else if (a.axis() == 1) {
-            in = domain.scatteredOn(0, a.sizes());
+            in = domain.scatteredOn(0, a.sizes(1));
         } else if (domain.axis() == 1) {
             in = domain;
-            out = whole.scatteredOn(1, domain.sizes());
+            out = whole.scatteredOn(1, domain.sizes(1));
         }
         Box block = a.ownBlock();
-        Product product =
-                new Product(1, block.extent(0), block.extent(1), in.ownBlock().stride(0), false);
+        Product product = new Product(1, block.extent(0), block.extent(1), in.ownBlock().stride(0), false, false);
         return after(domain, local(matrix, product, in, out));
     }
 
     static LinearOperator fredholm1(DistributedArray kernel, Layout domain) {
         Layout g = kernel.layout();
         if (g.dimensions() != 3
-                || g.axis() != 0
+                || !g.isScatteredOn(0)
                 || !isOperand(g, domain)
                 || domain.extent(0) != g.extent(0)
                 || domain.extent(1) != g.extent(2)) {
             throw LayoutMismatch.of(
-                    "an [S, N, K] kernel, scattered on axis 0, multiplies an [S, K] or [S, K, M] array of its type and workspace",
+                    "an [S, N, K] kernel, scattered on axis 0, multiplies an [S, K] or [S, K, M] array of its precision and workspace",
                     "kernel",
                     g,
                     "domain",
                     domain);
         }
-        Layout in = domain.scatteredOn(0, g.sizes());
-        Layout out = withExtent(domain, 1, g.extent(1)).scatteredOn(0, g.sizes());
+        Layout in = domain.scatteredOn(0, g.sizes(0));
+        Layout out = withExtent(domain, 1, g.extent(1)).scatteredOn(0, g.sizes(0));
         Product product = new Product(
-                g.ownBlock().extent(0), g.extent(1), g.extent(2), in.ownBlock().stride(1), false);
+                g.ownBlock().extent(0), g.extent(1), g.extent(2), in.ownBlock().stride(1), false, false);
         LinearOperator slices = after(domain, local(kernel, product, in, out));
         return domain.isReplicated()
                 ? Operators.redistribution(out, out.replicated()).times(slices)
@@ -63,7 +69,7 @@ final class DenseProducts {
 
     private static boolean isOperand(Layout matrices, Layout operand) {
         return operand.workspace() == matrices.workspace()
-                && operand.type() == matrices.type()
+                && (operand.type() == matrices.type() || operand.real().type() == matrices.type())
                 && (operand.dimensions() == matrices.dimensions() || operand.dimensions() == matrices.dimensions() - 1);
     }
 
@@ -76,7 +82,7 @@ final class DenseProducts {
     private static LinearOperator after(Layout domain, LinearOperator operator) {
         return domain.equals(operator.domain())
                 ? operator
-                : operator.times(Operators.redistribution(domain, (Layout) operator.domain()));
+                : operator.times(Operators.redistribution(domain, operator.domain().asLayout()));
     }
 
     private static LinearOperator local(DistributedArray matrices, Product product, Layout in, Layout out) {
@@ -85,13 +91,23 @@ final class DenseProducts {
 
     private static BiConsumer<DistributedArray, DistributedArray> action(DistributedArray matrices, Product product) {
         return (x, y) -> {
-            if (y.overlaps(matrices)) {
-                throw new IllegalArgumentException("the result of a product cannot be written over its matrix");
-            }
-            y.kernels().product(product, y.address(), matrices.address(), x.address());
+            requireApart(y, matrices);
+            multiply(product, y, matrices, x);
             if (y.layout().isReplicated() && !matrices.layout().isReplicated()) {
                 y.sumCopies();
             }
         };
+    }
+
+    static void requireApart(DistributedArray result, DistributedArray matrices) {
+        if (result.overlaps(matrices)) {
+            throw new IllegalArgumentException("the result of a product cannot be written over its matrix");
+        }
+    }
+
+    /** Multiplies on this rank. To a real matrix, a complex one is a real one with twice the columns. */
+    static void multiply(Product product, DistributedArray c, DistributedArray a, DistributedArray b) {
+        Product real = a.parts() == b.parts() ? product : product.withColumns(2 * product.columns());
+        a.kernels().product(real, c.address(), a.address(), b.address());
     }
 }

@@ -1,18 +1,18 @@
 package dev.ringway.arrays;
 
+import dev.ringway.DataType;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.ToDoubleFunction;
+import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.Buffer;
 import dev.ringway.ReduceOp;
 import dev.ringway.arrays.internal.compute.Allocation;
 import dev.ringway.arrays.internal.compute.Kernels;
-import dev.ringway.arrays.internal.compute.Measure;
 import dev.ringway.arrays.internal.compute.Processor;
-import java.util.Arrays;
-import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongToDoubleFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +21,31 @@ import org.jspecify.annotations.Nullable;
  * GPU workspace, one on that GPU; it has the array's type, and its elements are in row-major order.
  */
 public final class DistributedArray extends DistributedVector {
+    /** A value for each element of an array with two axes. */
+    @FunctionalInterface
+    public interface OfTwoIndices {
+        /**
+         * {@return the value of an element}
+         *
+         * @param i its index on axis 0
+         * @param j its index on axis 1
+         */
+        double at(long i, long j);
+    }
+
+    /** A value for each element of an array with three axes. */
+    @FunctionalInterface
+    public interface OfThreeIndices {
+        /**
+         * {@return the value of an element}
+         *
+         * @param i its index on axis 0
+         * @param j its index on axis 1
+         * @param k its index on axis 2
+         */
+        double at(long i, long j, long k);
+    }
+
     private final Layout layout;
     private final Kernels kernels;
     private final DistributedArray[] leaves = {this};
@@ -29,6 +54,7 @@ public final class DistributedArray extends DistributedVector {
     // Only a view's ever change.
     private @Nullable Allocation memory;
     private long offset;
+    private @Nullable Buffer slice;
 
     DistributedArray(Layout layout, @Nullable Allocation memory, boolean owner) {
         this.layout = layout;
@@ -45,7 +71,13 @@ public final class DistributedArray extends DistributedVector {
     /** {@return this rank's block itself, in host or GPU memory} Do not close it, or use it after closing the array. */
     public Buffer local() {
         Buffer whole = requireNonNull(memory).buffer();
-        return whole.count() == localCount() ? whole : whole.slice(offset, localCount());
+        if (whole.count() == localCount()) {
+            return whole;
+        }
+        if (slice == null) {
+            slice = whole.slice(offset, localCount());
+        }
+        return slice;
     }
 
     /** {@return a copy of this rank's block} */
@@ -76,7 +108,7 @@ public final class DistributedArray extends DistributedVector {
      * @param block the block's elements
      */
     public void setLocal(Buffer block) {
-        processor().copy(fitting(block, localCount(), "this rank's block"), local());
+        processor().copy(fitting(block), local());
     }
 
     /**
@@ -85,7 +117,7 @@ public final class DistributedArray extends DistributedVector {
      * @param block where its elements go
      */
     public void getLocal(Buffer block) {
-        processor().copy(local(), fitting(block, localCount(), "this rank's block"));
+        processor().copy(local(), fitting(block));
     }
 
     /**
@@ -104,10 +136,112 @@ public final class DistributedArray extends DistributedVector {
      * @param im gives the imaginary part
      */
     public void fill(LongToDoubleFunction re, LongToDoubleFunction im) {
-        if (!layout.type().isComplex()) {
-            throw new IllegalArgumentException("a real array has no imaginary parts: " + layout);
+        ArrayFiller.fill(requireComplex(true), re, im);
+    }
+
+    /**
+     * Sets each element of an array with two axes from its indices, as in {@code x.fill((i, j) -> i + j)}.
+     *
+     * @param value gives the real part; any imaginary part becomes zero
+     */
+    public void fill(OfTwoIndices value) {
+        requireAxes(2).fillAt(index -> value.at(index[0], index[1]));
+    }
+
+    /**
+     * Sets each element of an array with three axes from its indices.
+     *
+     * @param value gives the real part; any imaginary part becomes zero
+     */
+    public void fill(OfThreeIndices value) {
+        requireAxes(3).fillAt(index -> value.at(index[0], index[1], index[2]));
+    }
+
+    /**
+     * Sets each element from its index on each axis of the whole array. The {@code long[]} is reused.
+     *
+     * @param value gives the real part; any imaginary part becomes zero
+     */
+    public void fillAt(ToDoubleFunction<long[]> value) {
+        ArrayFiller.fillAt(this, value, _ -> 0);
+    }
+
+    /**
+     * Sets each element of a complex array from its index on each axis of the whole array.
+     *
+     * @param re gives the real part
+     * @param im gives the imaginary part
+     */
+    public void fillAt(ToDoubleFunction<long[]> re, ToDoubleFunction<long[]> im) {
+        ArrayFiller.fillAt(requireComplex(true), re, im);
+    }
+
+    private DistributedArray requireAxes(int count) {
+        if (layout.dimensions() != count) {
+            throw new IllegalArgumentException("a function of " + count + " indices does not fit " + layout);
         }
-        ArrayFiller.fill(this, re, im);
+        return this;
+    }
+
+    private DistributedArray requireComplex(boolean complex) {
+        if (layout.type().isComplex() != complex) {
+            throw new IllegalArgumentException(
+                    (complex ? "a real array has no imaginary parts: " : "a complex array needs mapComplex: ") + layout);
+        }
+        return this;
+    }
+
+    /**
+     * {@return a function of each element of a real array} It runs on the host, so a GPU's block is copied there and back.
+     *
+     * @param function such as {@code Math::log}
+     */
+    public DistributedArray map(DoubleUnaryOperator function) {
+        return requireComplex(false).mapped(element -> element.re = function.applyAsDouble(element.re));
+    }
+
+    /**
+     * {@return a function of each element of a complex array} It runs on the host.
+     *
+     * @param function the function
+     */
+    public DistributedArray mapComplex(UnaryOperator<Complex> function) {
+        return requireComplex(true).mapped(element -> {
+            Complex value = function.apply(new Complex(element.re, element.im));
+            element.re = value.re();
+            element.im = value.im();
+        });
+    }
+
+    private DistributedArray mapped(ArrayFiller.Visitor visitor) {
+        return (DistributedArray) made(result -> {
+            result.set(this);
+            ArrayFiller.walk(result.asArray(), true, true, visitor);
+        });
+    }
+
+    /** {@return the magnitude of each element, as a real array} */
+    public DistributedArray abs() {
+        return Conversions.magnitudes(this);
+    }
+
+    /** {@return the real part of each element, as a real array} */
+    public DistributedArray real() {
+        return Conversions.part(this, ComplexParts.REAL);
+    }
+
+    /** {@return the imaginary part of each element, as a real array} */
+    public DistributedArray imaginary() {
+        return Conversions.part(this, ComplexParts.IMAGINARY);
+    }
+
+    /**
+     * {@return a copy of another type}
+     *
+     * @param type any precision, and complex if this array is
+     */
+    public DistributedArray to(DataType type) {
+        return Conversions.to(this, type);
     }
 
     /**
@@ -117,25 +251,7 @@ public final class DistributedArray extends DistributedVector {
      * @param root the rank that has them
      */
     public void scatterFrom(@Nullable Buffer whole, int root) {
-        boolean isRoot = layout.workspace().rank() == layout.requireRank(root);
-        Buffer source = isRoot ? fitting(whole, layout.count(), "the whole array") : null;
-        if (layout.isReplicated()) {
-            if (source != null) {
-                setLocal(source);
-            }
-            if (layout.workspace().size() > 1) {
-                layout.workspace().collectives().broadcast(local(), root);
-            }
-            return;
-        }
-        try (DistributedArray atRoot = heldBy(root).zeros()) {
-            if (source != null) {
-                atRoot.setLocal(source);
-            }
-            try (DistributedArray spread = atRoot.redistribute(layout)) {
-                set(spread);
-            }
-        }
+        ArrayTransfers.scatterFrom(this, whole, root);
     }
 
     /**
@@ -145,28 +261,11 @@ public final class DistributedArray extends DistributedVector {
      * @param root the rank that gets them
      */
     public void gatherTo(@Nullable Buffer whole, int root) {
-        boolean isRoot = layout.workspace().rank() == layout.requireRank(root);
-        Buffer target = isRoot ? fitting(whole, layout.count(), "the whole array") : null;
-        try (DistributedArray atRoot = redistribute(layout.isReplicated() ? layout : heldBy(root))) {
-            if (target != null) {
-                atRoot.getLocal(target);
-            }
-        }
+        ArrayTransfers.gatherTo(this, whole, root);
     }
 
-    private Layout heldBy(int root) {
-        long[] sizes = new long[layout.workspace().size()];
-        sizes[root] = layout.extent(layout.axis());
-        return layout.scatteredOn(layout.axis(), sizes);
-    }
-
-    private Buffer fitting(@Nullable Buffer buffer, long count, String role) {
-        if (buffer == null || buffer.type() != layout.type() || buffer.count() != count) {
-            throw new IllegalArgumentException("on rank " + layout.workspace().rank() + " the buffer is "
-                    + (buffer == null ? "null" : buffer.type() + " x " + buffer.count()) + ", but " + role + " is "
-                    + layout.type() + " x " + count + " in " + layout);
-        }
-        return buffer;
+    private Buffer fitting(Buffer block) {
+        return ArrayTransfers.fitting(layout, block, localCount(), "this rank's block");
     }
 
     /**
@@ -181,7 +280,7 @@ public final class DistributedArray extends DistributedVector {
     /**
      * {@return a copy in which each rank's block is widened by ghost cells from its neighbours} Collective. The ghosts
      * come from as many ranks as it takes, and stop at the ends of the array. The result's blocks follow each other on
-     * the cut axis, so that axis grows.
+     * the cut axis, so that axis grows. {@link Halo} does the same on several axes, as an operator.
      *
      * @param front the number of slices before each block
      * @param back the number of slices after it
@@ -198,14 +297,7 @@ public final class DistributedArray extends DistributedVector {
      * @param back gives, for any rank, the number of slices after its block
      */
     public DistributedArray withGhosts(IntToLongFunction front, IntToLongFunction back) {
-        if (layout.isReplicated()) {
-            throw new IllegalArgumentException("only a scattered array has ghost cells, not " + layout);
-        }
-        IntFunction<Box> widened = rank -> layout.widenedBlock(rank, front.applyAsLong(rank), back.applyAsLong(rank));
-        long[] sizes = IntStream.range(0, layout.workspace().size())
-                .mapToLong(rank -> widened.apply(rank).extent(layout.axis()))
-                .toArray();
-        return new Redistribution(layout, widened).runOnce(this, layout.withBlocks(layout.workspace(), sizes));
+        return ArrayTransfers.withGhosts(this, front, back);
     }
 
     /**
@@ -214,16 +306,7 @@ public final class DistributedArray extends DistributedVector {
      * @param subGroup from this workspace's {@link Workspace#split} or {@link Workspace#local}
      */
     public DistributedArray within(Workspace subGroup) {
-        int[] members = subGroup.ranksIn(layout.workspace());
-        long[] sizes = layout.sizes();
-        return viewAs(
-                layout.isReplicated()
-                        ? Layout.replicated(subGroup, layout.type(), layout.shape())
-                        : layout.withBlocks(
-                                subGroup,
-                                Arrays.stream(members)
-                                        .mapToLong(rank -> sizes[rank])
-                                        .toArray()));
+        return viewAs(Layouts.within(layout, subGroup));
     }
 
     /**
@@ -233,7 +316,7 @@ public final class DistributedArray extends DistributedVector {
      * @param shape the new extents
      */
     public DistributedArray reshape(long... shape) {
-        return viewAs(layout.reshaped(shape));
+        return viewAs(Layouts.reshaped(layout, shape));
     }
 
     /**
@@ -244,18 +327,7 @@ public final class DistributedArray extends DistributedVector {
      */
     public double[] norms(double p, int axis) {
         requirePower(p);
-        Layout reduced = layout.without(axis);
-        Box block = layout.ownBlock();
-        try (DistributedArray measures = reduced.zeros()) {
-            kernels.measureAlong(
-                    p, measures.address(), address(), block.outer(axis), block.extent(axis), block.stride(axis));
-            double[] values = measures.toDoubles();
-            if (axis == layout.axis() && layout.workspace().size() > 1) {
-                layout.workspace().group().allReduce(Buffer.of(values), Measure.operator(p));
-            }
-            Arrays.setAll(values, i -> Measure.toNorm(p, values[i]));
-            return values;
-        }
+        return ArrayTransfers.norms(this, p, layout.axisOf(axis));
     }
 
     @Override
@@ -289,6 +361,11 @@ public final class DistributedArray extends DistributedVector {
     }
 
     @Override
+    public DistributedArray dividedBy(DistributedVector x) {
+        return (DistributedArray) super.dividedBy(x);
+    }
+
+    @Override
     public DistributedArray conjugated() {
         return (DistributedArray) super.conjugated();
     }
@@ -317,9 +394,17 @@ public final class DistributedArray extends DistributedVector {
 
     /** Makes this view show an array's block from some element on. */
     DistributedArray aimAt(DistributedArray array, long first) {
-        memory = array.memory;
-        offset = array.offset + first;
+        if (memory != array.memory || offset != array.offset + first) {
+            memory = array.memory;
+            offset = array.offset + first;
+            slice = null;
+        }
         return this;
+    }
+
+    /** Sets this rank's block to that of an array of the same type and size, whatever its shape. */
+    void copyBlockOf(DistributedArray x) {
+        kernels.combine(address(), 1, x.address(), 0, Kernels.NONE, localCount(), Kernels.NONE);
     }
 
     boolean sharesMemoryWith(DistributedArray other) {

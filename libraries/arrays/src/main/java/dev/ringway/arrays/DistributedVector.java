@@ -31,6 +31,18 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
     }
 
     /**
+     * {@return this vector, as the one array that it is} It gives the result of an operator its class.
+     *
+     * @throws IllegalStateException if it is a stack
+     */
+    public final DistributedArray asArray() {
+        if (this instanceof DistributedArray array) {
+            return array;
+        }
+        throw new IllegalStateException("this is a stack, not one array; arrays() has its parts: " + this);
+    }
+
+    /**
      * Sets every element.
      *
      * @param value the real part; any imaginary part becomes zero
@@ -128,6 +140,18 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
         multiply(this, x);
     }
 
+    /**
+     * Divides element by element. Division by zero gives an infinity or NaN.
+     *
+     * @param x the divisors
+     */
+    public final void divide(DistributedVector x) {
+        DistributedArray[] xs = leavesOf(x);
+        for (int i = 0; i < xs.length; i++) {
+            xs[i].kernels().divide(leaves()[i].address(), leaves()[i].address(), xs[i].address(), xs[i].localCount());
+        }
+    }
+
     /** Conjugates every element. */
     public final void conjugate() {
         conjugate(this);
@@ -181,6 +205,18 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
      */
     public DistributedVector times(DistributedVector x) {
         return made(result -> result.multiply(this, x));
+    }
+
+    /**
+     * {@return the quotient by a vector, element by element}
+     *
+     * @param x the divisors
+     */
+    public DistributedVector dividedBy(DistributedVector x) {
+        return made(result -> {
+            result.set(this);
+            result.divide(x);
+        });
     }
 
     /** {@return the conjugate} */
@@ -268,7 +304,7 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
         }
     }
 
-    private DistributedVector made(Consumer<DistributedVector> computation) {
+    final DistributedVector made(Consumer<DistributedVector> computation) {
         DistributedVector result = layout().zeros();
         try {
             computation.accept(result);
@@ -279,7 +315,7 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
         return result;
     }
 
-    private DistributedArray[] leavesOf(DistributedVector x) {
+    final DistributedArray[] leavesOf(DistributedVector x) {
         LayoutMismatch.check(MISFIT, layout(), x);
         return x.leaves();
     }

@@ -28,8 +28,9 @@ final class Doubles {
         return values;
     }
 
+    /** Copies a buffer to the first elements. */
     void load(Processor processor, Buffer from) {
-        processor.copy(from, buffer);
+        processor.copy(from, from.count() == buffer.count() ? buffer : buffer.slice(0, from.count()));
         for (int i = 0; floats != null && i < values.length; i++) {
             values[i] = floats[i];
         }

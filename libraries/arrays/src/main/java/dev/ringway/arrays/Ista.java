@@ -19,7 +19,7 @@ public final class Ista extends Solver<Ista> {
     private static final double STEP_MARGIN = 0.95;
 
     private final boolean accelerated;
-    private final LinearOperator adjoint;
+    private final LinearOperator operator;
     private double eps = 0.1;
     private double step;
     private Threshold threshold = Threshold.SOFT;
@@ -28,9 +28,9 @@ public final class Ista extends Solver<Ista> {
     private boolean monitored;
 
     Ista(LinearOperator a, boolean accelerated) {
-        super(a, 1e-10);
+        super(1e-10);
         this.accelerated = accelerated;
-        this.adjoint = a.adjoint();
+        this.operator = a;
     }
 
     @Override
@@ -57,10 +57,7 @@ public final class Ista extends Solver<Ista> {
      * @return this solver
      */
     public Ista step(double length) {
-        if (!(length > 0) || Double.isInfinite(length)) {
-            throw new IllegalArgumentException("the step is " + length + " but must be finite and positive");
-        }
-        step = length;
+        step = requirePositive("step", length);
         return this;
     }
 
@@ -93,7 +90,7 @@ public final class Ista extends Solver<Ista> {
      * @return this solver
      */
     public Ista transform(LinearOperator s) {
-        if (!s.range().equals(operator.domain())) {
+        if (!s.adjoint().suitedTo(operator.domain()).domain().equals(operator.suitedTo(s.range()).domain())) {
             throw LayoutMismatch.of("a transform must map to x", "its range", s.range(), "x", operator.domain());
         }
         transform = s;
@@ -118,56 +115,106 @@ public final class Ista extends Solver<Ista> {
      * @return how it went
      */
     public Convergence solve(DistributedVector y, DistributedVector x) {
-        operator.requireOperands(x, y);
-        Shrinkage shrinkage = new Shrinkage(threshold);
-        shrinkage.step = step != 0 ? step : estimateStep();
-        Iterations iterations = begin(accelerated ? "FISTA" : "ISTA", "cost");
-        try (GlobalSums sums = workspace().sums(2);
-                DistributedVector gradient = LinearOperator.borrow(x.layout());
-                DistributedVector ahead = accelerated ? LinearOperator.borrow(x.layout()) : null;
-                DistributedVector first = LinearOperator.borrow(y.layout());
-                DistributedVector second = accelerated ? LinearOperator.borrow(y.layout()) : null;
-                Update update = new Update(shrinkage, sums, transform)) {
-            DistributedVector residual = first;
-            DistributedVector previous = second;
+        return start(y, x).finish();
+    }
+
+    /**
+     * {@return a solve that is ready for its first step} Collective.
+     *
+     * @param y the data
+     * @param x the start, and then the solution
+     */
+    public Stepper start(DistributedVector y, DistributedVector x) {
+        LinearOperator a = operator.forOperands(x, y);
+        LinearOperator analysis = transform == null ? null : transform.adjoint().forInput(x);
+        return begin(x, accelerated ? "FISTA" : "ISTA", "cost", iterations -> new Descent(iterations, a, analysis, y, x));
+    }
+
+    /** Returns the next number of the sequence, from 1, that gives FISTA its momentum. */
+    static double nextPace(double pace) {
+        return (1 + Math.sqrt(1 + 4 * pace * pace)) / 2;
+    }
+
+    private final class Descent implements Runnable {
+        private final Iterations iterations;
+        private final GlobalSums sums;
+        private final LinearOperator a;
+        private final LinearOperator adjoint;
+        private final DistributedVector y;
+        private final DistributedVector x;
+        private final Shrinkage shrinkage = new Shrinkage(threshold);
+        private final Update update;
+        private final DistributedVector gradient;
+        private final @Nullable DistributedVector ahead;
+        private DistributedVector residual;
+        private @Nullable DistributedVector previous;
+        private double squares;
+        private double pace = 1;
+
+        Descent(
+                Iterations iterations,
+                LinearOperator a,
+                @Nullable LinearOperator analysis,
+                DistributedVector y,
+                DistributedVector x) {
+            this.iterations = iterations;
+            this.sums = iterations.sums;
+            this.a = a;
+            this.adjoint = a.adjoint();
+            this.y = y;
+            this.x = x;
+            shrinkage.step = step != 0 ? step : estimateStep();
+            update = new Update(shrinkage, iterations, analysis);
+            gradient = iterations.borrow(x.layout());
+            ahead = accelerated ? iterations.borrow(x.layout()) : null;
+            residual = iterations.borrow(y.layout());
+            previous = accelerated ? iterations.borrow(y.layout()) : null;
             if (ahead != null) {
                 ahead.set(x);
             }
             update.addPenalty(x);
-            double squares = takeResidual(y, x, residual, sums);
-            double cost = cost(eps, sums);
-            iterations.record(cost, Double.POSITIVE_INFINITY);
-            for (double pace = 1; iterations.goesOn(); ) {
-                // A is linear, so the residual at the point ahead follows from the last two without applying it.
-                if (previous != null && shrinkage.momentum != 0) {
-                    previous.combine(1 + shrinkage.momentum, residual, -shrinkage.momentum, previous);
-                    adjoint.apply(previous, gradient);
-                } else {
-                    adjoint.apply(residual, gradient);
-                }
-                double nextPace = (1 + Math.sqrt(1 + 4 * pace * pace)) / 2;
-                double weight = eps * requireNonNegative("decay", decay.applyAsDouble(iterations.done()));
-                shrinkage.momentum = accelerated ? (pace - 1) / nextPace : 0;
-                shrinkage.level = weight * shrinkage.step / 2;
-                pace = nextPace;
-                update.run(x, gradient, ahead);
-                if (previous != null) {
-                    DistributedVector spare = previous;
-                    previous = residual;
-                    residual = spare;
-                }
-                squares = requireShrinking(squares, takeResidual(y, x, residual, sums), iterations);
-                cost = cost(weight, sums);
-                iterations.record(cost, Math.sqrt(sums.get(CHANGE)));
+            squares = takeResidual();
+            iterations.record(cost(eps), Double.POSITIVE_INFINITY, cost(eps));
+        }
+
+        @Override
+        public void run() {
+            // A is linear, so the residual at the point ahead follows from the last two without applying it.
+            if (previous != null && shrinkage.momentum != 0) {
+                previous.combine(1 + shrinkage.momentum, residual, -shrinkage.momentum, previous);
+                adjoint.apply(previous, gradient);
+            } else {
+                adjoint.apply(residual, gradient);
             }
-            return iterations.end(cost);
+            double weight = eps * requireNonNegative("decay", decay.applyAsDouble(iterations.done()));
+            shrinkage.momentum = accelerated ? (pace - 1) / nextPace(pace) : 0;
+            shrinkage.level = weight * shrinkage.step / 2;
+            pace = nextPace(pace);
+            update.run(x, gradient, ahead);
+            if (previous != null) {
+                DistributedVector spare = previous;
+                previous = residual;
+                residual = spare;
+            }
+            squares = requireShrinking(squares, takeResidual(), iterations);
+            iterations.record(cost(weight), Math.sqrt(sums.get(CHANGE)), cost(weight));
+        }
+
+        private double takeResidual() {
+            residual.combine(1, y, -1, a.apply(x, residual), sums, RESIDUAL);
+            sums.total();
+            return sums.get(RESIDUAL);
+        }
+
+        private double cost(double weight) {
+            return sums.get(RESIDUAL) + weight * sums.get(PENALTY) / (shrinkage.kind == Threshold.HALF ? 2 : 1);
         }
     }
 
     private double estimateStep() {
         try (DistributedVector vector = LinearOperator.borrow(operator.domain())) {
             vector.fillRandom(0);
-            double largest = powerIteration(adjoint.times(operator))
+            double largest = powerIteration(operator.adjoint().times(operator))
                     .iterations(50)
                     .tolerance(1e-4)
                     .solve(vector)
@@ -175,16 +222,6 @@ public final class Ista extends Solver<Ista> {
                     .abs();
             return largest == 0 ? 1 : STEP_MARGIN / largest;
         }
-    }
-
-    private double takeResidual(DistributedVector y, DistributedVector x, DistributedVector residual, GlobalSums sums) {
-        residual.combine(1, y, -1, operator.apply(x, residual), sums, RESIDUAL);
-        sums.total();
-        return sums.get(RESIDUAL);
-    }
-
-    private double cost(double weight, GlobalSums sums) {
-        return sums.get(RESIDUAL) + weight * sums.get(PENALTY) / (threshold == Threshold.HALF ? 2 : 1);
     }
 
     private double requireShrinking(double before, double after, Iterations iterations) {
@@ -196,7 +233,7 @@ public final class Ista extends Solver<Ista> {
     }
 
     /** The step, the threshold and the momentum of one iteration: one pass over x, or with a transform three. */
-    private static final class Update implements AutoCloseable {
+    private static final class Update {
         private final Shrinkage shrinkage;
         private final Shrinkage momentumOnly = new Shrinkage(Threshold.SOFT);
         private final GlobalSums sums;
@@ -204,12 +241,10 @@ public final class Ista extends Solver<Ista> {
 
         private record Basis(LinearOperator synthesis, LinearOperator analysis, DistributedVector coefficients) {}
 
-        Update(Shrinkage shrinkage, GlobalSums sums, @Nullable LinearOperator transform) {
+        Update(Shrinkage shrinkage, Iterations iterations, @Nullable LinearOperator analysis) {
             this.shrinkage = shrinkage;
-            this.sums = sums;
-            this.basis = transform == null
-                    ? null
-                    : new Basis(transform, transform.adjoint(), LinearOperator.borrow(transform.domain()));
+            this.sums = iterations.sums;
+            this.basis = analysis == null ? null : new Basis(analysis.adjoint(), analysis, iterations.borrow(analysis.range()));
         }
 
         void addPenalty(DistributedVector x) {
@@ -250,13 +285,6 @@ public final class Ista extends Solver<Ista> {
                                 leaf.localCount(),
                                 countsChange ? sums.accumulator(CHANGE, leaf) : Kernels.NONE,
                                 countsPenalty ? sums.accumulator(PENALTY, leaf) : Kernels.NONE);
-            }
-        }
-
-        @Override
-        public void close() {
-            if (basis != null) {
-                basis.coefficients.close();
             }
         }
     }

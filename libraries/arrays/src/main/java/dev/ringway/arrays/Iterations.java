@@ -1,45 +1,78 @@
 package dev.ringway.arrays;
 
+import dev.ringway.ReduceOp;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Counts the iterations of one solve, decides when it ends, and tells the callback and the progress bar. */
+/**
+ * Counts the iterations of one solve, decides when it ends, and tells the callbacks and the progress bar. It holds the
+ * solve's work vectors until it is released.
+ */
 final class Iterations {
     private static final int FIRST_CAPACITY = 1 << 14;
 
+    /** What the solver's caller has set. */
+    record Settings(int limit, double tolerance, Solver.Callback callback, Solver.@Nullable Condition condition) {}
+
+    /** The solve's sums, for a measure of 2. */
+    final GlobalSums sums;
+
+    private final Workspace workspace;
     private final String method;
-    private final int limit;
-    private final double tolerance;
-    private final Solver.Callback callback;
+    private final Settings settings;
     private final @Nullable ProgressBar bar;
+    private final List<DistributedVector> borrowed = new ArrayList<>();
     private double[] history;
     private int done = -1;
     private double criterion;
+    private double cost;
+    private Convergence.@Nullable Stop earlyStop;
 
-    Iterations(String method, int limit, double tolerance, Solver.Callback callback, @Nullable ProgressBar bar) {
+    Iterations(Workspace workspace, String method, Settings settings, @Nullable ProgressBar bar) {
+        this.workspace = workspace;
         this.method = method;
-        this.limit = limit;
-        this.tolerance = tolerance;
-        this.callback = callback;
+        this.settings = settings;
         this.bar = bar;
-        this.history = new double[Math.min(limit, FIRST_CAPACITY) + 1];
+        this.sums = workspace.sums(2);
+        this.history = new double[Math.min(settings.limit, FIRST_CAPACITY) + 1];
+    }
+
+    /** Returns a work vector with any contents. */
+    DistributedVector borrow(VectorSpace space) {
+        borrowed.add(LinearOperator.borrow(space));
+        return borrowed.getLast();
     }
 
     /** Records the start, when first called, and then each iteration. */
-    void record(double value, double newCriterion) {
+    void record(double value, double newCriterion, double newCost) {
+        record(value, newCriterion, newCost, Double.isNaN(newCriterion) ? newCriterion : value);
+    }
+
+    /** Does the same for a value that may be infinite, given a part of it that may not. */
+    void record(double value, double newCriterion, double newCost, double finitePart) {
         done++;
-        requireFinite(Double.isNaN(newCriterion) ? newCriterion : value);
+        requireFinite(Double.isNaN(value) ? value : finitePart);
         if (done == history.length) {
             history = Arrays.copyOf(history, (int) Math.min(2L * done, Integer.MAX_VALUE));
         }
         history[done] = value;
         criterion = newCriterion;
+        cost = newCost;
         if (done > 0) {
-            callback.iterated(done, value);
+            settings.callback.iterated(done, value);
+            if (settings.condition != null && onAnyRank(settings.condition.holds(done, value))) {
+                earlyStop = Convergence.Stop.STOPPED;
+            }
         }
         if (bar != null) {
             bar.update(done, value);
         }
+    }
+
+    private boolean onAnyRank(boolean own) {
+        return workspace.size() == 1 ? own : workspace.group().allReduce(own ? 1L : 0L, ReduceOp.MAX) != 0;
     }
 
     /** Throws if a value is not finite. Every rank has the same value, so all throw together. */
@@ -53,22 +86,37 @@ final class Iterations {
         }
     }
 
+    /** Ends the solve because no further step exists. */
+    void breakDown() {
+        earlyStop = Convergence.Stop.BREAKDOWN;
+    }
+
     int done() {
         return done;
     }
 
-    boolean goesOn() {
-        return done < limit && criterion > tolerance;
+    double value() {
+        return history[done];
     }
 
-    /** Ends the solve. If it has neither converged nor run out of iterations, it has broken down. */
-    Convergence end(double cost) {
-        if (bar != null) {
-            bar.finish(done, history[done]);
-        }
-        Convergence.Stop stop = criterion <= tolerance
+    boolean goesOn() {
+        return earlyStop == null && done < settings.limit && criterion > settings.tolerance;
+    }
+
+    Convergence summary() {
+        Convergence.Stop stop = criterion <= settings.tolerance
                 ? Convergence.Stop.CONVERGED
-                : done == limit ? Convergence.Stop.LIMIT : Convergence.Stop.BREAKDOWN;
+                : earlyStop != null
+                        ? earlyStop
+                        : done == settings.limit ? Convergence.Stop.LIMIT : Convergence.Stop.STOPPED;
         return new Convergence(stop, Arrays.copyOf(history, done + 1), criterion, cost);
+    }
+
+    void release() {
+        borrowed.reversed().forEach(DistributedVector::close);
+        sums.close();
+        if (bar != null) {
+            bar.finish();
+        }
     }
 }

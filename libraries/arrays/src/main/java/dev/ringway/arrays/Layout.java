@@ -1,48 +1,46 @@
 package dev.ringway.arrays;
 
+import dev.ringway.RankGrid;
 import dev.ringway.DataType;
 import dev.ringway.arrays.internal.compute.Kernels;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The type and shape of a {@link DistributedArray}, and which rank holds what. The array is either <i>scattered</i>, in
- * consecutive blocks along one axis, or <i>replicated</i> on every rank. Each rank keeps its block in row-major order,
- * and a block may be empty. Every rank makes the same layout for itself, without communicating. Immutable.
+ * The type and shape of a {@link DistributedArray}, and which rank holds what. The array is <i>scattered</i>, in
+ * consecutive blocks along one axis; or <i>tiled</i>, with several axes cut over a grid of ranks; or <i>replicated</i> on
+ * every rank. Each rank keeps its block in row-major order, and a block may be empty. Every rank makes the same layout for
+ * itself, without communicating. Wherever a method takes an axis, a negative one counts from the last. Immutable.
  */
 public final class Layout implements VectorSpace {
     private static final int REPLICATED = -1;
     private static final long MAX_ELEMENTS = 1L << 56;
-    private static final int SIZES_SHOWN = 16;
 
     private final Workspace workspace;
     private final DataType type;
     private final long[] shape;
+    private final Partition partition;
     private final int axis;
-    private final long[] starts;
     private final long count;
     private final long localCount;
     private final int hash;
 
-    private Layout(Workspace workspace, DataType type, long[] shape, int axis, long[] sizes) {
+    /** Takes the axis that counts as cut if there is only one rank, or {@code REPLICATED}. */
+    private Layout(Workspace workspace, DataType type, Partition partition, int axis) {
         if (type != DataType.FLOAT32 && type != DataType.FLOAT64 && !type.isComplex()) {
             throw new IllegalArgumentException("an array is FLOAT32, FLOAT64, COMPLEX64 or COMPLEX128, not " + type);
         }
         this.workspace = workspace;
         this.type = type;
-        this.shape = shape;
-        this.axis = axis;
-        this.starts = new long[sizes.length + 1];
-        for (int rank = 0; rank < sizes.length; rank++) {
-            starts[rank + 1] = starts[rank] + sizes[rank];
-        }
+        this.shape = partition.shape();
+        this.partition = partition;
+        this.axis = Arrays.stream(partition.cutAxes()).findFirst().orElse(axis);
         this.count = countOf(shape);
         this.localCount = block(workspace.rank()).count();
-        this.hash = Objects.hash(type, Arrays.hashCode(shape), axis, Arrays.hashCode(starts));
+        this.hash = Objects.hash(type, partition, this.axis);
     }
 
     private static long countOf(long[] shape) {
@@ -76,7 +74,7 @@ public final class Layout implements VectorSpace {
      * @param shape the extent of each axis; none for a single number
      */
     public static Layout replicated(Workspace workspace, DataType type, long... shape) {
-        return new Layout(workspace, type, shape.clone(), REPLICATED, new long[0]);
+        return new Layout(workspace, type, Partition.whole(shape), REPLICATED);
     }
 
     /** {@return this shape, replicated} */
@@ -90,13 +88,7 @@ public final class Layout implements VectorSpace {
      * @param newAxis the axis to cut
      */
     public Layout scatteredOn(int newAxis) {
-        long extent = extent(newAxis);
-        int ranks = workspace.size();
-        return scatteredOn(
-                newAxis,
-                LongStream.range(0, ranks)
-                        .map(rank -> extent / ranks + (rank < extent % ranks ? 1 : 0))
-                        .toArray());
+        return scatteredOn(newAxis, Partition.even(extent(newAxis), workspace.size()));
     }
 
     /**
@@ -107,14 +99,75 @@ public final class Layout implements VectorSpace {
      */
     public Layout scatteredOn(int newAxis, long... sizes) {
         long extent = extent(newAxis);
-        if (sizes.length != workspace.size()
-                || Arrays.stream(sizes).anyMatch(size -> size < 0 || size > extent)
-                || Arrays.stream(sizes).sum() != extent) {
+        if (sizes.length != workspace.size() || !cuts(sizes, extent)) {
             throw new IllegalArgumentException("the sizes " + Arrays.toString(sizes) + " do not cut axis " + newAxis
                     + " of " + Arrays.toString(shape) + ": give one for each of the " + workspace.size()
                     + " ranks, none negative, that add up to " + extent);
         }
-        return new Layout(workspace, type, shape, newAxis, sizes);
+        return new Layout(workspace, type, Partition.whole(shape).with(axisOf(newAxis), sizes), axisOf(newAxis));
+    }
+
+    private static boolean cuts(long[] sizes, long extent) {
+        return Arrays.stream(sizes).allMatch(size -> size >= 0 && size <= extent) && Arrays.stream(sizes).sum() == extent;
+    }
+
+    /**
+     * {@return this shape, tiled evenly on a grid of ranks that is as near to square as their number allows} On 6 ranks, two
+     * axes get a grid of 3 x 2.
+     *
+     * @param axes the different axes to cut, of which the first gets the most ranks; none for all
+     */
+    public Layout tiledOn(int... axes) {
+        int[] chosen = axes.length == 0 && shape.length > 0 ? IntStream.range(0, shape.length).toArray() : distinctAxes(axes);
+        int[] factors = RankGrid.balanced(workspace.size(), new int[chosen.length]).extents();
+        int[] parts = new int[shape.length];
+        Arrays.fill(parts, 1);
+        IntStream.range(0, chosen.length).forEach(i -> parts[chosen[i]] = factors[i]);
+        return tiledOver(RankGrid.of(parts));
+    }
+
+    /**
+     * {@return this shape, tiled evenly on a given grid of ranks}
+     *
+     * @param grid all ranks, with one axis for each of the array's. Whether an axis is periodic is up to {@link Halo}.
+     */
+    public Layout tiledOver(RankGrid grid) {
+        if (grid.dimensions() != shape.length || grid.size() != workspace.size()) {
+            throw new IllegalArgumentException("the grid " + grid + " does not tile " + Arrays.toString(shape) + ": it needs "
+                    + shape.length + " axes and " + workspace.size() + " ranks");
+        }
+        return tiledAs(Partition.even(shape, grid.extents()).sizes());
+    }
+
+    /**
+     * {@return this shape, tiled in blocks of given sizes} The ranks take the blocks in row-major order.
+     *
+     * @param sizes for each axis, the extents of its parts, which add up to the array's. There are as many blocks as ranks.
+     */
+    public Layout tiledAs(long[]... sizes) {
+        if (shape.length == 0
+                || sizes.length != shape.length
+                || !IntStream.range(0, shape.length).allMatch(i -> cuts(sizes[i], shape[i]))
+                || Arrays.stream(sizes).mapToDouble(parts -> parts.length).reduce(1, (a, b) -> a * b) != workspace.size()) {
+            throw new IllegalArgumentException("the sizes " + Arrays.deepToString(sizes) + " do not tile "
+                    + Arrays.toString(shape) + ": give each axis sizes, none negative, that add up to its extent, and make "
+                    + workspace.size() + " blocks in all");
+        }
+        return new Layout(workspace, type, new Partition(sizes), 0);
+    }
+
+    /**
+     * {@return this shape and cut with another type}
+     *
+     * @param newType {@code FLOAT32}, {@code FLOAT64}, {@code COMPLEX64} or {@code COMPLEX128}
+     */
+    public Layout withType(DataType newType) {
+        return new Layout(workspace, newType, partition, axis);
+    }
+
+    /** {@return the layout of this rank's block alone, in {@link Workspace#local}} Blocks of block matrices work on it. */
+    public Layout block() {
+        return replicated(workspace.local(), type, ownBlock().extents());
     }
 
     @Override
@@ -132,6 +185,15 @@ public final class Layout implements VectorSpace {
         return shape.clone();
     }
 
+    /**
+     * {@return the extent of one axis of the whole array}
+     *
+     * @param index the axis
+     */
+    public long extent(int index) {
+        return shape[axisOf(index)];
+    }
+
     /** {@return the number of axes} */
     public int dimensions() {
         return shape.length;
@@ -142,9 +204,14 @@ public final class Layout implements VectorSpace {
         return axis == REPLICATED;
     }
 
-    /** {@return the axis that is cut, or -1 if the array is replicated} */
+    /** {@return the first axis that is cut, or -1 if the array is replicated} */
     public int axis() {
         return axis;
+    }
+
+    /** {@return into how many parts each axis is cut} For a replicated array that is one on every axis. */
+    public RankGrid grid() {
+        return partition.grid();
     }
 
     @Override
@@ -163,20 +230,25 @@ public final class Layout implements VectorSpace {
      * @param rank any rank
      */
     public long[] shapeOf(int rank) {
-        long[] extents = shape.clone();
-        if (!isReplicated()) {
-            extents[axis] = starts[requireRank(rank) + 1] - starts[rank];
-        }
-        return extents;
+        return block(isReplicated() ? 0 : requireRank(rank)).extents();
     }
 
     /**
-     * {@return the index on the cut axis at which a rank's block starts, or 0 if the array is replicated}
+     * {@return the index on {@link #axis} at which a rank's block starts, or 0 if the array is replicated}
      *
      * @param rank any rank
      */
     public long startOf(int rank) {
-        return isReplicated() ? 0 : starts[requireRank(rank)];
+        return isReplicated() ? 0 : startsOf(rank)[axis];
+    }
+
+    /**
+     * {@return the index on each axis at which a rank's block starts}
+     *
+     * @param rank any rank
+     */
+    public long[] startsOf(int rank) {
+        return block(requireRank(rank)).starts();
     }
 
     @Override
@@ -191,8 +263,7 @@ public final class Layout implements VectorSpace {
                         && workspace == that.workspace
                         && type == that.type
                         && axis == that.axis
-                        && Arrays.equals(shape, that.shape)
-                        && Arrays.equals(starts, that.starts));
+                        && partition.equals(that.partition));
     }
 
     @Override
@@ -204,13 +275,11 @@ public final class Layout implements VectorSpace {
     public String toString() {
         String cut = isReplicated()
                 ? "replicated"
-                : Arrays.stream(sizes())
-                        .limit(SIZES_SHOWN)
-                        .mapToObj(Long::toString)
-                        .collect(Collectors.joining(
-                                " + ",
-                                "scattered on axis " + axis + " as ",
-                                workspace.size() > SIZES_SHOWN ? " + ..." : ""));
+                : isTiled()
+                        ? IntStream.range(0, shape.length)
+                                .mapToObj(partition::describe)
+                                .collect(Collectors.joining(") x (", "tiled as (", ")"))
+                        : "scattered on axis " + axis + " as " + partition.describe(axis);
         return type + " " + Arrays.toString(shape) + " " + cut + " (" + workspace + ")";
     }
 
@@ -222,85 +291,100 @@ public final class Layout implements VectorSpace {
         return rank;
     }
 
-    /** Returns the extent of an axis, which has to exist. */
-    long extent(int index) {
-        if (index < 0 || index >= shape.length) {
+    /** Returns an axis, which has to exist, as a number from 0. */
+    int axisOf(int index) {
+        if (index < -shape.length || index >= shape.length) {
             throw new IllegalArgumentException("the shape " + Arrays.toString(shape) + " has no axis " + index);
         }
-        return shape[index];
+        return index < 0 ? index + shape.length : index;
     }
 
-    long[] sizes() {
-        return IntStream.range(1, starts.length)
-                .mapToLong(rank -> starts[rank] - starts[rank - 1])
-                .toArray();
+    int[] distinctAxes(int[] indices) {
+        int[] axes = Arrays.stream(indices).map(this::axisOf).toArray();
+        if (Arrays.stream(axes).distinct().count() < axes.length) {
+            throw new IllegalArgumentException(
+                    Arrays.toString(indices) + " are not different axes of the shape " + Arrays.toString(shape));
+        }
+        return axes;
+    }
+
+    /** Returns a flag for each axis that says whether it is among some. */
+    boolean[] flagsOn(int... axes) {
+        boolean[] flags = new boolean[shape.length];
+        Arrays.stream(distinctAxes(axes)).forEach(index -> flags[index] = true);
+        return flags;
+    }
+
+    Partition partition() {
+        return partition;
+    }
+
+    boolean isTiled() {
+        return partition.cutAxes().length > 1;
+    }
+
+    /** Returns whether an axis is the only one that is cut. With one rank, any is. */
+    boolean isScatteredOn(int index) {
+        return !isReplicated() && shape.length > index && grid().extent(index) == workspace.size();
+    }
+
+    /** Returns whether no line along an axis is shared between ranks. */
+    boolean holdsWhole(int index) {
+        return Arrays.stream(sizes(index)).anyMatch(size -> size == shape[index]);
+    }
+
+    /** Returns whether each rank holds the same elements in another layout. */
+    boolean hasBlocksOf(Layout other) {
+        return partition.equals(other.partition);
+    }
+
+    long[] sizes(int index) {
+        return partition.sizes(index);
+    }
+
+    long largestBlock() {
+        return partition.largestBlock();
     }
 
     Box block(int rank) {
-        Box whole = new Box(new long[shape.length], shape);
-        return isReplicated() ? whole : whole.with(axis, starts[rank], starts[rank + 1]);
+        return partition.block(isReplicated() ? 0 : rank);
     }
 
     Box ownBlock() {
         return block(workspace.rank());
     }
 
-    /** Returns a rank's block with some more slices on the cut axis, as far as the array goes. */
-    Box widenedBlock(int rank, long front, long back) {
+    /** Returns a rank's block with some more slices on an axis, as far as the array goes. */
+    Box widenedBlock(int rank, int index, long front, long back) {
         if (front < 0 || back < 0) {
             throw new IllegalArgumentException("rank " + rank + " is given ghost widths of " + front + " and " + back
                     + ", but neither may be negative");
         }
-        long end = starts[rank + 1];
-        return block(rank).with(axis, Math.max(0, starts[rank] - front), end + Math.min(back, shape[axis] - end));
+        Box block = block(rank);
+        long end = block.end(index);
+        return block.with(index, Math.max(0, block.start(index) - front), end + Math.min(back, shape[index] - end));
     }
 
-    /** Returns the layout that blocks of other sizes on the cut axis make. */
-    Layout withBlocks(Workspace holders, long[] sizes) {
-        long[] extents = shape.clone();
-        extents[axis] = Arrays.stream(sizes).sum();
-        return new Layout(holders, type, extents, axis, sizes);
+    /** Returns the layout that other blocks make. It is replicated if this one is. */
+    Layout cutAs(Partition blocks) {
+        return cutAs(workspace, blocks, axis);
     }
 
-    /** Returns the layout of one double for each line along an axis. */
-    Layout without(int removed) {
-        extent(removed);
-        long[] rest = IntStream.range(0, shape.length)
-                .filter(i -> i != removed)
-                .mapToLong(i -> shape[i])
-                .toArray();
-        Layout whole = replicated(workspace, DataType.FLOAT64, rest);
-        return isReplicated() || axis == removed ? whole : whole.scatteredOn(axis < removed ? axis : axis - 1, sizes());
+    Layout cutAs(Workspace holders, Partition blocks, int cutAxis) {
+        return new Layout(holders, type, blocks, cutAxis);
     }
 
-    /** Returns the layout with another shape in which each rank holds the same elements. */
-    Layout reshaped(long[] extents) {
-        Layout whole = replicated(workspace, type, extents);
-        if (whole.count != count) {
-            throw LayoutMismatch.of("reshaping keeps the number of elements", "from", this, "to", whole);
-        }
-        if (isReplicated()) {
-            return whole;
-        }
-        if (count == 0) {
-            return whole.scatteredOn(0);
-        }
-        long slice = count / whole.extent(0);
-        long[] counts = IntStream.range(0, workspace.size())
-                .mapToLong(rank -> block(rank).count())
-                .toArray();
-        if (axis != 0 || Arrays.stream(counts).anyMatch(elements -> elements % slice != 0)) {
-            throw new IllegalArgumentException(
-                    "cannot reshape to " + Arrays.toString(extents) + " without moving data: " + this
-                            + "; first redistribute it on axis 0, in multiples of " + slice + " elements");
-        }
-        return whole.scatteredOn(
-                0, Arrays.stream(counts).map(elements -> elements / slice).toArray());
+    /** Returns this layout with another extent on one axis, which is then cut evenly into as many parts as before. */
+    Layout withExtent(int index, long extent) {
+        return extent == shape[index] ? this : cutAs(partition.with(index, Partition.even(extent, grid().extent(index))));
     }
 
-    /** Returns a layout for a temporary run of this type on this rank. */
-    Layout staging(long elements) {
-        return replicated(workspace, type, elements);
+    Layout real() {
+        return withType(type == DataType.COMPLEX64 ? DataType.FLOAT32 : type == DataType.COMPLEX128 ? DataType.FLOAT64 : type);
+    }
+
+    Layout complex() {
+        return withType(type == DataType.FLOAT32 ? DataType.COMPLEX64 : type == DataType.FLOAT64 ? DataType.COMPLEX128 : type);
     }
 
     Kernels kernels() {

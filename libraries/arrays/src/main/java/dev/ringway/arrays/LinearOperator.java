@@ -1,6 +1,8 @@
 package dev.ringway.arrays;
 
-import dev.ringway.DataType;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import java.util.Arrays;
 import java.util.function.BiConsumer;
 
@@ -8,6 +10,9 @@ import java.util.function.BiConsumer;
  * A linear map from one layout, its <i>domain</i>, to another, its <i>range</i>, with its adjoint. {@link Operators}
  * has ready-made ones, and {@link #of} and {@link #ofDoubles} make your own. Combining operators computes nothing, and
  * an operator holds no memory that needs closing. Applying one is collective.
+ *
+ * <p>An operator between real layouts takes complex vectors too, and acts on their real and imaginary parts. One between a
+ * real and a complex layout is linear only for real factors, and its adjoint is that for the real part of the inner product.
  */
 public final class LinearOperator {
     /** Overwrites y with the image of x. */
@@ -19,8 +24,15 @@ public final class LinearOperator {
     private final VectorSpace range;
     private final Action forward;
     private final Action backward;
+    private final boolean real;
+    private final boolean mixed;
+    private @Nullable LinearOperator onComplex;
 
     LinearOperator(VectorSpace domain, VectorSpace range, Action forward, Action backward) {
+        this(domain, range, forward, backward, false);
+    }
+
+    private LinearOperator(VectorSpace domain, VectorSpace range, Action forward, Action backward, boolean mixesWithin) {
         if (domain.workspace() != range.workspace()) {
             throw LayoutMismatch.of("an operator stays within one workspace", "domain", domain, "range", range);
         }
@@ -28,6 +40,42 @@ public final class LinearOperator {
         this.range = range;
         this.forward = forward;
         this.backward = backward;
+        List<Boolean> complex = Stream.of(domain, range)
+                .flatMap(space -> ComplexParts.layoutsOf(space).stream())
+                .map(layout -> layout.type().isComplex())
+                .toList();
+        this.real = !complex.contains(true);
+        this.mixed = !real && (mixesWithin || complex.contains(false));
+    }
+
+    /** Returns this operator, knowing that it applies some others. */
+    LinearOperator builtFrom(List<LinearOperator> parts) {
+        return new LinearOperator(domain, range, forward, backward, parts.stream().anyMatch(part -> part.mixed));
+    }
+
+    /** Returns whether the operator passes between real and complex vectors, and so is linear only for real factors. */
+    boolean mixesRealAndComplex() {
+        return mixed;
+    }
+
+    /** Returns this operator for complex vectors if it is real and a space is its complex domain, and else as it is. */
+    LinearOperator suitedTo(VectorSpace input) {
+        if (!real || domain.equals(input)) {
+            return this;
+        }
+        if (onComplex == null) {
+            onComplex = new LinearOperator(
+                    ComplexParts.complexOf(domain),
+                    ComplexParts.complexOf(range),
+                    ComplexParts.onEach(forward, domain, range),
+                    ComplexParts.onEach(backward, range, domain));
+        }
+        return onComplex.domain.equals(input) ? onComplex : this;
+    }
+
+    /** Applies the operator with no checks. */
+    void run(DistributedVector x, DistributedVector y) {
+        forward.run(x, y);
     }
 
     /**
@@ -107,31 +155,33 @@ public final class LinearOperator {
      * @return y
      */
     public <Y extends DistributedVector> Y apply(DistributedVector x, Y y) {
-        requireOperands(x, y);
-        forward.run(x, y);
+        forOperands(x, y).forward.run(x, y);
         return y;
     }
 
     /**
-     * {@return A x, as a new vector} Collective.
+     * {@return A x, as a new vector} Collective. {@link DistributedVector#asArray} makes an array of it.
      *
      * @param x a vector of the domain
      */
     public DistributedVector apply(DistributedVector x) {
-        requireInDomain(x);
-        return apply(x, range.zeros());
+        return apply(x, forInput(x).range.zeros());
     }
 
-    void requireOperands(DistributedVector x, DistributedVector y) {
-        requireInDomain(x);
-        LayoutMismatch.check("y is not in the operator's range", range, y);
+    /** Returns the form of this operator that maps x to y, which there has to be. */
+    LinearOperator forOperands(DistributedVector x, DistributedVector y) {
+        LinearOperator suited = forInput(x);
+        LayoutMismatch.check("y is not in the operator's range", suited.range, y);
         if (x.overlaps(y)) {
             throw new IllegalArgumentException("x and y share memory, but an operator cannot work in place");
         }
+        return suited;
     }
 
-    void requireInDomain(DistributedVector x) {
-        LayoutMismatch.check("x is not in the operator's domain", domain, x);
+    LinearOperator forInput(DistributedVector x) {
+        LinearOperator suited = suitedTo(x.layout());
+        LayoutMismatch.check("x is not in the operator's domain", suited.domain, x);
+        return suited;
     }
 
     void requireSquare(String user) {
@@ -144,12 +194,12 @@ public final class LinearOperator {
     /** {@return the conjugate transpose, A^H} */
     public LinearOperator adjoint() {
         return new LinearOperator(
-                /* domain= */ range, /* range= */ domain, /* forward= */ backward, /* backward= */ forward);
+                /* domain= */ range, /* range= */ domain, /* forward= */ backward, /* backward= */ forward, mixed);
     }
 
     /** {@return the operator with every entry conjugated} */
     public LinearOperator conjugate() {
-        return new LinearOperator(domain, range, conjugated(forward), conjugated(backward));
+        return new LinearOperator(domain, range, conjugated(forward), conjugated(backward), mixed);
     }
 
     private static Action conjugated(Action action) {
@@ -173,7 +223,7 @@ public final class LinearOperator {
      * @param other B, with the same domain and range
      */
     public LinearOperator plus(LinearOperator other) {
-        return sum(1, other);
+        return suitedTo(other.domain).sum(1, other.suitedTo(domain));
     }
 
     /**
@@ -182,7 +232,7 @@ public final class LinearOperator {
      * @param other B, with the same domain and range
      */
     public LinearOperator minus(LinearOperator other) {
-        return sum(-1, other);
+        return suitedTo(other.domain).sum(-1, other.suitedTo(domain));
     }
 
     private LinearOperator sum(double sign, LinearOperator other) {
@@ -193,7 +243,7 @@ public final class LinearOperator {
             throw LayoutMismatch.of("the operators of a sum differ in range", "left", range, "right", other.range);
         }
         return new LinearOperator(
-                domain, range, sum(forward, sign, other.forward), sum(backward, sign, other.backward));
+                domain, range, sum(forward, sign, other.forward), sum(backward, sign, other.backward), mixed || other.mixed);
     }
 
     private static Action sum(Action first, double sign, Action second) {
@@ -212,6 +262,10 @@ public final class LinearOperator {
      * @param other B, whose range is this operator's domain; {@link Operators#redistribution} bridges two layouts
      */
     public LinearOperator times(LinearOperator other) {
+        return suitedTo(other.range).after(other.adjoint().suitedTo(domain).adjoint());
+    }
+
+    private LinearOperator after(LinearOperator other) {
         if (!domain.equals(other.range)) {
             throw LayoutMismatch.of(
                     "the operators of a product do not fit",
@@ -221,7 +275,7 @@ public final class LinearOperator {
                     other.range);
         }
         return new LinearOperator(
-                other.domain, range, chain(other.forward, domain, forward), chain(backward, domain, other.backward));
+                other.domain, range, chain(other.forward, domain, forward), chain(backward, domain, other.backward), mixed || other.mixed);
     }
 
     private static Action chain(Action first, VectorSpace between, Action second) {
@@ -245,12 +299,16 @@ public final class LinearOperator {
     /**
      * {@return a complex multiple of the operator}
      *
-     * @param factor the number to multiply by, which must be real if the arrays are
+     * @param factor the number to multiply by, which must be real if the range is
      */
     public LinearOperator times(Complex factor) {
-        DistributedVector.requireComplex(domain, factor);
         DistributedVector.requireComplex(range, factor);
-        return new LinearOperator(domain, range, scaled(forward, factor), scaled(backward, factor.conjugate()));
+        if (factor.im() != 0) {
+            // The factor does not commute with an operator that takes real parts, so the adjoint applies it first.
+            Action turn = scaled((x, y) -> y.set(x), factor.conjugate());
+            return new LinearOperator(domain, range, scaled(forward, factor), chain(turn, range, backward), mixed);
+        }
+        return new LinearOperator(domain, range, scaled(forward, factor), scaled(backward, factor), mixed);
     }
 
     private static Action scaled(Action action, Complex factor) {
@@ -285,44 +343,19 @@ public final class LinearOperator {
      * @throws ArithmeticException if the adjoint is wrong
      */
     public double dotTest() {
-        return dotTest(isSingle(domain) || isSingle(range) ? 1e-4 : 1e-10);
-    }
-
-    private static boolean isSingle(VectorSpace space) {
-        return switch (space) {
-            case Layout layout -> layout.type() == DataType.FLOAT32 || layout.type() == DataType.COMPLEX64;
-            case StackedLayout stack -> stack.parts().stream().anyMatch(LinearOperator::isSingle);
-        };
+        return dotTest(DotTest.toleranceFor(this));
     }
 
     /**
-     * Checks that (A u)^H v = u^H (A^H v) for pseudo-random u and v. Collective.
+     * Checks that (A u)^H v = u^H (A^H v) for pseudo-random u and v. For an operator that passes between real and complex
+     * vectors, only the real parts are compared. Collective.
      *
      * @param tolerance the largest relative error that passes
      * @return the difference of the two sides, over their size or, if that is small by chance, their typical size
      * @throws ArithmeticException if the adjoint is wrong
      */
     public double dotTest(double tolerance) {
-        try (DistributedVector u = domain.zeros();
-                DistributedVector v = range.zeros();
-                DistributedVector au = range.zeros();
-                DistributedVector av = domain.zeros()) {
-            u.fillRandom(1);
-            v.fillRandom(2);
-            // An action that adds to its output instead of overwriting it must not pass.
-            au.fillRandom(3);
-            av.fillRandom(4);
-            Complex left = apply(u, au).vdot(v);
-            Complex right = u.vdot(adjoint().apply(v, av));
-            double difference = Math.hypot(left.re() - right.re(), left.im() - right.im());
-            double typical = au.norm() * v.norm() / Math.sqrt((double) range.count());
-            double error = difference == 0 ? 0 : difference / Math.max(left.abs(), typical);
-            if (!(error <= tolerance)) {
-                throw new ArithmeticException("the adjoint is wrong: (A u)^H v = " + left + " but u^H (A^H v) = "
-                        + right + ", a relative error of " + error + " where " + tolerance + " passes");
-            }
-            return error;
-        }
+        return DotTest.run(this, tolerance);
     }
 
     static DistributedVector borrow(VectorSpace space) {

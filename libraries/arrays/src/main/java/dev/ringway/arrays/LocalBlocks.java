@@ -32,18 +32,22 @@ final class LocalBlocks {
     }
 
     /** Returns the block matrix between two layouts, of which at most one is replicated. */
-    static LinearOperator operator(Layout domain, Layout range, List<LinearOperator> blocks) {
+    static LinearOperator operator(Layout domain, Layout range, List<LinearOperator> given) {
+        List<LinearOperator> blocks = given.stream()
+                .map(block -> domain.type().isComplex() ? block.suitedTo(ComplexParts.complexOf(block.domain())) : block)
+                .toList();
         LocalBlocks forward = new LocalBlocks(domain, range, blocks);
         LocalBlocks adjoint = new LocalBlocks(
                 range, domain, blocks.stream().map(LinearOperator::adjoint).toList());
-        return LinearOperator.of(domain, range, forward::apply, adjoint::apply);
+        return LinearOperator.of(domain, range, forward::apply, adjoint::apply).builtFrom(blocks);
+    }
+
+    static boolean isLocalTo(Layout layout, Workspace whole) {
+        return layout.workspace().size() == 1 && layout.workspace().processor() == whole.processor();
     }
 
     private static DistributedArray viewOf(VectorSpace part, Layout whole) {
-        if (part instanceof Layout layout
-                && layout.workspace().size() == 1
-                && layout.workspace().processor() == whole.workspace().processor()
-                && layout.type() == whole.type()) {
+        if (part instanceof Layout layout && isLocalTo(layout, whole.workspace()) && layout.type() == whole.type()) {
             return new DistributedArray(layout, null, false);
         }
         throw LayoutMismatch.of(

@@ -1,13 +1,13 @@
 package dev.ringway.arrays;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
+import static dev.ringway.arrays.CollectiveIo.notes;
+import static dev.ringway.arrays.CollectiveIo.together;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -22,15 +22,13 @@ import java.util.UUID;
  * Reads and writes NumPy's {@code .npy} files. Each rank touches only the header and its own block, so all must see the
  * same file. Every method is collective, and if it fails on one rank, all throw the same {@link IOException} and the
  * workspace stays usable. Versions 1 to 3, both byte orders and Fortran order are read.
+ *
+ * <p>It also reads the arrays of a {@code .npz} archive by name, or without a name if there is only one. The last rank then
+ * reads all of the array, for its checksum, and in a compressed archive each rank inflates it up to the end of its block.
  */
 public final class Npy {
     private static final int MAX_DIMENSIONS = 64;
     private static final int MAX_LINKS = 40;
-
-    /** A part of the work, after which the ranks compare notes. */
-    private interface Step<T> {
-        T run() throws IOException;
-    }
 
     private Npy() {}
 
@@ -42,7 +40,33 @@ public final class Npy {
      * @throws IOException if the file cannot be read, is truncated or has an unsupported type
      */
     public static Layout layout(Path file, Workspace workspace) throws IOException {
-        NpyHeader header = headerOf(file, workspace);
+        return evenLayout(headerOf(file, null, workspace), workspace);
+    }
+
+    /**
+     * {@return the type and shape of an array in an archive, scattered evenly on axis 0}
+     *
+     * @param archive the {@code .npz} file
+     * @param name the array's name
+     * @param workspace where the array is to live
+     * @throws IOException if the archive cannot be read, or has no such array of a supported type
+     */
+    public static Layout layout(Path archive, String name, Workspace workspace) throws IOException {
+        return evenLayout(headerOf(archive, name, workspace), workspace);
+    }
+
+    /**
+     * {@return the names of the arrays in an archive, in its order}
+     *
+     * @param archive the {@code .npz} file
+     * @param workspace the ranks
+     * @throws IOException if it cannot be read, or is no archive
+     */
+    public static List<String> names(Path archive, Workspace workspace) throws IOException {
+        return together(workspace, "read " + archive, () -> NpySource.namesIn(archive));
+    }
+
+    private static Layout evenLayout(NpyHeader header, Workspace workspace) {
         Layout whole = Layout.replicated(workspace, header.type(), header.extents());
         return whole.dimensions() == 0 ? whole : whole.scatteredOn(0);
     }
@@ -66,16 +90,48 @@ public final class Npy {
      * @throws IOException if the file cannot be read, is truncated, or differs from the layout in type or shape
      */
     public static DistributedArray read(Path file, Layout layout) throws IOException {
-        NpyHeader header = headerOf(file, layout.workspace());
+        return readArray(file, null, layout);
+    }
+
+    /**
+     * {@return an array of an archive, scattered evenly on axis 0}
+     *
+     * @param archive the {@code .npz} file
+     * @param name the array's name
+     * @param workspace where the array is to live
+     * @throws IOException if the archive cannot be read, is damaged, or has no such array of a supported type
+     */
+    public static DistributedArray read(Path archive, String name, Workspace workspace) throws IOException {
+        return readArray(archive, name, layout(archive, name, workspace));
+    }
+
+    /**
+     * {@return an array of an archive, cut in a given way}
+     *
+     * @param archive the {@code .npz} file
+     * @param name the array's name
+     * @param layout the layout of the result
+     * @throws IOException if the archive cannot be read, is damaged, or has no such array of the layout's type and shape
+     */
+    public static DistributedArray read(Path archive, String name, Layout layout) throws IOException {
+        return readArray(archive, name, layout);
+    }
+
+    private static DistributedArray readArray(Path file, @Nullable String name, Layout layout) throws IOException {
+        Workspace workspace = layout.workspace();
+        NpyHeader header = headerOf(file, name, workspace);
         if (header.type() != layout.type() || !Arrays.equals(header.extents(), layout.shape())) {
             throw new IOException(
-                    "cannot read " + file + ": it holds " + header.type() + " " + header.shape() + ", not " + layout);
+                    "cannot " + reading(file, name) + ": it holds " + header.type() + " " + header.shape() + ", not " + layout);
         }
         DistributedArray array = layout.zeros();
         try {
-            return together(layout.workspace(), "read " + file, () -> {
-                try (FileChannel channel = FileChannel.open(file)) {
-                    NpyBlock.read(channel, header, array);
+            return together(workspace, reading(file, name), () -> {
+                try (NpySource source = NpySource.open(file, name)) {
+                    NpyBlock.read(source, header, array);
+                    if (workspace.rank() == workspace.size() - 1) {
+                        source.verify();
+                    }
                     return array;
                 }
             });
@@ -85,28 +141,24 @@ public final class Npy {
         }
     }
 
-    private static NpyHeader headerOf(Path file, Workspace workspace) throws IOException {
-        NpyHeader header = together(workspace, "read " + file, () -> {
-            requireNoSpecialFile(file);
-            try (FileChannel channel = FileChannel.open(file)) {
-                return NpyHeader.read(channel);
+    private static String reading(Path file, @Nullable String name) {
+        return "read " + (name == null ? "" : "'" + name + "' of ") + file;
+    }
+
+    private static NpyHeader headerOf(Path file, @Nullable String name, Workspace workspace) throws IOException {
+        NpyHeader header = together(workspace, reading(file, name), () -> {
+            try (NpySource source = NpySource.open(file, name)) {
+                return NpyHeader.read(source);
             }
         });
         List<String> seen = notes(workspace, header.toString());
         for (int rank = 1; rank < seen.size(); rank++) {
             if (!seen.get(rank).equals(seen.getFirst())) {
-                throw new IOException("cannot read " + file + ": the ranks see different files. Rank 0 sees "
+                throw new IOException("cannot " + reading(file, name) + ": the ranks see different files. Rank 0 sees "
                         + seen.getFirst() + ", and rank " + rank + " " + seen.get(rank));
             }
         }
         return header;
-    }
-
-    /** Opening a pipe would wait without end, and a device must not be replaced. */
-    private static void requireNoSpecialFile(Path file) throws IOException {
-        if (Files.exists(file) && !Files.isRegularFile(file)) {
-            throw new IOException(Files.isDirectory(file) ? "it is a folder" : "it is not a regular file");
-        }
     }
 
     /**
@@ -149,7 +201,7 @@ public final class Npy {
     }
 
     private static Path followed(Path file) throws IOException {
-        requireNoSpecialFile(file);
+        CollectiveIo.requireNoSpecialFile(file);
         Path target = file.toAbsolutePath();
         for (int links = 0; Files.isSymbolicLink(target); links++) {
             if (links == MAX_LINKS) {
@@ -187,39 +239,4 @@ public final class Npy {
         }
     }
 
-    /** Runs a step, and has all ranks throw if it fails on any. */
-    private static <T> T together(Workspace workspace, String task, Step<T> step) throws IOException {
-        T result = null;
-        IOException failure = null;
-        try {
-            result = step.run();
-        } catch (IOException e) {
-            failure = e;
-        }
-        List<String> problems = notes(workspace, failure == null ? "" : describe(failure));
-        for (int rank = 0; rank < problems.size(); rank++) {
-            String problem = problems.get(rank);
-            if (!problem.isEmpty()) {
-                String where = problems.stream().allMatch(problem::equals) ? "" : " on rank " + rank;
-                throw new IOException("cannot " + task + where + ": " + problem, failure);
-            }
-        }
-        return requireNonNull(result);
-    }
-
-    private static String describe(IOException failure) {
-        return switch (failure) {
-            case NoSuchFileException _ -> "there is no such file";
-            case AccessDeniedException _ -> "permission is denied";
-            default -> requireNonNullElse(failure.getMessage(), failure.toString());
-        };
-    }
-
-    private static List<String> notes(Workspace workspace, String own) {
-        return workspace.size() == 1
-                ? List.of(own)
-                : workspace.group().allGatherBytes(own.getBytes(UTF_8)).stream()
-                        .map(bytes -> new String(bytes, UTF_8))
-                        .toList();
-    }
 }

@@ -4,16 +4,13 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.ringway.Buffer;
-import dev.ringway.arrays.internal.compute.StridedCopy;
 import dev.ringway.arrays.internal.host.HostProcessor;
-import java.io.EOFException;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.util.stream.IntStream;
 
 /** Moves one rank's block between memory and its places in a {@code .npy} file, and touches no other byte of it. */
 final class NpyBlock {
@@ -30,7 +27,7 @@ final class NpyBlock {
 
     private NpyBlock() {}
 
-    static void read(FileChannel file, NpyHeader header, DistributedArray array) throws IOException {
+    static void read(NpySource file, NpyHeader header, DistributedArray array) throws IOException {
         Layout layout = array.layout();
         int size = layout.type().byteSize();
         ValueLayout real = size / array.parts() == Float.BYTES ? JAVA_INT : JAVA_LONG;
@@ -41,7 +38,7 @@ final class NpyBlock {
             MemorySegment block = onHost ? array.local().segment() : arena.allocate(layout.localCount() * size, 16);
             ColumnMajorIndex columnMajor = new ColumnMajorIndex(layout.ownBlock());
             forEachChunk(layout, transposes, (filePosition, blockPosition, bytes) -> {
-                readFully(file, chunk.asByteBuffer().limit(bytes), header.dataStart() + filePosition);
+                file.read(chunk.asByteBuffer().limit(bytes), header.dataStart() + filePosition);
                 MemorySegment.copy(
                         chunk,
                         real.withOrder(header.order()),
@@ -76,22 +73,13 @@ final class NpyBlock {
 
     private static void forEachChunk(Layout layout, boolean reversed, Mover mover) throws IOException {
         Box block = reversed ? layout.ownBlock().reversed() : layout.ownBlock();
-        Box whole = layout.replicated().ownBlock();
-        StridedCopy runs = block.copy(block, 0, reversed ? whole.reversed() : whole, 0);
+        Box whole = reversed ? Box.of(layout.shape()).reversed() : Box.of(layout.shape());
         int size = layout.type().byteSize();
-        long runBytes = runs.run() * size;
-        for (long row = 0; row < runs.rows(); row++) {
-            for (long at = 0; at < runBytes; at += CHUNK_BYTES) {
-                mover.move(runs.from().startOf(0, row) * size + at, row * runBytes + at, (int)
-                        Math.min(CHUNK_BYTES, runBytes - at));
-            }
-        }
-    }
-
-    static void readFully(FileChannel file, ByteBuffer bytes, long position) throws IOException {
-        while (bytes.hasRemaining()) {
-            if (file.read(bytes, position + bytes.position()) < 0) {
-                throw new EOFException("it was truncated while it was being read");
+        long run = block.runLength(whole);
+        for (long done = 0; done < block.count(); done += run) {
+            long start = block.indexIn(whole, done) * size;
+            for (long at = 0; at < run * size; at += CHUNK_BYTES) {
+                mover.move(start + at, done * size + at, (int) Math.min(CHUNK_BYTES, run * size - at));
             }
         }
     }
@@ -111,7 +99,7 @@ final class NpyBlock {
 
         ColumnMajorIndex(Box box) {
             extents = box.extents();
-            strides = IntStream.range(0, extents.length).mapToLong(box::stride).toArray();
+            strides = box.strides();
             digits = new long[extents.length];
         }
 

@@ -7,7 +7,6 @@ import dev.ringway.DataType;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.FileChannel;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +31,7 @@ record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> sha
             "f4", DataType.FLOAT32, "f8", DataType.FLOAT64, "c8", DataType.COMPLEX64, "c16", DataType.COMPLEX128);
 
     /** Reads a header, and checks that the file holds all that it announces. */
-    static NpyHeader read(FileChannel file) throws IOException {
+    static NpyHeader read(NpySource file) throws IOException {
         ByteBuffer start = bytesAt(file, 0, (int) Math.min(file.size(), 12));
         String opening = ISO_8859_1.decode(start.duplicate()).toString();
         if (opening.isEmpty() || !(opening.startsWith(MAGIC) || MAGIC.startsWith(opening))) {
@@ -60,9 +59,6 @@ record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> sha
     }
 
     private static String whatElse(String text) {
-        if (text.startsWith("PK")) {
-            return "it is a zip archive, such as .npz; unzip it and read the .npy files in it";
-        }
         if (text.startsWith("\u001f\u008b")) {
             return "it is compressed by gzip; gunzip it first";
         }
@@ -71,16 +67,16 @@ record NpyHeader(DataType type, ByteOrder order, boolean fortran, List<Long> sha
                 : "it is not a .npy file, as it does not start with \\x93NUMPY; write it with numpy.save";
     }
 
-    private static void requireSize(FileChannel file, long needed, String what) throws IOException {
+    private static void requireSize(NpySource file, long needed, String what) throws IOException {
         if (file.size() < needed) {
             throw new IOException(
                     "it is truncated: it has " + file.size() + " bytes, and " + what + " needs " + needed);
         }
     }
 
-    private static ByteBuffer bytesAt(FileChannel file, long position, int count) throws IOException {
+    private static ByteBuffer bytesAt(NpySource file, long position, int count) throws IOException {
         ByteBuffer bytes = ByteBuffer.allocate(count).order(ByteOrder.LITTLE_ENDIAN);
-        NpyBlock.readFully(file, bytes, position);
+        file.read(bytes, position);
         return bytes.flip();
     }
 

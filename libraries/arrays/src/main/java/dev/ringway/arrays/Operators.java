@@ -8,8 +8,10 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * Ready-made linear operators, for every type, on the host or a GPU. Making one communicates nothing. An array that an
- * operator is made from is not copied: keep it open, and expect changes to it to show.
+ * Ready-made linear operators, for every type, on the host or a GPU. Making one communicates nothing, unless it says so. An array that an
+ * operator is made from is not copied: keep it open, and expect changes to it to show. A negative axis counts from the last.
+ *
+ * <p>{@link Fourier}, {@link Halo}, {@link Mdc} and {@link Kirchhoff} make the operators that have settings of their own.
  */
 public final class Operators {
     private Operators() {}
@@ -45,6 +47,125 @@ public final class Operators {
     public static LinearOperator redistribution(Layout domain, Layout range) {
         return LinearOperator.of(
                 domain, range, Redistribution.between(domain, range)::run, Redistribution.between(range, domain)::run);
+    }
+
+    /**
+     * {@return the operator that keeps the elements in row-major order, and gives them another shape and cut}
+     *
+     * @param domain the layout of the input
+     * @param range a layout with as many elements, of the same type and workspace
+     */
+    public static LinearOperator reshaping(Layout domain, Layout range) {
+        return Rearrangements.reshaping(domain, range);
+    }
+
+    /**
+     * {@return the operator that permutes the axes} Each axis keeps its cut, so for a scattered array nothing is sent.
+     *
+     * @param domain the layout of the input
+     * @param order for each axis of the result, the input's axis that it is; none to reverse them
+     */
+    public static LinearOperator transposition(Layout domain, int... order) {
+        return Rearrangements.transposition(domain, order);
+    }
+
+    /**
+     * {@return the operator that keeps a range of indices on an axis} If that axis is cut, the result's is cut evenly.
+     *
+     * @param domain the layout of the input
+     * @param axis any axis
+     * @param from the first index that is kept
+     * @param to the index after the last
+     */
+    public static LinearOperator cut(Layout domain, int axis, long from, long to) {
+        if (from < 0 || to < from || to > domain.extent(axis)) {
+            throw new IllegalArgumentException(
+                    "the indices from " + from + " up to " + to + " do not lie on axis " + axis + " of " + domain);
+        }
+        return Rearrangements.shift(domain, domain.axisOf(axis), to - from, from, false);
+    }
+
+    /**
+     * {@return the operator that adds zeros at the ends of an axis} If that axis is cut, the result's is cut evenly.
+     *
+     * @param domain the layout of the input
+     * @param axis any axis
+     * @param before the number of zeros in front
+     * @param after the number behind
+     */
+    public static LinearOperator zeroPad(Layout domain, int axis, long before, long after) {
+        if (Math.min(before, after) < 0 || Math.max(before, after) > 1L << 56) {
+            throw new IllegalArgumentException(
+                    "cannot pad with " + before + " and " + after + " zeros; each must be from 0 to 2^56");
+        }
+        return Rearrangements.shift(domain, domain.axisOf(axis), before + domain.extent(axis) + after, -before, false);
+    }
+
+    /**
+     * {@return the circular shift along an axis of length n: y[(i + shift) mod n] = x[i]} A shift of n / 2 is NumPy's {@code
+     * fftshift}, and its adjoint {@code ifftshift}.
+     *
+     * @param layout the domain and the range
+     * @param axis any axis
+     * @param shift any number
+     */
+    public static LinearOperator roll(Layout layout, int axis, long shift) {
+        long extent = layout.extent(axis);
+        return Rearrangements.shift(layout, layout.axisOf(axis), extent, -(shift % Math.max(1, extent)), true);
+    }
+
+    /**
+     * {@return the operator that makes a real array complex} Its adjoint takes the real part.
+     *
+     * @param domain a real layout
+     */
+    public static LinearOperator toComplex(Layout domain) {
+        if (domain.type().isComplex()) {
+            throw new IllegalArgumentException("the domain is complex already: " + domain);
+        }
+        ComplexParts parts = new ComplexParts(domain);
+        return LinearOperator.of(
+                domain,
+                domain.complex(),
+                (x, y) -> {
+                    y.fill(0);
+                    parts.insert(ComplexParts.REAL, x, y);
+                },
+                (y, x) -> parts.extract(ComplexParts.REAL, y, x));
+    }
+
+    /**
+     * {@return {@link #blockDiagonal(Layout, Layout, List)} between layouts that follow from the blocks} Collective. On each
+     * side the blocks' arrays are joined along axis 0 if their other extents agree, and else flattened.
+     *
+     * @param workspace the ranks
+     * @param blocks this rank's operators, on {@link Workspace#local}; some ranks may have none
+     */
+    public static LinearOperator blockDiagonal(Workspace workspace, List<LinearOperator> blocks) {
+        BlockLayouts sides = new BlockLayouts(workspace, blocks);
+        return blockDiagonal(sides.domain(false), sides.range(false), blocks);
+    }
+
+    /**
+     * {@return {@link #verticalStack(Layout, Layout, List)} between layouts that follow from the blocks} Collective.
+     *
+     * @param workspace the ranks
+     * @param blocks this rank's operators, on {@link Workspace#local}; some ranks may have none
+     */
+    public static LinearOperator verticalStack(Workspace workspace, List<LinearOperator> blocks) {
+        BlockLayouts sides = new BlockLayouts(workspace, blocks);
+        return verticalStack(sides.domain(true), sides.range(false), blocks);
+    }
+
+    /**
+     * {@return {@link #horizontalStack(Layout, Layout, List)} between layouts that follow from the blocks} Collective.
+     *
+     * @param workspace the ranks
+     * @param blocks this rank's operators, on {@link Workspace#local}; some ranks may have none
+     */
+    public static LinearOperator horizontalStack(Workspace workspace, List<LinearOperator> blocks) {
+        BlockLayouts sides = new BlockLayouts(workspace, blocks);
+        return horizontalStack(sides.domain(false), sides.range(true), blocks);
     }
 
     /**
@@ -183,7 +304,7 @@ public final class Operators {
     public static LinearOperator laplacian(Layout layout, int[] axes, double[] weights, Difference... differences) {
         if (axes.length == 0
                 || axes.length != weights.length
-                || Arrays.stream(axes).distinct().count() < axes.length) {
+                || Arrays.stream(axes).map(layout::axisOf).distinct().count() < axes.length) {
             throw new IllegalArgumentException(
                     "a Laplacian needs different axes and a weight for each, but has the axes " + Arrays.toString(axes)
                             + " and the weights " + Arrays.toString(weights));
@@ -240,14 +361,66 @@ public final class Operators {
     }
 
     /**
+     * {@return the convolution along an axis with a filter that varies} The filter g of input sample t is interpolated
+     * linearly between the two that stand around it, and is the first or last outside them. Then g[k] x[t] is added to y[t +
+     * k - L / 2].
+     *
+     * @param layout the domain and the range
+     * @param axis any axis, cut or not
+     * @param filters J filters of odd length L, as a replicated [J, L] array that is real or of the domain's type
+     * @param origin the sample at which the first filter stands
+     * @param spacing the samples from one filter to the next
+     */
+    public static LinearOperator nonStationaryConvolution(
+            Layout layout, int axis, DistributedArray filters, long origin, long spacing) {
+        return NonStationary.operator(layout, new int[] {axis}, filters, new long[] {origin}, new long[] {spacing});
+    }
+
+    /**
+     * {@return the convolution along two axes with a filter that varies, and is interpolated bilinearly}
+     *
+     * @param layout the domain and the range
+     * @param axes two axes in ascending order, cut or not
+     * @param filters J1 x J2 filters of odd extents L1 x L2, as a replicated [J1, J2, L1, L2] array
+     * @param origins the sample on each axis at which the first filter stands
+     * @param spacings the samples from one filter to the next on each axis
+     */
+    public static LinearOperator nonStationaryConvolution(
+            Layout layout, int[] axes, DistributedArray filters, long[] origins, long[] spacings) {
+        return NonStationary.operator(layout, axes, filters, origins, spacings);
+    }
+
+    /**
      * {@return the product Y = A X with a dense matrix} Y is cut as A's rows are, if they are. Else it is cut as X's
-     * columns are, if those are and A is replicated. Else it is replicated.
+     * columns are, if those are and A is replicated. Else it is replicated. A tiled A gives the {@link #blockProduct}.
      *
      * @param matrix A, of shape [N, K], cut in any way
      * @param domain the layout of X, of shape [K] or [K, M], cut in any way
      */
     public static LinearOperator matrix(DistributedArray matrix, Layout domain) {
         return DenseProducts.matrix(matrix, domain);
+    }
+
+    /**
+     * {@return the product Y = A X by SUMMA, in which panels of A and X move and Y stays} No rank holds much more than its
+     * tiles. Y is tiled on the grid of A, with rows that are cut as A's are.
+     *
+     * @param matrix A, of shape [N, K], cut in any way
+     * @param domain the layout of X, of shape [K] or [K, M], cut in any way
+     */
+    public static LinearOperator summa(DistributedArray matrix, Layout domain) {
+        return TiledProducts.operator(matrix, domain, true);
+    }
+
+    /**
+     * {@return the product of {@link #summa}, computed so that panels of X and Y move and A stays} It sends less where X has
+     * fewer columns than rows.
+     *
+     * @param matrix A, of shape [N, K], cut in any way
+     * @param domain the layout of X, of shape [K] or [K, M], cut in any way
+     */
+    public static LinearOperator blockProduct(DistributedArray matrix, Layout domain) {
+        return TiledProducts.operator(matrix, domain, false);
     }
 
     /**

@@ -18,6 +18,8 @@ final class ProgressBar {
             Optional.ofNullable(System.console()).filter(Console::isTerminal).isPresent();
     private final long startNanos = System.nanoTime();
     private long drawnNanos = startNanos;
+    private int lastDone = -1;
+    private double lastValue;
 
     ProgressBar(String method, String quantity, int limit) {
         this.method = method;
@@ -26,13 +28,17 @@ final class ProgressBar {
     }
 
     void update(int done, double value) {
+        lastDone = done;
+        lastValue = value;
         if (done < limit && System.nanoTime() - drawnNanos >= (terminal ? 100_000_000 : 1_000_000_000)) {
             draw(done, value, terminal ? "\r" : System.lineSeparator());
         }
     }
 
-    void finish(int done, double value) {
-        draw(done, value, System.lineSeparator());
+    void finish() {
+        if (lastDone >= 0) {
+            draw(lastDone, lastValue, System.lineSeparator());
+        }
     }
 
     private void draw(int done, double value, String end) {

@@ -1,89 +1,131 @@
 package dev.ringway.arrays;
 
-import dev.ringway.Blocks;
-import dev.ringway.arrays.internal.compute.StridedCopy;
+import dev.ringway.arrays.internal.compute.Region;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/** Fills an array on each rank with a box of another array, wherever that lies. Immutable. */
+/**
+ * Plans how each rank gets some boxes of an array, wherever they lie. A plan follows from the layout alone, so making one
+ * communicates nothing. Redistributing, transposing, reshaping, halos and the panels of tiled products are all such plans.
+ */
 final class Redistribution {
-    private final Layout source;
-    private final StridedCopy ownCopy;
-    private final boolean communicates;
-    private final @Nullable Exchange exchange;
-    private final Blocks received;
-    private final StridedCopy[] unpacking;
-    private final Layout inbox;
+    /** A box of the array that a rank wants, and the region of that rank's own memory where it belongs. */
+    record Window(Box box, Region place) {
+        /** Returns a box that belongs inside a larger one, which is stored on its own. */
+        static Window inside(Box box, Box stored) {
+            return new Window(box, box.regionIn(stored));
+        }
+
+        Region placeOf(Box piece) {
+            return place.part(piece.relativeTo(box).starts(), piece.extents());
+        }
+    }
+
+    private final Layout layout;
+    private final Exchange.Traffic traffic;
+
+    /** For each rank, the regions of this rank's block that it wants. */
+    private final List<List<Region>> held = new ArrayList<>();
+
+    /** For each rank, the places of what this rank wants of its block. */
+    private final List<List<Region>> places = new ArrayList<>();
+
+    /** Plans for the windows that each rank wants. */
+    Redistribution(Layout layout, IntFunction<List<Window>> wanted) {
+        this.layout = layout;
+        int self = layout.workspace().rank();
+        Box own = layout.ownBlock();
+        List<Window> mine = wanted.apply(self);
+        boolean communicates = false;
+        for (int rank = 0; rank < layout.workspace().size(); rank++) {
+            // Every rank of a replicated array serves itself.
+            boolean isPeer = !layout.isReplicated() || rank == self;
+            Box block = layout.block(rank);
+            List<Window> theirs = isPeer ? wanted.apply(rank) : List.of();
+            communicates |= theirs.stream().anyMatch(window -> window.box.intersect(block).count() < window.box.count());
+            held.add(theirs.stream()
+                    .map(window -> window.box.intersect(own))
+                    .filter(piece -> piece.count() > 0)
+                    .map(piece -> piece.regionIn(own))
+                    .toList());
+            places.add(mine.stream()
+                    .filter(window -> isPeer && window.box.intersect(block).count() > 0)
+                    .map(window -> window.placeOf(window.box.intersect(block)))
+                    .toList());
+        }
+        this.traffic = communicates ? Exchange.Traffic.ALL_TO_ALL : Exchange.Traffic.NONE;
+    }
 
     /** Plans a move between two layouts of one array. */
-    static Redistribution between(Layout source, Layout target) {
+    static Exchange between(Layout source, Layout target) {
         if (!source.replicated().equals(target.replicated())) {
             throw LayoutMismatch.of("redistributing keeps the type, shape and workspace", "from", source, "to", target);
         }
-        return new Redistribution(source, target::block);
+        Redistribution plan =
+                new Redistribution(source, rank -> List.of(Window.inside(target.block(rank), target.block(rank))));
+        return target.isReplicated() && plan.traffic != Exchange.Traffic.NONE
+                ? new Exchange(source, plan.held, plan.places, Exchange.Traffic.ALL_GATHER, false)
+                : plan.gather();
     }
 
-    /** Plans for the box that each rank wants. */
-    Redistribution(Layout source, IntFunction<Box> wanted) {
-        int size = source.workspace().size();
-        Box target = wanted.apply(source.workspace().rank());
-        this.source = source;
-        this.ownCopy = source.ownBlock().intersect(target).copy(target, 0, source.ownBlock(), 0);
-        this.communicates = IntStream.range(0, size)
-                .anyMatch(
-                        rank -> wanted.apply(rank).intersect(source.block(rank)).count()
-                                < wanted.apply(rank).count());
-        boolean allWantAll =
-                IntStream.range(0, size).allMatch(rank -> wanted.apply(rank).count() == source.count());
-        this.exchange = communicates && !allWantAll ? new Exchange(source, wanted) : null;
-        List<Box> pieces = exchange != null
-                ? exchange.arriving()
-                : IntStream.range(0, communicates ? size : 0)
-                        .mapToObj(source::block)
-                        .toList();
-        boolean direct = pieces.stream().allMatch(piece -> piece.isRunOf(target));
-        this.received = direct ? Exchange.runsOf(pieces, target) : Exchange.packed(pieces);
-        this.inbox = source.staging(direct ? 0 : received.extent());
-        this.unpacking = IntStream.range(0, direct ? 0 : size)
-                .mapToObj(peer -> pieces.get(peer).copy(target, 0, pieces.get(peer), received.offset(peer)))
-                .toArray(StridedCopy[]::new);
-    }
-
-    /** Copies from x to y. Collective. */
-    void run(DistributedArray x, DistributedArray y) {
-        if (!communicates || exchange != null) {
-            source.kernels().copy(y.address(), x.address(), ownCopy);
-        }
-        if (communicates && unpacking.length == 0) {
-            receive(x, y);
-        } else if (communicates) {
-            try (DistributedArray packed = source.workspace().scratch().borrow(inbox)) {
-                receive(x, packed);
-                for (StridedCopy copy : unpacking) {
-                    source.kernels().copy(y.address(), packed.address(), copy);
+    /**
+     * Returns the windows that fill a box, which may reach outside a shape. What lies outside is left out or, on a periodic
+     * axis, taken from the other end.
+     */
+    static List<Window> windowsOf(Box wanted, long[] shape, boolean[] periodic) {
+        List<Window> windows = List.of(Window.inside(wanted, wanted));
+        for (int axis = 0; axis < shape.length; axis++) {
+            List<Window> split = new ArrayList<>();
+            long extent = shape[axis];
+            boolean wraps = periodic[axis] && extent > 0;
+            long firstLap = wraps ? Math.floorDiv(wanted.start(axis), extent) : 0;
+            long lastLap = wraps ? Math.floorDiv(wanted.end(axis) - 1, extent) : 0;
+            for (Window window : windows) {
+                for (long lap = firstLap; lap <= lastLap; lap++) {
+                    Box piece = window.box.intersect(window.box.with(axis, lap * extent, (lap + 1) * extent));
+                    if (piece.count() > 0) {
+                        split.add(new Window(piece.moved(axis, -lap * extent), window.placeOf(piece)));
+                    }
                 }
             }
+            windows = split;
         }
+        return windows;
     }
 
-    private void receive(DistributedArray x, DistributedArray into) {
-        if (exchange != null) {
-            exchange.run(x, into, received);
-        } else {
-            source.workspace().collectives().allGather(x.local(), into.local(), received);
+    /** Returns the windows that hold the elements of a shape from one row-major index up to another, in that order. */
+    static List<Window> windowsOf(long[] shape, long first, long end) {
+        List<Window> windows = new ArrayList<>();
+        Box whole = Box.of(shape);
+        for (long next = first; next < end; next += windows.getLast().box.count()) {
+            // The largest box that starts here spans whole axes from some axis on, and part of the one before.
+            int axis = 0;
+            while (axis < shape.length && (next % whole.stride(axis) != 0 || next + whole.stride(axis) > end)) {
+                axis++;
+            }
+            Box box = whole;
+            for (int earlier = 0; earlier <= axis && earlier < shape.length; earlier++) {
+                long index = next / whole.stride(earlier) % shape[earlier];
+                long count = earlier < axis ? 1 : Math.min(shape[axis] - index, (end - next) / whole.stride(axis));
+                box = box.with(earlier, index, index + count);
+            }
+            windows.add(new Window(box, Region.packed(next - first, box.extents())));
         }
+        return windows;
     }
 
-    /** Copies from x to a new array, and keeps no temporary ones, which may be as large. Collective. */
-    DistributedArray runOnce(DistributedArray x, Layout target) {
-        DistributedArray y = target.zeros();
-        run(x, y);
-        source.workspace().scratch().clear(inbox);
-        if (exchange != null) {
-            source.workspace().scratch().clear(exchange.outbox());
-        }
-        return y;
+    /** Returns the exchange that fills each rank's windows from the array. */
+    Exchange gather() {
+        return new Exchange(layout, held, places, traffic, false);
+    }
+
+    /**
+     * Returns the exchange that writes each rank's windows to a scattered array.
+     *
+     * @param adding whether they are added to it, which makes this the adjoint of {@link #gather}
+     */
+    Exchange scatter(boolean adding) {
+        return new Exchange(layout, places, held, traffic, adding);
     }
 }

@@ -45,6 +45,55 @@ public final class StackedArray extends DistributedVector {
         return parts;
     }
 
+    /**
+     * {@return a part that is one array}
+     *
+     * @param index its position, from 0
+     */
+    public DistributedArray array(int index) {
+        return parts.get(index).asArray();
+    }
+
+    @Override
+    public StackedArray copy() {
+        return (StackedArray) super.copy();
+    }
+
+    @Override
+    public StackedArray plus(DistributedVector x) {
+        return (StackedArray) super.plus(x);
+    }
+
+    @Override
+    public StackedArray minus(DistributedVector x) {
+        return (StackedArray) super.minus(x);
+    }
+
+    @Override
+    public StackedArray times(double factor) {
+        return (StackedArray) super.times(factor);
+    }
+
+    @Override
+    public StackedArray times(Complex factor) {
+        return (StackedArray) super.times(factor);
+    }
+
+    @Override
+    public StackedArray times(DistributedVector x) {
+        return (StackedArray) super.times(x);
+    }
+
+    @Override
+    public StackedArray dividedBy(DistributedVector x) {
+        return (StackedArray) super.dividedBy(x);
+    }
+
+    @Override
+    public StackedArray conjugated() {
+        return (StackedArray) super.conjugated();
+    }
+
     @Override
     DistributedArray[] leaves() {
         return leaves;

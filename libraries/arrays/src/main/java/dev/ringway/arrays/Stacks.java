@@ -12,7 +12,8 @@ final class Stacks {
                 stacked(blocks, LinearOperator::domain),
                 stacked(blocks, LinearOperator::range),
                 partByPart(blocks),
-                partByPart(adjoints(blocks)));
+                partByPart(adjoints(blocks)))
+                .builtFrom(blocks);
     }
 
     private static LinearOperator.Action partByPart(List<LinearOperator> blocks) {
@@ -24,7 +25,11 @@ final class Stacks {
     }
 
     /** Returns some blocks stacked in a column. Errors use a given name for the side that they share. */
-    static LinearOperator column(List<LinearOperator> blocks, String sharedSide) {
+    static LinearOperator column(List<LinearOperator> given, String sharedSide) {
+        // Real blocks may stand beside complex ones.
+        List<LinearOperator> blocks = given.stream()
+                .map(block -> given.stream().map(LinearOperator::domain).reduce(block, LinearOperator::suitedTo, (a, _) -> a))
+                .toList();
         StackedLayout range = stacked(blocks, LinearOperator::range);
         VectorSpace domain = blocks.getFirst().domain();
         for (LinearOperator block : blocks) {
@@ -48,7 +53,8 @@ final class Stacks {
                             x.add(adjoints.get(i).apply(part(y, i), term));
                         }
                     }
-                });
+                })
+                .builtFrom(blocks);
     }
 
     static List<LinearOperator> adjoints(List<LinearOperator> blocks) {

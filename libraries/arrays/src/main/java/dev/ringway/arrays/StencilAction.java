@@ -1,30 +1,38 @@
 package dev.ringway.arrays;
 
-import dev.ringway.Blocks;
+import java.util.stream.Stream;
+import dev.ringway.arrays.internal.compute.Region;
+import dev.ringway.arrays.Redistribution.Window;
 import dev.ringway.arrays.internal.compute.Band;
 import dev.ringway.arrays.internal.compute.BandPiece;
 import dev.ringway.arrays.internal.compute.Stencil;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Applies a sum of bands, each along its own axis. One kernel does the block as if the array were zero outside it. Then
- * the slices that the band on the cut axis needs from other ranks are fetched, and their share is added to the few rows
+ * the slices that the band on each cut axis needs from other ranks are fetched, and their share is added to the few rows
  * that they reach. So arrays need no padding, and a block may be thinner than the band.
  */
 final class StencilAction implements BiConsumer<DistributedArray, DistributedArray> {
     private final Stencil stencil;
-    private final @Nullable Halo halo;
+    private final Ghosts[] ghosts;
 
     private StencilAction(Layout layout, @Nullable Band[] bands) {
         Box block = layout.ownBlock();
-        Band across = layout.isReplicated() || layout.workspace().size() == 1 ? null : bands[layout.axis()];
         this.stencil = new Stencil(
                 bands, block.starts(), block.extents(), layout.type().isComplex());
-        this.halo = across == null || across.reach() == 0 ? null : new Halo(layout, across);
+        List<Ghosts> needed = new ArrayList<>();
+        for (int axis : layout.partition().cutAxes()) {
+            Band band = bands[axis];
+            if (band != null && band.reach() > 0) {
+                needed.add(new Ghosts(layout, axis, band));
+            }
+        }
+        this.ghosts = needed.toArray(Ghosts[]::new);
     }
 
     /** Returns the operator with some bands, keyed by axis. */
@@ -32,8 +40,8 @@ final class StencilAction implements BiConsumer<DistributedArray, DistributedArr
         @Nullable Band[] bands = new Band[layout.dimensions()];
         @Nullable Band[] transposed = new Band[layout.dimensions()];
         byAxis.forEach((axis, band) -> {
-            bands[axis] = band;
-            transposed[axis] = band.transposed();
+            bands[layout.axisOf(axis)] = band;
+            transposed[layout.axisOf(axis)] = band.transposed();
         });
         return LinearOperator.of(
                 layout, layout, new StencilAction(layout, bands), new StencilAction(layout, transposed));
@@ -42,56 +50,53 @@ final class StencilAction implements BiConsumer<DistributedArray, DistributedArr
     @Override
     public void accept(DistributedArray x, DistributedArray y) {
         x.kernels().stencil(stencil, y.address(), x.address());
-        if (halo != null) {
-            halo.add(x, y);
+        for (Ghosts alongAxis : ghosts) {
+            alongAxis.add(x, y);
         }
     }
 
-    private static final class Halo {
+    /** The slices before and after a block on one axis, and what they add to it. */
+    private static final class Ghosts {
         private final Exchange exchange;
-        private final Blocks blocks;
-        private final Layout inbox;
-        private final int[] peers;
+        private final long count;
+        private final long[] offsets;
         private final BandPiece[] pieces;
 
-        Halo(Layout layout, Band band) {
-            int axis = layout.axis();
+        Ghosts(Layout layout, int axis, Band band) {
             Box own = layout.ownBlock();
             long inner = own.stride(axis) * (layout.type().isComplex() ? 2 : 1);
-            exchange = new Exchange(
-                    layout,
-                    rank -> layout.block(rank).count() == 0
-                            ? layout.block(rank)
-                            : layout.widenedBlock(rank, -band.low(), band.high()));
-            blocks = Exchange.packed(exchange.arriving());
-            inbox = layout.staging(blocks.extent());
-            peers = IntStream.range(0, blocks.size())
-                    .filter(peer -> blocks.count(peer) > 0)
-                    .toArray();
-            pieces = Arrays.stream(peers)
-                    .mapToObj(exchange.arriving()::get)
-                    .map(piece -> new BandPiece(
+            List<Window> windows = windowsOf(layout, layout.workspace().rank(), axis, band);
+            exchange = new Redistribution(layout, rank -> windowsOf(layout, rank, axis, band)).gather();
+            count = windows.stream().mapToLong(window -> window.box().count()).sum();
+            offsets = windows.stream().mapToLong(window -> window.place().offset()).toArray();
+            pieces = windows.stream()
+                    .map(window -> new BandPiece(
                             band,
                             own.outer(axis),
                             inner,
-                            piece.start(axis),
-                            piece.extent(axis),
+                            window.box().start(axis),
+                            window.box().extent(axis),
                             own.start(axis),
                             own.extent(axis)))
                     .toArray(BandPiece[]::new);
         }
 
+        private static List<Window> windowsOf(Layout layout, int rank, int axis, Band band) {
+            Box block = layout.block(rank);
+            Box wide = layout.widenedBlock(rank, axis, -band.low(), band.high());
+            Box front = block.with(axis, wide.start(axis), block.start(axis));
+            Box back = block.with(axis, block.end(axis), wide.end(axis));
+            return Stream.of(Window.inside(front, front), new Window(back, Region.packed(front.count(), back.extents())))
+                    .filter(window -> block.count() > 0 && window.box().count() > 0)
+                    .toList();
+        }
+
         void add(DistributedArray x, DistributedArray y) {
-            try (DistributedArray ghosts = inbox.workspace().scratch().borrow(inbox)) {
-                exchange.run(x, ghosts, blocks);
+            Layout layout = x.layout();
+            try (DistributedArray slices = layout.workspace().scratch().staging(layout.type(), count)) {
+                exchange.run(x, slices);
                 for (int i = 0; i < pieces.length; i++) {
-                    y.kernels()
-                            .addBand(
-                                    pieces[i],
-                                    y.address(),
-                                    ghosts.address()
-                                            + blocks.offset(peers[i])
-                                                    * inbox.type().byteSize());
+                    y.kernels().addBand(pieces[i], y.address(), slices.address() + offsets[i] * layout.type().byteSize());
                 }
             }
         }

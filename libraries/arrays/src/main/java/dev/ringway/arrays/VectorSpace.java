@@ -12,4 +12,16 @@ public sealed interface VectorSpace permits Layout, StackedLayout {
 
     /** {@return a new vector of zeros} */
     DistributedVector zeros();
+
+    /**
+     * {@return this, as the layout of one array}
+     *
+     * @throws IllegalStateException if it is a stack
+     */
+    default Layout asLayout() {
+        if (this instanceof Layout layout) {
+            return layout;
+        }
+        throw new IllegalStateException("this is a stack, not the layout of one array: " + this);
+    }
 }

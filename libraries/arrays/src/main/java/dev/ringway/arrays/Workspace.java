@@ -1,5 +1,6 @@
 package dev.ringway.arrays;
 
+import dev.ringway.Mark;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.Buffer;
@@ -42,10 +43,12 @@ public final class Workspace implements AutoCloseable {
     private final Set<Allocation> allocations = new HashSet<>();
     private final List<Workspace> children = new ArrayList<>();
     private final ArrayDeque<GlobalSums> tallies = new ArrayDeque<>();
-    private final Scratch scratch = new Scratch();
+    private final Scratch scratch = new Scratch(this);
     private @Nullable Workspace local;
     private @Nullable Collectives collectives;
     private boolean closed;
+    private long bytesHeld;
+    private long peakBytes;
 
     private Workspace(Processor processor, Group group) {
         this(processor, group, null, new int[0], "");
@@ -66,7 +69,7 @@ public final class Workspace implements AutoCloseable {
      * @param group the ranks, which closing the workspace leaves open
      */
     public static Workspace host(Group group) {
-        return new Workspace(new HostProcessor(), group);
+        return new Workspace(new HostProcessor(group.localSize() > 1), group);
     }
 
     /**
@@ -148,6 +151,38 @@ public final class Workspace implements AutoCloseable {
         processor.synchronize();
     }
 
+    /**
+     * {@return a mark that begins now, for a profile to show} On a GPU it waits for the work so far at both of its ends, so
+     * that it covers the work and not only the queuing.
+     *
+     * @param name what the profile calls it
+     * @see Group#mark
+     */
+    public Mark mark(String name) {
+        if (group == null) {
+            return requireNonNull(parent).mark(name);
+        }
+        synchronize();
+        Mark mark = group.mark(name);
+        return () -> {
+            try (mark) {
+                if (!closed) {
+                    processor.synchronize();
+                }
+            }
+        };
+    }
+
+    /** {@return the bytes of all arrays on this rank now, with the temporary ones and those of sub-groups} */
+    public long bytesHeld() {
+        return bytesHeld;
+    }
+
+    /** {@return the most that {@link #bytesHeld} has been} */
+    public long peakBytes() {
+        return peakBytes;
+    }
+
     /** Frees the temporary arrays that operators and solvers keep here between calls. */
     public void trim() {
         scratch.clear();
@@ -193,6 +228,11 @@ public final class Workspace implements AutoCloseable {
         return requireNonNull(group);
     }
 
+    /** Returns what each rank gives. Collective. */
+    List<byte[]> fromEachRank(byte[] own) {
+        return size() == 1 ? List.of(own) : group().allGatherBytes(own);
+    }
+
     /** Returns the calls for the processor's own buffers. */
     Collectives collectives() {
         if (collectives == null) {
@@ -221,11 +261,22 @@ public final class Workspace implements AutoCloseable {
 
     private Allocation own(Allocation allocation) {
         allocations.add(allocation);
+        account(allocation.bytes());
         return allocation;
     }
 
+    private void account(long bytes) {
+        bytesHeld += bytes;
+        peakBytes = Math.max(peakBytes, bytesHeld);
+        if (parent != null) {
+            parent.account(bytes);
+        }
+    }
+
     void free(Allocation allocation) {
-        allocations.remove(allocation);
+        if (allocations.remove(allocation)) {
+            account(-allocation.bytes());
+        }
         allocation.free();
     }
 

@@ -25,6 +25,10 @@ public final class Allocation {
         return address;
     }
 
+    public long bytes() {
+        return buffer.count() * buffer.type().byteSize();
+    }
+
     private void requireAlive() {
         if (freed) {
             throw new IllegalStateException("the array, or its workspace, has been closed");

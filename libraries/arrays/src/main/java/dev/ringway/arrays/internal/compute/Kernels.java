@@ -2,7 +2,7 @@ package dev.ringway.arrays.internal.compute;
 
 /**
  * A processor's loops for one element type. Memory is named by address, and counts are in elements. An output may be
- * one of the inputs, except in a copy, a stencil or a product. A reduction adds to an <i>accumulator</i> in the
+ * one of the inputs, except in a copy or an operator's kernel. A reduction adds to an <i>accumulator</i> in the
  * processor's memory, in an order that is the same on every run. No call allocates, once it has been made before.
  */
 public interface Kernels {
@@ -21,6 +21,17 @@ public interface Kernels {
     void advance(long x, double a, long c, long g, double b, long n);
 
     void multiply(long out, long x, long y, long n);
+
+    void divide(long out, long x, long y, long n);
+
+    /** Sets real numbers of this precision to the elements' magnitudes. The output is not the input. */
+    void magnitude(long out, long x, long n);
+
+    /** Copies to elements of the other precision. The output is not the input. */
+    void changePrecision(long out, long x, long n);
+
+    /** Moves each element to the nearest number between two bounds. For real types only. */
+    void clip(long out, long x, double low, double high, long n);
 
     void conjugate(long out, long x, long n);
 
@@ -55,4 +66,13 @@ public interface Kernels {
 
     /** Sets each matrix of c to the product of those of a and b. */
     void product(Product product, long c, long a, long b);
+
+    /** Returns the plan for a transform that has lines, samples and bins. For complex types only. */
+    AxisFft.Plan plan(AxisFft fft);
+
+    /** Sets y to a non-stationary convolution of x. */
+    void convolve(VaryingFilter filter, long y, long x, long filters);
+
+    /** Sets the traces to the spread image or, in the adjoint, the image to the sum of the traces. */
+    void spread(Spreading spreading, long traces, long image, long sourceTimes, long receiverTimes);
 }

@@ -15,30 +15,38 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the BLAS and cuBLAS bindings share: the setting that turns them off, and the scalars that they take by address.
+ * What the bindings of BLAS, cuBLAS and FFTW share: the settings that turn them off, and scalars to pass by address.
  */
-public final class BlasSetting {
+public final class OptionalLibraries {
     private static final MemorySegment FLOAT_ONE = Arena.global().allocateFrom(JAVA_FLOAT, 1, 0);
     private static final MemorySegment DOUBLE_ONE = Arena.global().allocateFrom(JAVA_DOUBLE, 1, 0);
     private static final MemorySegment ZERO = Arena.global().allocate(JAVA_DOUBLE, 2);
 
-    private BlasSetting() {}
+    private OptionalLibraries() {}
 
-    /** Loads a library, or returns null if it is missing or {@code RINGWAY_BLAS} is {@code off}. */
-    public static @Nullable NativeLibrary load(Library library) {
-        String setting =
-                requireNonNullElse(System.getenv("RINGWAY_BLAS"), "").strip().toLowerCase(Locale.ROOT);
+    /** Loads BLAS or cuBLAS, or returns null. */
+    public static @Nullable NativeLibrary loadBlas(Library library) {
+        return load("RINGWAY_BLAS", library, "dense products use Ringway's own kernels");
+    }
+
+    /**
+     * Loads a library, or returns null if it is missing or a variable is {@code off}.
+     *
+     * @param otherwise says what happens without it
+     */
+    public static @Nullable NativeLibrary load(String variable, Library library, String otherwise) {
+        String setting = requireNonNullElse(System.getenv(variable), "").strip().toLowerCase(Locale.ROOT);
         System.Logger log = System.getLogger("dev.ringway");
         if (setting.equals("off")) {
             return null;
         }
         if (!setting.isEmpty() && !setting.equals("auto")) {
-            log.log(Level.WARNING, "RINGWAY_BLAS is \"" + setting + "\" but must be auto or off; taking it as auto");
+            log.log(Level.WARNING, variable + " is \"" + setting + "\" but must be auto or off; taking it as auto");
         }
         try {
             return library.load(System::getenv);
         } catch (MissingLibraryException e) {
-            log.log(Level.DEBUG, "dense products use Ringway's own kernels: " + e.getMessage());
+            log.log(Level.DEBUG, otherwise + ": " + e.getMessage());
             return null;
         }
     }

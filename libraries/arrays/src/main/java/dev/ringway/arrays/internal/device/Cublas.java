@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.DataType;
-import dev.ringway.arrays.internal.compute.BlasSetting;
+import dev.ringway.arrays.internal.compute.OptionalLibraries;
 import dev.ringway.arrays.internal.compute.Product;
 import dev.ringway.gpu.GpuStream;
 import dev.ringway.natives.C;
@@ -54,7 +54,7 @@ final class Cublas {
     boolean isAvailable() {
         if (!tried) {
             tried = true;
-            if (stream.device().platform() == Platform.CUDA && BlasSetting.load(LIBRARY) != null) {
+            if (stream.device().platform() == Platform.CUDA && OptionalLibraries.loadBlas(LIBRARY) != null) {
                 open();
             }
         }
@@ -96,14 +96,14 @@ final class Cublas {
                             columns,
                             rows,
                             depth,
-                            BlasSetting.one(type),
+                            OptionalLibraries.one(type),
                             b,
                             columns,
                             (long) depth * columns,
                             a,
                             (int) product.storedRowLength(),
                             (long) rows * depth,
-                            BlasSetting.zero(),
+                            product.adding() ? OptionalLibraries.one(type) : OptionalLibraries.zero(),
                             c,
                             columns,
                             (long) rows * columns,

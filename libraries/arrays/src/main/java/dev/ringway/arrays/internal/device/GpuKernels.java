@@ -1,5 +1,9 @@
 package dev.ringway.arrays.internal.device;
 
+import dev.ringway.arrays.internal.compute.AxisFft;
+import dev.ringway.arrays.internal.compute.Spreading;
+import dev.ringway.arrays.internal.compute.VaryingFilter;
+import org.jspecify.annotations.Nullable;
 import dev.ringway.DataType;
 import dev.ringway.arrays.Threshold;
 import dev.ringway.arrays.internal.compute.BandPiece;
@@ -13,9 +17,12 @@ import dev.ringway.gpu.Program;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Launches the kernels of {@code kernels.cu} for one element type. */
+/** Launches the kernels of {@code kernels.cu} and {@code operators.cu} for one element type. */
 final class GpuKernels implements Kernels {
     private static final int PRODUCT_TILE = 16;
+    private static final int THIN_COLUMNS = 4;
+    private static final int COPY_LOOPS = 4;
+    private static final StridedCopy.Loop ONCE = new StridedCopy.Loop(1, 0, 0);
 
     private final DataType type;
     private final GpuStream stream;
@@ -24,20 +31,36 @@ final class GpuKernels implements Kernels {
     private final Cublas cublas;
     private final GpuStencil stencils;
     private final Map<String, Launch> launches = new HashMap<>();
+    private final Map<AxisFft, GpuFft> plans = new HashMap<>();
+    private final GpuProcessor processor;
+    private @Nullable Program operators;
 
-    GpuKernels(GpuStream stream, DataType type, int accumulatorLength, Cublas cublas) {
+    GpuKernels(GpuProcessor processor, DataType type, Cublas cublas) {
+        this.processor = processor;
         this.type = type;
-        this.stream = stream;
+        this.stream = processor.stream();
         this.program = Source.kernels(type).compileFor(stream.device());
-        this.accumulatorLength = accumulatorLength;
+        this.accumulatorLength = processor.accumulatorLength();
         this.cublas = cublas;
         this.stencils = new GpuStencil(stream, type, this, launch("add_band"));
     }
 
     private Launch launch(String name) {
+        return launch(program, name);
+    }
+
+    /** Returns a kernel of {@code operators.cu}. */
+    Launch operator(String name) {
+        if (operators == null) {
+            operators = Source.operators(type).compileFor(stream.device());
+        }
+        return launch(operators, name);
+    }
+
+    private Launch launch(Program source, String name) {
         Launch launch = launches.get(name);
         if (launch == null) {
-            launch = new Launch(program, name, stream);
+            launch = new Launch(source, name, stream);
             launches.put(name, launch);
         }
         return launch;
@@ -95,6 +118,26 @@ final class GpuKernels implements Kernels {
     @Override
     public void multiply(long out, long x, long y, long n) {
         launch("multiply").with(out).with(x).with(y).with(n).on(blocks(n));
+    }
+
+    @Override
+    public void divide(long out, long x, long y, long n) {
+        operator("divide").with(out).with(x).with(y).with(n).forEach(n);
+    }
+
+    @Override
+    public void magnitude(long out, long x, long n) {
+        operator("magnitude").with(out).with(x).with(n).forEach(n);
+    }
+
+    @Override
+    public void changePrecision(long out, long x, long n) {
+        operator("change_precision").with(out).with(x).with(n).forEach(n);
+    }
+
+    @Override
+    public void clip(long out, long x, double low, double high, long n) {
+        operator("clip").with(out).with(x).with(low).with(high).with(n).forEach(n);
     }
 
     @Override
@@ -177,23 +220,32 @@ final class GpuKernels implements Kernels {
 
     @Override
     public void copy(long to, long from, StridedCopy copy) {
-        long target = to + copy.to().offset() * type.byteSize();
-        long source = from + copy.from().offset() * type.byteSize();
-        if (copy.run() == copy.count()) {
-            combine(target, 1, source, 0, NONE, copy.count(), NONE);
+        long target = to + copy.toOffset() * type.byteSize();
+        long source = from + copy.fromOffset() * type.byteSize();
+        if (copy.hasRuns() && copy.depth() == 2 && copy.loop(1).count() == 1) {
+            combine(target, 1, source, 1, copy.isAdding() ? target : NONE, copy.loop(0).count(), NONE);
+        } else {
+            copyLoops(target, source, copy, copy.depth() - 1);
+        }
+    }
+
+    /** Runs a copy's loops from one inwards. Those that the kernel has no room for run here. */
+    private void copyLoops(long to, long from, StridedCopy copy, int level) {
+        if (level >= COPY_LOOPS) {
+            StridedCopy.Loop loop = copy.loop(level);
+            for (long i = 0, bytes = type.byteSize(); i < loop.count(); i++) {
+                copyLoops(to + i * loop.toStride() * bytes, from + i * loop.fromStride() * bytes, copy, level - 1);
+            }
             return;
         }
-        launch("copy_strided")
-                .with(target)
-                .with(copy.to().planeStride())
-                .with(copy.to().rowStride())
-                .with(source)
-                .with(copy.from().planeStride())
-                .with(copy.from().rowStride())
-                .with(copy.planes())
-                .with(copy.rows())
-                .with(copy.run())
-                .forEach(copy.count());
+        Launch launch = launch("copy_strided").with(to).with(from).with(copy.isAdding());
+        long count = 1;
+        for (int i = 0; i < COPY_LOOPS; i++) {
+            StridedCopy.Loop loop = i <= level ? copy.loop(i) : ONCE;
+            launch.with(loop.count()).with(loop.toStride()).with(loop.fromStride());
+            count *= loop.count();
+        }
+        launch.forEach(count);
     }
 
     @Override
@@ -212,7 +264,8 @@ final class GpuKernels implements Kernels {
             cublas.multiply(type, product, c, a, b);
             return;
         }
-        launch("product")
+        boolean thin = product.columns() <= THIN_COLUMNS;
+        operator(thin ? "thin_product" : "product")
                 .with(c)
                 .with(a)
                 .with(b)
@@ -220,13 +273,53 @@ final class GpuKernels implements Kernels {
                 .with(product.rows())
                 .with(product.depth())
                 .with(product.columns())
-                .with(product.adjoint() ? 1L : 0L)
+                .with(product.adjoint())
+                .with(product.adding())
                 .on(product.batch()
                         * Math.ceilDiv(product.rows(), PRODUCT_TILE)
                         * Math.ceilDiv(product.columns(), PRODUCT_TILE));
     }
 
+    @Override
+    public AxisFft.Plan plan(AxisFft fft) {
+        GpuFft plan = plans.get(fft);
+        if (plan == null) {
+            GpuKernels signal = fft.real() ? processor.kernelsOf(Source.realOf(type)) : this;
+            plan = new GpuFft(fft, stream, type, signal, this);
+            plans.put(fft, plan);
+        }
+        return plan;
+    }
+
+    @Override
+    public void convolve(VaryingFilter filter, long y, long x, long filters) {
+        Launch launch = operator("convolve").with(y).with(x).with(filters);
+        launch.with(filter.outer()).with(filter.middle()).with(filter.inner());
+        launch.with(filter.complexFilters()).with(filter.adjoint());
+        addAxis(launch, filter.rows());
+        addAxis(launch, filter.columns());
+        launch.forEach(filter.outCount());
+    }
+
+    private static void addAxis(Launch launch, VaryingFilter.Axis axis) {
+        launch.with(axis.inFirst()).with(axis.inCount()).with(axis.outFirst()).with(axis.outCount());
+        launch.with(axis.filters()).with(axis.origin()).with(axis.spacing()).with(axis.taps());
+    }
+
+    @Override
+    public void spread(Spreading spreading, long traces, long image, long sourceTimes, long receiverTimes) {
+        if (!spreading.adjoint()) {
+            fill(traces, 0, 0, spreading.traces() * spreading.samples());
+        }
+        Launch launch = operator(spreading.adjoint() ? "stack" : "spread");
+        launch.with(traces).with(image).with(sourceTimes).with(receiverTimes);
+        launch.with(spreading.sources()).with(spreading.receivers()).with(spreading.points());
+        launch.with(spreading.samples()).with(spreading.interval());
+        launch.forEach(spreading.points() * (spreading.adjoint() ? 1 : spreading.traces()));
+    }
+
     void close() {
         stencils.close();
+        plans.values().forEach(GpuFft::close);
     }
 }

@@ -52,9 +52,13 @@ public final class GpuProcessor implements Processor {
 
     @Override
     public Kernels kernels(DataType type) {
+        return kernelsOf(type);
+    }
+
+    GpuKernels kernelsOf(DataType type) {
         GpuKernels known = kernels.get(type);
         if (known == null) {
-            known = new GpuKernels(stream, type, accumulatorLength, cublas);
+            known = new GpuKernels(this, type, cublas);
             kernels.put(type, known);
         }
         return known;

@@ -24,6 +24,10 @@ final class Launch {
         return this;
     }
 
+    Launch with(boolean value) {
+        return with(value ? 1L : 0L);
+    }
+
     Launch with(double value) {
         kernel.set(next++, value);
         return this;

@@ -1,5 +1,6 @@
 package dev.ringway.arrays.internal.device;
 
+import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -12,8 +13,8 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A file of kernels, and the macros to compile it with. */
-record Source(String file, List<String> options) {
+/** Some files of kernels, and the macros to compile them with. */
+record Source(List<String> files, List<String> options) {
     /** The threads in every block. */
     static final int THREADS = 256;
 
@@ -21,7 +22,15 @@ record Source(String file, List<String> options) {
     static final int DEPTH = 8;
 
     static Source kernels(DataType type) {
-        return of("kernels.cu", type, "-DPARTS=" + (type.isComplex() ? 2 : 1), "-DUNROLL=" + unroll(type));
+        return ofElements("kernels.cu", type);
+    }
+
+    static Source operators(DataType type) {
+        return ofElements("operators.cu", type);
+    }
+
+    private static Source ofElements(String file, DataType type) {
+        return of(List.of("elements.cu", file), type, "-DPARTS=" + (type.isComplex() ? 2 : 1), "-DUNROLL=" + unroll(type));
     }
 
     /**
@@ -32,7 +41,7 @@ record Source(String file, List<String> options) {
         // Three blocks leave a thread 80 registers, which hold a band of reach 1 but not of 2.
         int resident = Math.max(z, Math.max(y, x)) > 1 ? 2 : 3;
         return of(
-                "stencil.cu",
+                List.of("stencil.cu"),
                 type,
                 "-DWIDTH=" + width,
                 "-DDEPTH=" + DEPTH,
@@ -43,12 +52,12 @@ record Source(String file, List<String> options) {
                 "-DREACH_X=" + x);
     }
 
-    private static Source of(String file, DataType type, String... macros) {
+    private static Source of(List<String> files, DataType type, String... macros) {
         Stream<String> common = Stream.of(
                 "-std=c++17",
                 "-DTHREADS=" + THREADS,
                 "-DREAL=" + (realOf(type) == DataType.FLOAT32 ? "float" : "double"));
-        return new Source(file, Stream.concat(common, Stream.of(macros)).toList());
+        return new Source(files, Stream.concat(common, Stream.of(macros)).toList());
     }
 
     static DataType realOf(DataType type) {
@@ -61,6 +70,10 @@ record Source(String file, List<String> options) {
     }
 
     String text() {
+        return files.stream().map(Source::read).collect(Collectors.joining("\n"));
+    }
+
+    private static String read(String file) {
         try (InputStream in = requireNonNull(Source.class.getResourceAsStream(file), file)) {
             return new String(in.readAllBytes(), UTF_8);
         } catch (IOException e) {

@@ -1,5 +1,12 @@
 package dev.ringway.arrays.internal.host;
 
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import dev.ringway.arrays.internal.compute.AxisFft;
+import dev.ringway.arrays.internal.compute.Spreading;
+import dev.ringway.arrays.internal.compute.VaryingFilter;
+import java.util.Map;
+import java.util.HashMap;
+import org.jspecify.annotations.Nullable;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 
 import dev.ringway.DataType;
@@ -28,17 +35,25 @@ final class HostKernels implements Kernels {
     private final Loops loops;
     private final HostStencil stencils;
     private final HostProduct products;
+    private final HostCopy copies;
+    private final HostVaryingFilter varyingFilters;
+    private final Map<AxisFft, AxisFft.Plan> plans = new HashMap<>();
+    private final HostProcessor processor;
+    private @Nullable FftLibrary ffts;
 
     // The memory lives as long as this object is reachable, and only its own methods use the address.
     private final MemorySegment spare = Arena.ofAuto().allocate(2L * TILE * Double.BYTES, 64);
 
-    HostKernels(DataType type) {
+    HostKernels(HostProcessor processor, DataType type) {
+        this.processor = processor;
         complex = type.isComplex();
         parts = complex ? 2 : 1;
         realBytes = type.byteSize() / parts;
         loops = Loops.of(realBytes == Double.BYTES);
         stencils = new HostStencil(loops, realBytes);
-        products = new HostProduct(type, this, loops);
+        products = new HostProduct(type, this, loops, processor.sharesHost());
+        copies = new HostCopy(loops, parts, type.byteSize());
+        varyingFilters = new HostVaryingFilter(loops, parts, realBytes);
     }
 
     private long bytesOf(long n) {
@@ -105,6 +120,40 @@ final class HostKernels implements Kernels {
             } else {
                 loops.multiply(out + at, x + at, y + at, tileAt(at, bytes));
             }
+        }
+    }
+
+    @Override
+    public void divide(long out, long x, long y, long n) {
+        for (long at = 0, bytes = bytesOf(n); at < bytes; at += TILE * realBytes) {
+            loops.divide(out + at, x + at, y + at, complex, tileAt(at, bytes));
+        }
+    }
+
+    @Override
+    public void magnitude(long out, long x, long n) {
+        for (long i = 0; i < n; i++) {
+            double re = loops.read(x + bytesOf(i));
+            loops.write(
+                    out + i * realBytes, complex ? Math.hypot(re, loops.read(x + bytesOf(i) + realBytes)) : Math.abs(re));
+        }
+    }
+
+    @Override
+    public void changePrecision(long out, long x, long n) {
+        for (long i = 0; i < n * parts; i++) {
+            if (realBytes == Double.BYTES) {
+                C.MEMORY.set(JAVA_FLOAT, out + i * Float.BYTES, (float) C.MEMORY.get(JAVA_DOUBLE, x + i * Double.BYTES));
+            } else {
+                C.MEMORY.set(JAVA_DOUBLE, out + i * Double.BYTES, C.MEMORY.get(JAVA_FLOAT, x + i * Float.BYTES));
+            }
+        }
+    }
+
+    @Override
+    public void clip(long out, long x, double low, double high, long n) {
+        for (long at = 0, bytes = bytesOf(n); at < bytes; at += TILE * realBytes) {
+            loops.clip(out + at, x + at, low, high, tileAt(at, bytes));
         }
     }
 
@@ -198,16 +247,7 @@ final class HostKernels implements Kernels {
 
     @Override
     public void copy(long to, long from, StridedCopy copy) {
-        for (long plane = 0; plane < copy.planes(); plane++) {
-            for (long row = 0; row < copy.rows(); row++) {
-                MemorySegment.copy(
-                        C.MEMORY,
-                        from + bytesOf(copy.from().startOf(plane, row)),
-                        C.MEMORY,
-                        to + bytesOf(copy.to().startOf(plane, row)),
-                        bytesOf(copy.run()));
-            }
-        }
+        copies.run(to, from, copy);
     }
 
     @Override
@@ -223,5 +263,71 @@ final class HostKernels implements Kernels {
     @Override
     public void product(Product product, long c, long a, long b) {
         products.run(product, c, a, b);
+    }
+
+    @Override
+    public AxisFft.Plan plan(AxisFft fft) {
+        AxisFft.Plan plan = plans.get(fft);
+        if (plan == null) {
+            if (ffts == null) {
+                ffts = FftLibrary.of(loops, realBytes);
+            }
+            Kernels reals = processor.kernels(realBytes == Double.BYTES ? DataType.FLOAT64 : DataType.FLOAT32);
+            plan = new HostFft(fft, ffts, reals, realBytes);
+            plans.put(fft, plan);
+        }
+        return plan;
+    }
+
+    @Override
+    public void convolve(VaryingFilter filter, long y, long x, long filters) {
+        fill(y, 0, 0, filter.outCount());
+        varyingFilters.add(filter, y, x, filters);
+    }
+
+    @Override
+    public void spread(Spreading spreading, long traces, long image, long sourceTimes, long receiverTimes) {
+        if (spreading.adjoint()) {
+            fill(image, 0, 0, spreading.points());
+        } else {
+            fill(traces, 0, 0, spreading.traces() * spreading.samples());
+        }
+        long tableBytes = spreading.points() * Double.BYTES;
+        for (long trace = 0; trace < spreading.traces(); trace++) {
+            long samples = traces + bytesOf(trace * spreading.samples());
+            long down = sourceTimes + trace / spreading.receivers() * tableBytes;
+            long up = receiverTimes + trace % spreading.receivers() * tableBytes;
+            for (long part = 0; part < bytesOf(1); part += realBytes) {
+                spreadTrace(spreading, samples + part, image + part, down, up);
+            }
+        }
+    }
+
+    private void spreadTrace(Spreading spreading, long samples, long image, long down, long up) {
+        long step = bytesOf(1);
+        double last = (double) (spreading.samples() - 1);
+        for (long point = 0; point < spreading.points(); point++) {
+            long at = point * Double.BYTES;
+            double time = (C.MEMORY.get(JAVA_DOUBLE, down + at) + C.MEMORY.get(JAVA_DOUBLE, up + at)) / spreading.interval();
+            if (time >= 0 && time < last) {
+                long early = samples + (long) time * step;
+                double late = time - Math.floor(time);
+                double value = loops.read(image + point * step);
+                if (spreading.adjoint()) {
+                    loops.write(
+                            image + point * step, value + (1 - late) * loops.read(early) + late * loops.read(early + step));
+                } else {
+                    loops.write(early, loops.read(early) + (1 - late) * value);
+                    loops.write(early + step, loops.read(early + step) + late * value);
+                }
+            }
+        }
+    }
+
+    void close() {
+        plans.clear();
+        if (ffts != null) {
+            ffts.close();
+        }
     }
 }

@@ -14,7 +14,17 @@ import java.util.Map;
 
 /** The CPU, on the caller's thread. */
 public final class HostProcessor implements Processor {
-    private final Map<DataType, Kernels> kernels = new EnumMap<>(DataType.class);
+    private final Map<DataType, HostKernels> kernels = new EnumMap<>(DataType.class);
+    private final boolean sharesHost;
+
+    /** Takes whether other ranks run on this host. */
+    public HostProcessor(boolean sharesHost) {
+        this.sharesHost = sharesHost;
+    }
+
+    boolean sharesHost() {
+        return sharesHost;
+    }
 
     @Override
     public Allocation allocate(DataType type, long count) {
@@ -25,7 +35,12 @@ public final class HostProcessor implements Processor {
 
     @Override
     public Kernels kernels(DataType type) {
-        return kernels.computeIfAbsent(type, HostKernels::new);
+        HostKernels known = kernels.get(type);
+        if (known == null) {
+            known = new HostKernels(this, type);
+            kernels.put(type, known);
+        }
+        return known;
     }
 
     @Override
@@ -47,7 +62,9 @@ public final class HostProcessor implements Processor {
     public void synchronize() {}
 
     @Override
-    public void close() {}
+    public void close() {
+        kernels.values().forEach(HostKernels::close);
+    }
 
     @Override
     public String toString() {

@@ -1,5 +1,6 @@
 package dev.ringway.arrays.internal.host;
 
+import org.jspecify.annotations.Nullable;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 
 import dev.ringway.DataType;
@@ -10,46 +11,84 @@ import java.lang.foreign.MemorySegment;
 
 /** Dense products on the CPU: by BLAS if there is one, and otherwise row by row with the vector kernels. */
 final class HostProduct {
+    /** A product with this many columns or fewer is quicker as one product with a vector for each. */
+    private static final int FEW_COLUMNS = 4;
+
+    /** With BLAS that holds only while the matrix stays in the cache from one column to the next. */
+    private static final long CACHED_BYTES = 1 << 20;
+
     private final DataType type;
     private final Kernels kernels;
     private final Loops loops;
     private final long bytes;
     private final MemorySegment sums = Arena.ofAuto().allocate(JAVA_DOUBLE, 2);
+    private MemorySegment vectors = MemorySegment.NULL;
+    private boolean mustLimitThreads;
 
-    HostProduct(DataType type, Kernels kernels, Loops loops) {
+    HostProduct(DataType type, Kernels kernels, Loops loops, boolean sharesHost) {
         this.type = type;
         this.kernels = kernels;
         this.loops = loops;
         this.bytes = type.byteSize();
+        this.mustLimitThreads = sharesHost;
     }
 
     void run(Product product, long c, long a, long b) {
         Blas blas = product.suitsBlas() ? Blas.forType(type) : null;
+        if (blas != null && mustLimitThreads) {
+            mustLimitThreads = false;
+            Blas.useOneThread();
+        }
+        boolean thin = product.columns() <= FEW_COLUMNS
+                && Math.max(product.rows(), product.depth()) <= Integer.MAX_VALUE
+                && (blas == null || product.columns() > 1 && product.rows() * product.depth() * bytes <= CACHED_BYTES);
         for (long i = 0; i < product.batch(); i++) {
             long result = c + i * product.rows() * product.columns() * bytes;
             long left = a + i * product.rows() * product.depth() * bytes;
             long right = b + i * product.depth() * product.columns() * bytes;
-            if (blas != null) {
+            if (thin) {
+                byColumns(blas, product, result, left, right);
+            } else if (blas != null) {
                 blas.multiply(product, result, left, right);
-            } else if (product.columns() != 1) {
-                byRows(product, result, left, right);
-            } else if (product.adjoint()) {
-                adjointTimesVector(product, result, left, right);
             } else {
-                timesVector(product, result, left, right);
+                byRows(product, result, left, right);
             }
         }
     }
 
     private void byRows(Product product, long c, long a, long b) {
         long rowBytes = product.columns() * bytes;
-        kernels.fill(c, 0, 0, product.rows() * product.columns());
+        if (!product.adding()) {
+            kernels.fill(c, 0, 0, product.rows() * product.columns());
+        }
         for (long row = 0; row < product.rows(); row++) {
             for (long k = 0; k < product.depth(); k++) {
                 long entry = product.adjoint() ? k * product.rows() + row : row * product.depth() + k;
                 addMultiple(
                         c + row * rowBytes, a + entry * bytes, product.adjoint(), b + k * rowBytes, product.columns());
             }
+        }
+    }
+
+    private void byColumns(@Nullable Blas blas, Product product, long c, long a, long b) {
+        long needed = (product.depth() + product.rows()) * bytes;
+        if (vectors.byteSize() < needed) {
+            vectors = Arena.ofAuto().allocate(needed, 64);
+        }
+        long in = vectors.address();
+        long out = in + product.depth() * bytes;
+        long rowBytes = product.columns() * bytes;
+        int parts = type.isComplex() ? 2 : 1;
+        for (long at = 0; at < rowBytes; at += bytes) {
+            loops.copyStrided(in, bytes, b + at, rowBytes, parts, false, (int) product.depth());
+            if (blas != null) {
+                blas.multiplyVector(product, out, a, in, false);
+            } else if (product.adjoint()) {
+                adjointTimesVector(product, out, a, in);
+            } else {
+                timesVector(product, out, a, in);
+            }
+            loops.copyStrided(c + at, rowBytes, out, bytes, parts, product.adding(), (int) product.rows());
         }
     }
 

@@ -18,6 +18,11 @@ interface Loops {
 
     double read(long address);
 
+    void write(long address, double value);
+
+    /** Copies or adds n elements of some numbers each, which lie some bytes apart. */
+    void copyStrided(long out, long outStride, long x, long stride, int parts, boolean adding, int n);
+
     void fill(long out, double even, double odd, int n);
 
     /** Sets out = x times one factor at even indices and another at odd ones. */
@@ -37,6 +42,10 @@ interface Loops {
     void multiply(long out, long x, long y, int n);
 
     void multiplyComplex(long out, long x, long y, int n);
+
+    void divide(long out, long x, long y, boolean complex, int n);
+
+    void clip(long out, long x, double low, double high, int n);
 
     double dot(long x, long y, int n);
 

@@ -1,4 +1,4 @@
-/** Arrays on the CPU: vector loops, the walks that feed them cache-sized tiles, and BLAS. */
+/** Arrays on the CPU: vector loops, the walks that feed them cache-sized tiles, BLAS, and FFT libraries. */
 @NullMarked
 package dev.ringway.arrays.internal.host;
 

@@ -1,39 +1,4 @@
-// Every kernel but the fused stencil, for CUDA and HIP alike: no headers and no warp intrinsics.
-// Macros: REAL (float or double), PARTS (1, or 2 for complex numbers), THREADS in a block, and UNROLL.
-// All parameters are eight bytes wide. An accumulator is a double for each block, so sums need no atomics and repeat.
-
-typedef REAL real;
-typedef long long int64;
-
-#define KERNEL extern "C" __global__ void __launch_bounds__(THREADS)
-#define INLINE static __device__ inline
-
-constexpr int SIDE = 16;
-static_assert(SIDE * SIDE == THREADS, "products and folds see a block as a square");
-
-#if PARTS == 2
-struct alignas(2 * sizeof(real)) element {
-    real re, im;
-};
-INLINE element make(real re, real im) { return {re, im}; }
-INLINE real re(element a) { return a.re; }
-INLINE real im(element a) { return a.im; }
-INLINE element operator+(element a, element b) { return {a.re + b.re, a.im + b.im}; }
-INLINE element operator-(element a, element b) { return {a.re - b.re, a.im - b.im}; }
-INLINE element operator*(real a, element b) { return {a * b.re, a * b.im}; }
-INLINE element operator*(element a, element b) { return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
-INLINE double real_product(element a, element b) { return (double) a.re * b.re + (double) a.im * b.im; }
-INLINE double size_of(element a) { return sqrt(real_product(a, a)); }
-#else
-typedef real element;
-INLINE element make(real re, real) { return re; }
-INLINE real re(element a) { return a; }
-INLINE real im(element) { return 0; }
-INLINE double real_product(element a, element b) { return (double) a * b; }
-INLINE double size_of(element a) { return fabs((double) a); }
-#endif
-
-INLINE element conjugate_of(element a) { return make(re(a), -im(a)); }
+// Arithmetic, reductions and copies. An accumulator is a double for each block, so sums need no atomics and repeat.
 
 // The next three follow Measure.java.
 constexpr double LARGEST = 1.7976931348623157e308;
@@ -90,8 +55,6 @@ INLINE void sweep(int64 n, Load load, Use use) {
     }
     for (; i < n; i += THREADS) use(i, load(i));
 }
-
-#define FOR_EACH(i, n) for (int64 i = (int64) blockIdx.x * THREADS + threadIdx.x; i < (n); i += (int64) gridDim.x * THREADS)
 
 KERNEL fill(element* out, double re, double im, int64 n) {
     sweep(n, [&](int64) { return make(re, im); }, [&](int64 i, element value) { out[i] = value; });
@@ -228,11 +191,18 @@ KERNEL shrink_half(double power, double step, double level, double cut_off, doub
     shrink_all<true>(power, step, level, cut_off, momentum, x, from, g, ahead, n, change, penalty);
 }
 
-KERNEL copy_strided(element* to, int64 to_plane, int64 to_row, const element* from, int64 from_plane, int64 from_row,
-                    int64 planes, int64 rows, int64 run) {
-    FOR_EACH(i, planes * rows * run) {
-        int64 plane = i / run / rows, row = i / run % rows, column = i % run;
-        to[plane * to_plane + row * to_row + column] = from[plane * from_plane + row * from_row + column];
+// Four loops of a StridedCopy, each as its count and two strides, the innermost first.
+KERNEL copy_strided(element* to, const element* from, int64 adding, int64 n0, int64 to0, int64 from0, int64 n1, int64 to1,
+                    int64 from1, int64 n2, int64 to2, int64 from2, int64 n3, int64 to3, int64 from3) {
+    FOR_EACH(i, n0 * n1 * n2 * n3) {
+        int64 i0 = i % n0, i1 = i / n0, i2 = 0, i3 = 0;
+        if (n2 * n3 > 1) {
+            i2 = i1 / n1, i1 %= n1;
+            i3 = i2 / n2, i2 %= n2;
+        }
+        element* target = to + i0 * to0 + i1 * to1 + i2 * to2 + i3 * to3;
+        element value = from[i0 * from0 + i1 * from1 + i2 * from2 + i3 * from3];
+        *target = adding ? *target + value : value;
     }
 }
 
@@ -249,34 +219,5 @@ KERNEL add_band(real* y, const real* x, const real* table, int64 size, int64 edg
             if (weights[k] != 0) sum += weights[k] * x[(slab * source_count + sample + k) * inner + within];
         }
         y[(slab * count + row - first) * inner + within] += sum;
-    }
-}
-
-// Dense products where there is no cuBLAS. Each block takes square tiles of the result.
-KERNEL product(element* c, const element* a, const element* b, int64 batch, int64 rows, int64 depth, int64 columns,
-               int64 adjoint) {
-    __shared__ element left[SIDE][SIDE + 1], right[SIDE][SIDE];
-    const int down = threadIdx.x / SIDE, across = threadIdx.x % SIDE;
-    const int64 tiles_down = (rows + SIDE - 1) / SIDE, tiles_across = (columns + SIDE - 1) / SIDE;
-    for (int64 tile = blockIdx.x; tile < batch * tiles_down * tiles_across; tile += gridDim.x) {
-        int64 slice = tile / tiles_across / tiles_down, top = tile / tiles_across % tiles_down * SIDE;
-        int64 column = tile % tiles_across * SIDE + across;
-        const element* matrix = a + slice * rows * depth;
-        element sum = make(0, 0);
-        for (int64 k = 0; k < depth; k += SIDE) {
-            if (adjoint) {
-                bool exists = k + down < depth && top + across < rows;
-                left[across][down] = exists ? conjugate_of(matrix[(k + down) * rows + top + across]) : make(0, 0);
-            } else {
-                bool exists = top + down < rows && k + across < depth;
-                left[down][across] = exists ? matrix[(top + down) * depth + k + across] : make(0, 0);
-            }
-            bool exists = k + down < depth && column < columns;
-            right[down][across] = exists ? b[(slice * depth + k + down) * columns + column] : make(0, 0);
-            __syncthreads();
-            for (int j = 0; j < SIDE; j++) sum = sum + left[down][j] * right[j][across];
-            __syncthreads();
-        }
-        if (top + down < rows && column < columns) c[(slice * rows + top + down) * columns + column] = sum;
     }
 }
