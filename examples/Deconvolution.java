@@ -55,7 +55,8 @@ public class Deconvolution {
     }
 
     private static Picture[] invert(Workspace workspace) {
-        Layout traces = Layout.scattered(workspace, DataType.FLOAT32, SAMPLES, RECEIVERS).scatteredOn(1);
+        Layout traces = Layout.scattered(workspace, DataType.FLOAT32, SAMPLES, RECEIVERS)
+                .scatteredOn(1);
         DistributedArray model = traces.zeros();
         model.fill((t, r) -> event(t, position(r, RECEIVERS), 0.2, 1100));
         LinearOperator a = Mdc.of(kernel(workspace)).sampling(DT, SPACING).operator(traces);
@@ -74,16 +75,20 @@ public class Deconvolution {
 
     /** Returns the kernel's lowest frequencies, with some of them on each rank. */
     private static DistributedArray kernel(Workspace workspace) {
-        Layout shots = Layout.scattered(workspace, DataType.FLOAT32, SAMPLES, SOURCES, RECEIVERS).scatteredOn(1);
+        Layout shots = Layout.scattered(workspace, DataType.FLOAT32, SAMPLES, SOURCES, RECEIVERS)
+                .scatteredOn(1);
         LinearOperator fft = Fourier.along(0).real().shiftBefore().operator(shots);
-        LinearOperator low = Operators.cut(fft.range().asLayout(), 0, 0, FREQUENCIES).times(fft);
+        LinearOperator low =
+                Operators.cut(fft.range().asLayout(), 0, 0, FREQUENCIES).times(fft);
         try (DistributedArray g = shots.zeros();
                 DistributedArray spectra = low.range().asLayout().zeros()) {
             g.fill((t, s, r) -> {
                 double offset = position(r, RECEIVERS) - position(s, SOURCES);
                 return taper(s, SOURCES)
                         * taper(r, RECEIVERS)
-                        * (event(t, offset, 0.2, 1200) + 0.6 * event(t, offset, 0.4, 1500) + 0.5 * event(t, offset, 0.55, 2000));
+                        * (event(t, offset, 0.2, 1200)
+                                + 0.6 * event(t, offset, 0.4, 1500)
+                                + 0.5 * event(t, offset, 0.55, 2000));
             });
             return low.apply(g, spectra).redistribute(spectra.layout().scatteredOn(0));
         }

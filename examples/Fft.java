@@ -44,7 +44,12 @@ public class Fft {
         describe("real", Fourier.along(0, 1, 2).real().operator(real));
         describe(
                 "shifted",
-                Fourier.along(2, 0).real().norm(Fourier.Norm.ONE_OVER_N).shiftBefore().shiftAfter(2).operator(real));
+                Fourier.along(2, 0)
+                        .real()
+                        .norm(Fourier.Norm.ONE_OVER_N)
+                        .shiftBefore()
+                        .shiftAfter(2)
+                        .operator(real));
     }
 
     private void describe(String name, LinearOperator f) {

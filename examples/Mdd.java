@@ -26,8 +26,10 @@ public class Mdd {
     public static void main(String[] arguments) {
         List<String> words = new ArrayList<>(List.of(arguments));
         boolean gpu = words.remove("--gpu");
-        if (words.size() != 4 || !String.join(" ", words).matches("[0-9]{0,8}[13579] [1-9][0-9]{0,8} [1-9][0-9]{0,8} [0-9]{1,9}")) {
-            System.err.println("usage: Mdd.java NT NS NR K [--gpu], where NT is odd, NS and NR are from 1 up, and K from 0");
+        if (words.size() != 4
+                || !String.join(" ", words).matches("[0-9]{0,8}[13579] [1-9][0-9]{0,8} [1-9][0-9]{0,8} [0-9]{1,9}")) {
+            System.err.println(
+                    "usage: Mdd.java NT NS NR K [--gpu], where NT is odd, NS and NR are from 1 up, and K from 0");
             System.exit(1);
         }
         int[] n = words.stream().mapToInt(Integer::parseInt).toArray();
@@ -38,7 +40,8 @@ public class Mdd {
     }
 
     private void run(int nt, int ns, int nr, int iterations) {
-        DistributedArray kernel = Layout.scattered(workspace, DataType.COMPLEX128, nt / 3, ns, nr).zeros();
+        DistributedArray kernel =
+                Layout.scattered(workspace, DataType.COMPLEX128, nt / 3, ns, nr).zeros();
         kernel.fillAt(i -> size(i) * Math.cos(phase(i, nt)), i -> size(i) * Math.sin(phase(i, nt)));
         // Each rank has whole traces, which it can transform by itself.
         Layout traces = Layout.scattered(workspace, DataType.FLOAT64, nt, nr, 2).scatteredOn(1);

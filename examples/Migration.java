@@ -54,7 +54,9 @@ public class Migration {
         Layout image = Layout.replicated(workspace, DataType.FLOAT64, DEPTH, WIDTH);
         DistributedArray model = image.zeros();
         model.fill(Migration::reflectivity);
-        double[] wavelet = IntStream.rangeClosed(-20, 20).mapToDouble(i -> ricker(20, i * DT)).toArray();
+        double[] wavelet = IntStream.rangeClosed(-20, 20)
+                .mapToDouble(i -> ricker(20, i * DT))
+                .toArray();
         LinearOperator a = Kirchhoff.inConstantVelocity(
                         image, new double[] {SPACING, SPACING}, VELOCITY, line(20, 10), line(11, 20))
                 .operator(SAMPLES, DT, wavelet, 20);

@@ -58,7 +58,9 @@ public class PostStack {
         Layout volume = Layout.scattered(workspace, DataType.FLOAT64, SHAPE).scatteredOn(1);
         DistributedArray model = volume.zeros();
         model.fill(PostStack::layerAt);
-        double[] wavelet = IntStream.rangeClosed(-20, 20).mapToDouble(i -> ricker(15, i * DT)).toArray();
+        double[] wavelet = IntStream.rangeClosed(-20, 20)
+                .mapToDouble(i -> ricker(15, i * DT))
+                .toArray();
         LinearOperator a = Operators.convolution(volume, -1, wavelet, 20)
                 .times(Operators.firstDerivative(volume, -1, Difference.CENTRED));
         DistributedArray data = volume.zeros();
@@ -73,7 +75,8 @@ public class PostStack {
         }
         DistributedArray smooth = start.copy();
         try (Mark _ = workspace.mark("Laplacian")) {
-            Solver.cgls(Operators.stackedVerticalStack(a, Operators.laplacian(volume, 0, 1, 2).times(0.3)))
+            Solver.cgls(Operators.stackedVerticalStack(
+                            a, Operators.laplacian(volume, 0, 1, 2).times(0.3)))
                     .iterations(100)
                     .solve(StackedArray.of(data, volume.zeros()), smooth);
         }
@@ -104,7 +107,9 @@ public class PostStack {
     /** Returns the mean over a window of the samples that exist. */
     private static DistributedArray smoothed(DistributedArray model) {
         Layout volume = model.layout();
-        double[] window = IntStream.rangeClosed(-20, 20).mapToDouble(i -> 21 - Math.abs(i)).toArray();
+        double[] window = IntStream.rangeClosed(-20, 20)
+                .mapToDouble(i -> 21 - Math.abs(i))
+                .toArray();
         LinearOperator sum =
                 Operators.convolution(volume, 1, window, 20).times(Operators.convolution(volume, 2, window, 20));
         DistributedArray ones = volume.zeros();

@@ -32,7 +32,8 @@ public class Tv {
     public static void main(String[] arguments) {
         List<String> words = new ArrayList<>(List.of(arguments));
         boolean gpu = words.remove("--gpu");
-        if (words.size() != 4 || !String.join(" ", words).matches("[1-9][0-9]{0,8} [1-9][0-9]{0,8} [0-9]{1,9} [0-9]{1,9}")) {
+        if (words.size() != 4
+                || !String.join(" ", words).matches("[1-9][0-9]{0,8} [1-9][0-9]{0,8} [0-9]{1,9} [0-9]{1,9}")) {
             System.err.println("usage: Tv.java NY NX K J [--gpu], where NY and NX are from 1 up, and K and J from 0");
             System.exit(1);
         }
@@ -46,8 +47,8 @@ public class Tv {
     private void run(long ny, long nx, int iterations, int innerIterations) {
         Layout grid = Layout.scattered(workspace, DataType.FLOAT64, ny, nx).tiledOn(0, 1);
         DistributedArray picture = grid.zeros();
-        picture.fill((p, q) -> (ny <= 4 * p && 4 * p < 3 * ny && nx <= 3 * q && 3 * q < 2 * nx ? 1 : 0)
-                - (p * nx > q * ny ? 0.5 : 0));
+        picture.fill((p, q) ->
+                (ny <= 4 * p && 4 * p < 3 * ny && nx <= 3 * q && 3 * q < 2 * nx ? 1 : 0) - (p * nx > q * ny ? 0.5 : 0));
         LinearOperator blur = Operators.convolution(grid, 1, new double[] {0.1, 0.2, 0.4, 0.25, 0.05}, 2);
         DistributedArray b = grid.zeros();
         b.fill((p, q) -> 0.05 * Math.sin(0.9 * (p * p) + 1.7 * q + 0.3 * p * q));

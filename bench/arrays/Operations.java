@@ -57,7 +57,8 @@ public class Operations {
             fastest = Math.min(fastest, seconds);
             spent += repetitions == 0 ? 0 : seconds;
         }
-        double shares = world.allReduce(workspace.peakBytes(), ReduceOp.MAX) * (double) world.size() / problem.largestBytes;
+        double shares =
+                world.allReduce(workspace.peakBytes(), ReduceOp.MAX) * (double) world.size() / problem.largestBytes;
         if (world.rank() == 0) {
             System.out.printf(
                     Locale.ROOT,
@@ -73,7 +74,8 @@ public class Operations {
     }
 
     private static Problem mdd(Workspace workspace, long nt, long nf, long ns, long nr, long nv, boolean single) {
-        DistributedArray kernel = Layout.scattered(workspace, single ? DataType.COMPLEX64 : DataType.COMPLEX128, nf, ns, nr)
+        DistributedArray kernel = Layout.scattered(
+                        workspace, single ? DataType.COMPLEX64 : DataType.COMPLEX128, nf, ns, nr)
                 .zeros();
         ToDoubleFunction<long[]> size = i -> 1 / ((1 + i[0] / 8.0) * (1.0 + Math.abs(i[1] - i[2])));
         ToDoubleFunction<long[]> phase = i -> -(0.3 + 2 * Math.PI * i[0] * (2 + i[1] / 2.0 + i[2] / 3.0) / nt);
@@ -104,8 +106,10 @@ public class Operations {
     }
 
     private static Problem summa(Workspace workspace, long n, long k, long m) {
-        DistributedArray a = wave(Layout.scattered(workspace, DataType.COMPLEX128, n, k).tiledOn(), 0.37);
-        DistributedArray x = wave(Layout.scattered(workspace, DataType.COMPLEX128, k, m).tiledOn(), 0.11);
+        DistributedArray a =
+                wave(Layout.scattered(workspace, DataType.COMPLEX128, n, k).tiledOn(), 0.37);
+        DistributedArray x =
+                wave(Layout.scattered(workspace, DataType.COMPLEX128, k, m).tiledOn(), 0.11);
         return applying(Operators.summa(a, x.layout()), x, a.layout());
     }
 

@@ -1,9 +1,9 @@
 package dev.ringway.internal.call;
 
-import dev.ringway.Mark;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ringway.Buffer;
+import dev.ringway.Mark;
 import dev.ringway.spi.Operation;
 import java.util.ArrayList;
 import java.util.List;
@@ -131,8 +131,8 @@ public final class CallTracer {
     /** Begins a mark. */
     public Mark mark(String name) {
         if (name.isEmpty() || name.length() > MAX_NAME_LENGTH) {
-            throw new IllegalArgumentException(
-                    "the name of a mark has 1 to " + MAX_NAME_LENGTH + " characters, but this one has " + name.length());
+            throw new IllegalArgumentException("the name of a mark has 1 to " + MAX_NAME_LENGTH
+                    + " characters, but this one has " + name.length());
         }
         if (weight == 0) {
             return UNTRACED;

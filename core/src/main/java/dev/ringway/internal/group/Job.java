@@ -1,9 +1,9 @@
 package dev.ringway.internal.group;
 
-import dev.ringway.Mark;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.Group;
+import dev.ringway.Mark;
 import dev.ringway.internal.call.CallHistory;
 import dev.ringway.internal.call.FlightRecorder;
 import dev.ringway.internal.config.Settings;

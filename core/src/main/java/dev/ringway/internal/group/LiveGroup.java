@@ -1,6 +1,5 @@
 package dev.ringway.internal.group;
 
-import dev.ringway.Mark;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.AsyncCollectives;
@@ -8,6 +7,7 @@ import dev.ringway.Buffer;
 import dev.ringway.CollectiveException;
 import dev.ringway.DataType;
 import dev.ringway.Group;
+import dev.ringway.Mark;
 import dev.ringway.Message;
 import dev.ringway.ReduceOp;
 import dev.ringway.Status;

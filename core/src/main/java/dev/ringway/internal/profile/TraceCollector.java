@@ -66,7 +66,8 @@ final class TraceCollector {
     TraceCollector(TraceExchange exchange, long session, CallMatcher.@Nullable Sink file) {
         this.exchange = exchange;
         this.session = session;
-        this.matcher = new CallMatcher(file == null ? List.of(totals, stragglers, marks) : List.of(totals, stragglers, marks, file));
+        this.matcher = new CallMatcher(
+                file == null ? List.of(totals, stragglers, marks) : List.of(totals, stragglers, marks, file));
         var _ = exchange.inbox(session);
     }
 
@@ -167,6 +168,8 @@ final class TraceCollector {
 
     /** Returns the totals and the stragglers, to follow a heading. */
     String summary() {
-        return totals.isEmpty() ? " no call has ended" + marks.text() : totals.text() + marks.text() + "\n" + stragglers.text();
+        return totals.isEmpty()
+                ? " no call has ended" + marks.text()
+                : totals.text() + marks.text() + "\n" + stragglers.text();
     }
 }

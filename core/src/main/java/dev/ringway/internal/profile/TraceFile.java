@@ -139,13 +139,17 @@ final class TraceFile implements CallMatcher.Sink, AutoCloseable {
             describe("thread_sort_index", pid, thread, Json.object("sort_index", -1));
         }
         begin(slice.call().name(), "mark", pid, slice, slice.duration());
-        events.append(slice.call().weight() > 1 ? ",\"args\":{\"standsFor\":" + slice.call().weight() + "}}" : "}");
+        events.append(
+                slice.call().weight() > 1
+                        ? ",\"args\":{\"standsFor\":" + slice.call().weight() + "}}"
+                        : "}");
         flushIfFull();
     }
 
     private void describe(String property, int pid, long thread, Object value) {
         Json.append(
-                events.append(",\n"), Json.object("name", property, "ph", "M", "pid", pid, "tid", thread, "args", value));
+                events.append(",\n"),
+                Json.object("name", property, "ph", "M", "pid", pid, "tid", thread, "args", value));
     }
 
     /** Returns a member's process in the trace, which is named when it first appears. */

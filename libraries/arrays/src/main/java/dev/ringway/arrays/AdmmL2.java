@@ -95,7 +95,8 @@ public final class AdmmL2 extends Solver<AdmmL2> {
      * @param z the start of z, and then its last value
      */
     public Stepper start(DistributedVector b, DistributedVector x, DistributedVector z) {
-        LayoutMismatch.check("z is not in the range of D", regulariser.forInput(x).range(), z);
+        LayoutMismatch.check(
+                "z is not in the range of D", regulariser.forInput(x).range(), z);
         if (z.overlaps(x) || z.overlaps(b)) {
             throw new IllegalArgumentException("z shares memory with x or b; give a copy");
         }

@@ -40,7 +40,8 @@ final class ArrayTransfers {
     static void gatherTo(DistributedArray array, @Nullable Buffer whole, int root) {
         Layout layout = array.layout();
         Buffer target = atRoot(layout, whole, root);
-        try (DistributedArray held = array.redistribute(layout.isReplicated() ? layout : Layouts.heldBy(layout, root))) {
+        try (DistributedArray held =
+                array.redistribute(layout.isReplicated() ? layout : Layouts.heldBy(layout, root))) {
             if (target != null) {
                 held.getLocal(target);
             }
@@ -68,7 +69,8 @@ final class ArrayTransfers {
                     + (layout.isTiled() ? "; Halo gives them on several" : ""));
         }
         int axis = layout.axis();
-        IntFunction<Box> widened = rank -> layout.widenedBlock(rank, axis, front.applyAsLong(rank), back.applyAsLong(rank));
+        IntFunction<Box> widened =
+                rank -> layout.widenedBlock(rank, axis, front.applyAsLong(rank), back.applyAsLong(rank));
         long[] sizes = IntStream.range(0, layout.workspace().size())
                 .mapToLong(rank -> widened.apply(rank).extent(axis))
                 .toArray();
@@ -85,9 +87,16 @@ final class ArrayTransfers {
         Box own = block.with(axis, 0, 1);
         double[] values = new double[Doubles.lengthFor(all.count())];
         Arrays.fill(values, Measure.identity(p));
-        try (DistributedArray measures = Layout.replicated(layout.workspace(), DataType.FLOAT64, own.count()).zeros()) {
+        try (DistributedArray measures = Layout.replicated(layout.workspace(), DataType.FLOAT64, own.count())
+                .zeros()) {
             array.kernels()
-                    .measureAlong(p, measures.address(), array.address(), block.outer(axis), block.extent(axis), block.stride(axis));
+                    .measureAlong(
+                            p,
+                            measures.address(),
+                            array.address(),
+                            block.outer(axis),
+                            block.extent(axis),
+                            block.stride(axis));
             double[] pieces = measures.localDoubles();
             int run = (int) own.runLength(all);
             for (int done = 0; done < pieces.length; done += run) {

@@ -18,7 +18,9 @@ final class BlockLayouts {
     private record Part(DataType type, List<Long> shape) {
         static Part parse(String text) {
             List<String> words = List.of(text.split(" ", -1));
-            return new Part(DataType.valueOf(words.getFirst()), words.stream().skip(1).map(Long::valueOf).toList());
+            return new Part(
+                    DataType.valueOf(words.getFirst()),
+                    words.stream().skip(1).map(Long::valueOf).toList());
         }
 
         long count() {
@@ -58,7 +60,10 @@ final class BlockLayouts {
 
     private String describe(VectorSpace side) {
         return side instanceof Layout layout && LocalBlocks.isLocalTo(layout, workspace)
-                ? layout.type() + Arrays.stream(layout.shape()).mapToObj(extent -> " " + extent).collect(Collectors.joining())
+                ? layout.type()
+                        + Arrays.stream(layout.shape())
+                                .mapToObj(extent -> " " + extent)
+                                .collect(Collectors.joining())
                 : UNFIT;
     }
 
@@ -71,26 +76,34 @@ final class BlockLayouts {
     }
 
     private Layout side(Function<String, String> half, boolean shared, String name) {
-        List<List<Part>> parts =
-                byRank.stream().map(lines -> lines.stream().map(half).map(Part::parse).toList()).toList();
+        List<List<Part>> parts = byRank.stream()
+                .map(lines -> lines.stream().map(half).map(Part::parse).toList())
+                .toList();
         List<Part> all = parts.stream().flatMap(List::stream).toList();
         Part first = all.getFirst();
         // Real blocks may stand beside complex ones of their precision.
-        DataType type = all.stream().map(Part::type).filter(DataType::isComplex).findFirst().orElse(first.type);
+        DataType type = all.stream()
+                .map(Part::type)
+                .filter(DataType::isComplex)
+                .findFirst()
+                .orElse(first.type);
         DataType real = Layout.replicated(workspace, type).real().type();
         for (Part part : all) {
             if (part.type != type && part.type != real || shared && part.count() != first.count()) {
-                throw new IllegalArgumentException("the blocks' " + name + " do not fit each other: one is " + first.type
-                        + " " + first.shape + " and another " + part.type + " " + part.shape);
+                throw new IllegalArgumentException("the blocks' " + name + " do not fit each other: one is "
+                        + first.type + " " + first.shape + " and another " + part.type + " " + part.shape);
             }
         }
         long[] shape = first.shape.stream().mapToLong(Long::longValue).toArray();
         if (shared) {
             return Layout.replicated(workspace, type, shape);
         }
-        boolean stacks = all.stream().allMatch(part -> !part.shape.isEmpty() && part.slice().equals(first.slice()));
+        boolean stacks = all.stream()
+                .allMatch(part -> !part.shape.isEmpty() && part.slice().equals(first.slice()));
         long[] sizes = parts.stream()
-                .mapToLong(own -> own.stream().mapToLong(part -> stacks ? part.shape.getFirst() : part.count()).sum())
+                .mapToLong(own -> own.stream()
+                        .mapToLong(part -> stacks ? part.shape.getFirst() : part.count())
+                        .sum())
                 .toArray();
         long[] whole = stacks ? shape : new long[1];
         whole[0] = Arrays.stream(sizes).sum();

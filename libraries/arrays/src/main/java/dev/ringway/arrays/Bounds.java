@@ -27,7 +27,9 @@ record Bounds(double low, double high) implements Proximal {
             }
         }
         for (int i = 0; i < inputs.length; i++) {
-            inputs[i].kernels().clip(result.leaves()[i].address(), inputs[i].address(), low, high, inputs[i].localCount());
+            inputs[i]
+                    .kernels()
+                    .clip(result.leaves()[i].address(), inputs[i].address(), low, high, inputs[i].localCount());
         }
     }
 

@@ -91,7 +91,9 @@ final class Box {
 
     /** Returns this box with its axes in the opposite order. */
     Box reversed() {
-        return permuted(IntStream.range(0, starts.length).map(i -> starts.length - 1 - i).toArray());
+        return permuted(IntStream.range(0, starts.length)
+                .map(i -> starts.length - 1 - i)
+                .toArray());
     }
 
     /** Returns this box with indices that count from another's first element. */

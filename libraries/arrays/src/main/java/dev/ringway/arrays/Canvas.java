@@ -12,7 +12,8 @@ final class Canvas {
     private static final int[] RANKS = {0x8ec1e6, 0xf6bd7c, 0x9fd6a0, 0xec9c9c, 0xc4aee0, 0xeadf8c, 0x8fd8d2};
 
     /** Each digit's five rows of three dots, as octal digits from the top. */
-    private static final int[] DIGITS = {075557, 026227, 071747, 071717, 055711, 074717, 074757, 071111, 075757, 075717};
+    private static final int[] DIGITS = {075557, 026227, 071747, 071717, 055711, 074717, 074757, 071111, 075757, 075717
+    };
 
     /** The side of a digit's dot, in pixels. */
     private static final int DOT = 2;

@@ -30,14 +30,17 @@ final class ComplexParts {
     static List<Layout> layoutsOf(VectorSpace space) {
         return switch (space) {
             case Layout layout -> List.of(layout);
-            case StackedLayout stack -> stack.parts().stream().flatMap(part -> layoutsOf(part).stream()).toList();
+            case StackedLayout stack ->
+                stack.parts().stream().flatMap(part -> layoutsOf(part).stream()).toList();
         };
     }
 
     static VectorSpace complexOf(VectorSpace space) {
         return switch (space) {
             case Layout layout -> layout.complex();
-            case StackedLayout stack -> StackedLayout.of(stack.parts().stream().map(ComplexParts::complexOf).toList());
+            case StackedLayout stack ->
+                StackedLayout.of(
+                        stack.parts().stream().map(ComplexParts::complexOf).toList());
         };
     }
 

@@ -39,7 +39,8 @@ final class DenseProducts {
             out = whole.scatteredOn(1, domain.sizes(1));
         }
         Box block = a.ownBlock();
-        Product product = new Product(1, block.extent(0), block.extent(1), in.ownBlock().stride(0), false, false);
+        Product product =
+                new Product(1, block.extent(0), block.extent(1), in.ownBlock().stride(0), false, false);
         return after(domain, local(matrix, product, in, out));
     }
 
@@ -82,7 +83,8 @@ final class DenseProducts {
     private static LinearOperator after(Layout domain, LinearOperator operator) {
         return domain.equals(operator.domain())
                 ? operator
-                : operator.times(Operators.redistribution(domain, operator.domain().asLayout()));
+                : operator.times(
+                        Operators.redistribution(domain, operator.domain().asLayout()));
     }
 
     private static LinearOperator local(DistributedArray matrices, Product product, Layout in, Layout out) {

@@ -1,18 +1,18 @@
 package dev.ringway.arrays;
 
-import dev.ringway.DataType;
-import java.util.function.DoubleUnaryOperator;
-import java.util.function.ToDoubleFunction;
-import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.Buffer;
+import dev.ringway.DataType;
 import dev.ringway.ReduceOp;
 import dev.ringway.arrays.internal.compute.Allocation;
 import dev.ringway.arrays.internal.compute.Kernels;
 import dev.ringway.arrays.internal.compute.Processor;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongToDoubleFunction;
+import java.util.function.ToDoubleFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -186,7 +186,8 @@ public final class DistributedArray extends DistributedVector {
     private DistributedArray requireComplex(boolean complex) {
         if (layout.type().isComplex() != complex) {
             throw new IllegalArgumentException(
-                    (complex ? "a real array has no imaginary parts: " : "a complex array needs mapComplex: ") + layout);
+                    (complex ? "a real array has no imaginary parts: " : "a complex array needs mapComplex: ")
+                            + layout);
         }
         return this;
     }

@@ -54,7 +54,8 @@ final class Exchange {
         int rank = workspace.rank();
         boolean gathers = traffic == Traffic.ALL_GATHER;
         this.own = IntStream.range(0, gathers ? 0 : leaving.get(rank).size())
-                .mapToObj(i -> new StridedCopy(arriving.get(rank).get(i), leaving.get(rank).get(i), adding))
+                .mapToObj(i -> new StridedCopy(
+                        arriving.get(rank).get(i), leaving.get(rank).get(i), adding))
                 .toList();
         this.sent = side(gathers ? List.of() : without(rank, leaving), true, false);
         this.received = side(gathers ? arriving : without(rank, arriving), false, adding);
@@ -73,7 +74,8 @@ final class Exchange {
         long[] offsets = new long[counts.length];
         if (!adding && byPeer.stream().allMatch(Exchange::isOneRun)) {
             for (int peer = 0; peer < counts.length; peer++) {
-                offsets[peer] = counts[peer] == 0 ? 0 : byPeer.get(peer).getFirst().offset();
+                offsets[peer] =
+                        counts[peer] == 0 ? 0 : byPeer.get(peer).getFirst().offset();
             }
             return new Side(Blocks.at(counts, offsets), List.of());
         }
@@ -103,7 +105,8 @@ final class Exchange {
         if (traffic == Traffic.NONE) {
             return;
         }
-        try (DistributedArray outbox = sent.staged() == 0 ? null : workspace.scratch().staging(type, sent.staged());
+        try (DistributedArray outbox =
+                        sent.staged() == 0 ? null : workspace.scratch().staging(type, sent.staged());
                 DistributedArray inbox =
                         received.staged() == 0 ? null : workspace.scratch().staging(type, received.staged())) {
             DistributedArray source = outbox != null ? outbox : x;

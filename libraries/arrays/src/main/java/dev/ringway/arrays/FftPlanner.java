@@ -46,7 +46,8 @@ final class FftPlanner {
         if (realAxis == NO_AXIS && !domain.type().isComplex()) {
             pipeline.then(Operators.toComplex(domain));
         }
-        List<Integer> left = new ArrayList<>(Arrays.stream(axes).boxed().sorted().toList().reversed());
+        List<Integer> left =
+                new ArrayList<>(Arrays.stream(axes).boxed().sorted().toList().reversed());
         while (!left.isEmpty()) {
             Layout current = pipeline.range();
             int axis = left.contains(realAxis)
@@ -65,13 +66,18 @@ final class FftPlanner {
     }
 
     private static int[] axesBesides(Layout layout, List<Integer> axes) {
-        return IntStream.range(0, layout.dimensions()).filter(axis -> !axes.contains(axis)).toArray();
+        return IntStream.range(0, layout.dimensions())
+                .filter(axis -> !axes.contains(axis))
+                .toArray();
     }
 
     /** Returns a layout in which an axis is whole and, if the blocks stay even, the other axes that are left too. */
     private Layout withWhole(Layout current, int axis, List<Integer> left) {
-        if (!range.isReplicated() && left.stream().allMatch(other -> range.grid().extent(other) == 1)) {
-            return left.contains(realAxis) ? Layouts.withWholeExtent(range.withType(current.type()), axis, current.extent(axis)) : range;
+        if (!range.isReplicated()
+                && left.stream().allMatch(other -> range.grid().extent(other) == 1)) {
+            return left.contains(realAxis)
+                    ? Layouts.withWholeExtent(range.withType(current.type()), axis, current.extent(axis))
+                    : range;
         }
         int[] others = axesBesides(current, List.of(axis));
         if (others.length == 0) {
@@ -102,7 +108,8 @@ final class FftPlanner {
                 scale,
                 false);
         scale = 1;
-        LinearOperator step = LinearOperator.of(signal, spectrum, action(fft, spectrum), action(fft.reversed(), spectrum));
+        LinearOperator step =
+                LinearOperator.of(signal, spectrum, action(fft, spectrum), action(fft.reversed(), spectrum));
         if (real) {
             pipeline.then(step);
         } else {
@@ -127,7 +134,8 @@ final class FftPlanner {
     private static boolean isBetterSplit(Layout layout, int axis) {
         long length = layout.extent(axis);
         int[] others = axesBesides(layout, List.of(axis));
-        long largest = others.length == 0 ? length : Layouts.balancedOn(layout, others).largestBlock();
+        long largest =
+                others.length == 0 ? length : Layouts.balancedOn(layout, others).largestBlock();
         return length >= MIN_SPLIT_LENGTH
                 && largest > 0
                 && largest >= 2 * (layout.count() / layout.workspace().size())
@@ -155,7 +163,8 @@ final class FftPlanner {
         long rows = rowsOf(length);
         long columns = length / rows;
         Box whole = Box.of(lines.shape());
-        Layout byRows = Layout.replicated(lines.workspace(), lines.type(), whole.outer(axis), rows, columns, whole.stride(axis))
+        Layout byRows = Layout.replicated(
+                        lines.workspace(), lines.type(), whole.outer(axis), rows, columns, whole.stride(axis))
                 .scatteredOn(1);
         Layout byColumns = byRows.scatteredOn(2);
         pipeline.moveTo(inMultiples(lines, axis, rows, columns)).viewAs(byRows).moveTo(byColumns);
@@ -184,7 +193,8 @@ final class FftPlanner {
     /** Cuts an axis evenly between the rows of a matrix that it is seen as. */
     private static Layout inMultiples(Layout layout, int axis, long rows, long columns) {
         long[] sizes = Partition.even(rows, layout.workspace().size());
-        return layout.scatteredOn(axis, Arrays.stream(sizes).map(size -> size * columns).toArray());
+        return layout.scatteredOn(
+                axis, Arrays.stream(sizes).map(size -> size * columns).toArray());
     }
 
     /** Returns the multiplication by exp(-2 pi i row column / n), which works in place. */

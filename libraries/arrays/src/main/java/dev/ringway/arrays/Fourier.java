@@ -119,7 +119,9 @@ public final class Fourier {
      * @param range the layout of the transform's result
      */
     public LinearOperator inverse(Layout domain, Layout range) {
-        return planned(domain, range, 1 / (scaleFor(domain) * samplesOf(domain))).adjoint().operator();
+        return planned(domain, range, 1 / (scaleFor(domain) * samplesOf(domain)))
+                .adjoint()
+                .operator();
     }
 
     /**
@@ -143,7 +145,8 @@ public final class Fourier {
     }
 
     private int[] axesOf(Layout domain) {
-        int[] chosen = axes.length == 0 ? IntStream.range(0, domain.dimensions()).toArray() : domain.distinctAxes(axes);
+        int[] chosen =
+                axes.length == 0 ? IntStream.range(0, domain.dimensions()).toArray() : domain.distinctAxes(axes);
         if (chosen.length == 0 || Arrays.stream(chosen).anyMatch(axis -> domain.extent(axis) == 0)) {
             throw new IllegalArgumentException("an FFT needs an axis, and at least one sample on each: " + domain);
         }
@@ -160,7 +163,8 @@ public final class Fourier {
 
     private int[] transformed(Layout domain, int[] some) {
         int[] chosen = domain.distinctAxes(some);
-        if (!Arrays.stream(chosen).allMatch(axis -> Arrays.stream(axesOf(domain)).anyMatch(other -> other == axis))) {
+        if (!Arrays.stream(chosen)
+                .allMatch(axis -> Arrays.stream(axesOf(domain)).anyMatch(other -> other == axis))) {
             throw new IllegalArgumentException("the axes " + Arrays.toString(some)
                     + " are not among those that are transformed, " + Arrays.toString(axesOf(domain)));
         }
@@ -190,7 +194,8 @@ public final class Fourier {
 
     private Pipeline planned(Layout domain, Layout range, double scale) {
         if (!range.replicated().equals(rangeFor(domain).replicated())) {
-            throw LayoutMismatch.of("the result of the FFT has another type or shape", "result", rangeFor(domain), "range", range);
+            throw LayoutMismatch.of(
+                    "the result of the FFT has another type or shape", "result", rangeFor(domain), "range", range);
         }
         return new FftPlanner(
                         range, realAxisOf(domain), flags(domain, shiftedBefore), flags(domain, shiftedAfter), scale)
@@ -199,6 +204,7 @@ public final class Fourier {
 
     @Override
     public String toString() {
-        return (real ? "a real" : "a complex") + " FFT along " + (axes.length == 0 ? "all axes" : Arrays.toString(axes));
+        return (real ? "a real" : "a complex") + " FFT along "
+                + (axes.length == 0 ? "all axes" : Arrays.toString(axes));
     }
 }

@@ -55,8 +55,9 @@ public final class Halo {
                 || front.length != back.length
                 || IntStream.range(0, front.length)
                         .anyMatch(i -> Math.min(front[i], back[i]) < 0 || Math.max(front[i], back[i]) > MAX_WIDTH)) {
-            throw new IllegalArgumentException("a halo needs as many widths in front as behind, each from 0 to 2^40, but has "
-                    + Arrays.toString(front) + " and " + Arrays.toString(back));
+            throw new IllegalArgumentException(
+                    "a halo needs as many widths in front as behind, each from 0 to 2^40, but has "
+                            + Arrays.toString(front) + " and " + Arrays.toString(back));
         }
         return new Halo(front.clone(), back.clone(), false, new int[0]);
     }

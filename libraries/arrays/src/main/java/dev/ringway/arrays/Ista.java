@@ -90,7 +90,10 @@ public final class Ista extends Solver<Ista> {
      * @return this solver
      */
     public Ista transform(LinearOperator s) {
-        if (!s.adjoint().suitedTo(operator.domain()).domain().equals(operator.suitedTo(s.range()).domain())) {
+        if (!s.adjoint()
+                .suitedTo(operator.domain())
+                .domain()
+                .equals(operator.suitedTo(s.range()).domain())) {
             throw LayoutMismatch.of("a transform must map to x", "its range", s.range(), "x", operator.domain());
         }
         transform = s;
@@ -127,7 +130,8 @@ public final class Ista extends Solver<Ista> {
     public Stepper start(DistributedVector y, DistributedVector x) {
         LinearOperator a = operator.forOperands(x, y);
         LinearOperator analysis = transform == null ? null : transform.adjoint().forInput(x);
-        return begin(x, accelerated ? "FISTA" : "ISTA", "cost", iterations -> new Descent(iterations, a, analysis, y, x));
+        return begin(
+                x, accelerated ? "FISTA" : "ISTA", "cost", iterations -> new Descent(iterations, a, analysis, y, x));
     }
 
     /** Returns the next number of the sequence, from 1, that gives FISTA its momentum. */
@@ -244,7 +248,9 @@ public final class Ista extends Solver<Ista> {
         Update(Shrinkage shrinkage, Iterations iterations, @Nullable LinearOperator analysis) {
             this.shrinkage = shrinkage;
             this.sums = iterations.sums;
-            this.basis = analysis == null ? null : new Basis(analysis.adjoint(), analysis, iterations.borrow(analysis.range()));
+            this.basis = analysis == null
+                    ? null
+                    : new Basis(analysis.adjoint(), analysis, iterations.borrow(analysis.range()));
         }
 
         void addPenalty(DistributedVector x) {

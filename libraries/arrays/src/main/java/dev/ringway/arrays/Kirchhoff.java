@@ -31,9 +31,16 @@ public final class Kirchhoff {
      *     sources and is followed by the image's axes
      * @param receiverTimes the same for the receivers, but replicated
      */
-    public static Kirchhoff withTraveltimes(Layout image, DistributedArray sourceTimes, DistributedArray receiverTimes) {
-        requireTable("source", image, sourceTimes.layout(), sourceTimes.layout().isScatteredOn(0), "scattered on axis 0");
-        requireTable("receiver", image, receiverTimes.layout(), receiverTimes.layout().isReplicated(), "replicated");
+    public static Kirchhoff withTraveltimes(
+            Layout image, DistributedArray sourceTimes, DistributedArray receiverTimes) {
+        requireTable(
+                "source", image, sourceTimes.layout(), sourceTimes.layout().isScatteredOn(0), "scattered on axis 0");
+        requireTable(
+                "receiver",
+                image,
+                receiverTimes.layout(),
+                receiverTimes.layout().isReplicated(),
+                "replicated");
         return new Kirchhoff(image, sourceTimes, receiverTimes);
     }
 
@@ -44,7 +51,11 @@ public final class Kirchhoff {
                 || table.dimensions() != image.dimensions() + 1
                 || !Arrays.equals(table.shape(), 1, table.dimensions(), image.shape(), 0, image.dimensions())) {
             throw LayoutMismatch.of(
-                    "the " + role + " times must be a FLOAT64 image for each " + role + ", " + cut, "times", table, "image", image);
+                    "the " + role + " times must be a FLOAT64 image for each " + role + ", " + cut,
+                    "times",
+                    table,
+                    "image",
+                    image);
         }
     }
 
@@ -110,7 +121,12 @@ public final class Kirchhoff {
         Layout traces = Layout.replicated(image.workspace(), image.type(), sources.extent(0), receivers, samples)
                 .scatteredOn(0, sources.sizes(0));
         Spreading forward = new Spreading(
-                sources.ownBlock().extent(0), receivers, image.count(), samples, Solver.requirePositive("dt", dt), false);
+                sources.ownBlock().extent(0),
+                receivers,
+                image.count(),
+                samples,
+                Solver.requirePositive("dt", dt),
+                false);
         Spreading adjoint = forward.reversed();
         LinearOperator spreading = LinearOperator.of(whole, traces, (m, d) -> run(forward, d, m), (d, m) -> {
             run(adjoint, d, m);
@@ -120,7 +136,8 @@ public final class Kirchhoff {
     }
 
     private void run(Spreading spreading, DistributedArray traces, DistributedArray points) {
-        traces.kernels().spread(spreading, traces.address(), points.address(), sourceTimes.address(), receiverTimes.address());
+        traces.kernels()
+                .spread(spreading, traces.address(), points.address(), sourceTimes.address(), receiverTimes.address());
     }
 
     /**
@@ -133,6 +150,7 @@ public final class Kirchhoff {
      */
     public LinearOperator operator(long samples, double dt, double[] wavelet, int centre) {
         LinearOperator spikes = operator(samples, dt);
-        return Operators.convolution(spikes.range().asLayout(), 2, wavelet, centre).times(spikes);
+        return Operators.convolution(spikes.range().asLayout(), 2, wavelet, centre)
+                .times(spikes);
     }
 }

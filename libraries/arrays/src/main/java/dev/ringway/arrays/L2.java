@@ -22,7 +22,8 @@ public final class L2 implements Proximal {
     private int calls;
 
     L2(@Nullable LinearOperator a, @Nullable DistributedVector b) {
-        this.operator = a == null || b == null ? a : a.adjoint().suitedTo(b.layout()).adjoint();
+        this.operator =
+                a == null || b == null ? a : a.adjoint().suitedTo(b.layout()).adjoint();
         this.data = b;
         if (operator != null && b != null) {
             LayoutMismatch.check("b is not in the operator's range", operator.range(), b);
@@ -141,14 +142,16 @@ public final class L2 implements Proximal {
     public double value(DistributedVector x) {
         try (DistributedVector residual = residualAt(x)) {
             double length = residual.norm();
-            return weight / 2 * length * length + (linear == null ? 0 : alpha * linear.vdot(x).re());
+            return weight / 2 * length * length
+                    + (linear == null ? 0 : alpha * linear.vdot(x).re());
         }
     }
 
     @Override
     public void gradient(DistributedVector x, DistributedVector result) {
         try (DistributedVector residual = residualAt(x)) {
-            result.combine(weight, operator == null ? residual : operator.adjoint().apply(residual, result), alpha, linear);
+            result.combine(
+                    weight, operator == null ? residual : operator.adjoint().apply(residual, result), alpha, linear);
         }
     }
 

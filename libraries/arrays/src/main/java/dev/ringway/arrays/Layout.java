@@ -1,7 +1,7 @@
 package dev.ringway.arrays;
 
-import dev.ringway.RankGrid;
 import dev.ringway.DataType;
+import dev.ringway.RankGrid;
 import dev.ringway.arrays.internal.compute.Kernels;
 import java.util.Arrays;
 import java.util.Objects;
@@ -108,7 +108,8 @@ public final class Layout implements VectorSpace {
     }
 
     private static boolean cuts(long[] sizes, long extent) {
-        return Arrays.stream(sizes).allMatch(size -> size >= 0 && size <= extent) && Arrays.stream(sizes).sum() == extent;
+        return Arrays.stream(sizes).allMatch(size -> size >= 0 && size <= extent)
+                && Arrays.stream(sizes).sum() == extent;
     }
 
     /**
@@ -118,8 +119,11 @@ public final class Layout implements VectorSpace {
      * @param axes the different axes to cut, of which the first gets the most ranks; none for all
      */
     public Layout tiledOn(int... axes) {
-        int[] chosen = axes.length == 0 && shape.length > 0 ? IntStream.range(0, shape.length).toArray() : distinctAxes(axes);
-        int[] factors = RankGrid.balanced(workspace.size(), new int[chosen.length]).extents();
+        int[] chosen = axes.length == 0 && shape.length > 0
+                ? IntStream.range(0, shape.length).toArray()
+                : distinctAxes(axes);
+        int[] factors =
+                RankGrid.balanced(workspace.size(), new int[chosen.length]).extents();
         int[] parts = new int[shape.length];
         Arrays.fill(parts, 1);
         IntStream.range(0, chosen.length).forEach(i -> parts[chosen[i]] = factors[i]);
@@ -133,8 +137,8 @@ public final class Layout implements VectorSpace {
      */
     public Layout tiledOver(RankGrid grid) {
         if (grid.dimensions() != shape.length || grid.size() != workspace.size()) {
-            throw new IllegalArgumentException("the grid " + grid + " does not tile " + Arrays.toString(shape) + ": it needs "
-                    + shape.length + " axes and " + workspace.size() + " ranks");
+            throw new IllegalArgumentException("the grid " + grid + " does not tile " + Arrays.toString(shape)
+                    + ": it needs " + shape.length + " axes and " + workspace.size() + " ranks");
         }
         return tiledAs(Partition.even(shape, grid.extents()).sizes());
     }
@@ -148,9 +152,11 @@ public final class Layout implements VectorSpace {
         if (shape.length == 0
                 || sizes.length != shape.length
                 || !IntStream.range(0, shape.length).allMatch(i -> cuts(sizes[i], shape[i]))
-                || Arrays.stream(sizes).mapToDouble(parts -> parts.length).reduce(1, (a, b) -> a * b) != workspace.size()) {
+                || Arrays.stream(sizes).mapToDouble(parts -> parts.length).reduce(1, (a, b) -> a * b)
+                        != workspace.size()) {
             throw new IllegalArgumentException("the sizes " + Arrays.deepToString(sizes) + " do not tile "
-                    + Arrays.toString(shape) + ": give each axis sizes, none negative, that add up to its extent, and make "
+                    + Arrays.toString(shape)
+                    + ": give each axis sizes, none negative, that add up to its extent, and make "
                     + workspace.size() + " blocks in all");
         }
         return new Layout(workspace, type, new Partition(sizes), 0);
@@ -376,15 +382,19 @@ public final class Layout implements VectorSpace {
 
     /** Returns this layout with another extent on one axis, which is then cut evenly into as many parts as before. */
     Layout withExtent(int index, long extent) {
-        return extent == shape[index] ? this : cutAs(partition.with(index, Partition.even(extent, grid().extent(index))));
+        return extent == shape[index]
+                ? this
+                : cutAs(partition.with(index, Partition.even(extent, grid().extent(index))));
     }
 
     Layout real() {
-        return withType(type == DataType.COMPLEX64 ? DataType.FLOAT32 : type == DataType.COMPLEX128 ? DataType.FLOAT64 : type);
+        return withType(
+                type == DataType.COMPLEX64 ? DataType.FLOAT32 : type == DataType.COMPLEX128 ? DataType.FLOAT64 : type);
     }
 
     Layout complex() {
-        return withType(type == DataType.FLOAT32 ? DataType.COMPLEX64 : type == DataType.FLOAT64 ? DataType.COMPLEX128 : type);
+        return withType(
+                type == DataType.FLOAT32 ? DataType.COMPLEX64 : type == DataType.FLOAT64 ? DataType.COMPLEX128 : type);
     }
 
     Kernels kernels() {

@@ -1,10 +1,10 @@
 package dev.ringway.arrays;
 
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import java.util.Arrays;
-import java.util.function.BiConsumer;
 
 /**
  * A linear map from one layout, its <i>domain</i>, to another, its <i>range</i>, with its adjoint. {@link Operators}
@@ -32,7 +32,8 @@ public final class LinearOperator {
         this(domain, range, forward, backward, false);
     }
 
-    private LinearOperator(VectorSpace domain, VectorSpace range, Action forward, Action backward, boolean mixesWithin) {
+    private LinearOperator(
+            VectorSpace domain, VectorSpace range, Action forward, Action backward, boolean mixesWithin) {
         if (domain.workspace() != range.workspace()) {
             throw LayoutMismatch.of("an operator stays within one workspace", "domain", domain, "range", range);
         }
@@ -50,7 +51,8 @@ public final class LinearOperator {
 
     /** Returns this operator, knowing that it applies some others. */
     LinearOperator builtFrom(List<LinearOperator> parts) {
-        return new LinearOperator(domain, range, forward, backward, parts.stream().anyMatch(part -> part.mixed));
+        return new LinearOperator(
+                domain, range, forward, backward, parts.stream().anyMatch(part -> part.mixed));
     }
 
     /** Returns whether the operator passes between real and complex vectors, and so is linear only for real factors. */
@@ -243,7 +245,11 @@ public final class LinearOperator {
             throw LayoutMismatch.of("the operators of a sum differ in range", "left", range, "right", other.range);
         }
         return new LinearOperator(
-                domain, range, sum(forward, sign, other.forward), sum(backward, sign, other.backward), mixed || other.mixed);
+                domain,
+                range,
+                sum(forward, sign, other.forward),
+                sum(backward, sign, other.backward),
+                mixed || other.mixed);
     }
 
     private static Action sum(Action first, double sign, Action second) {
@@ -275,7 +281,11 @@ public final class LinearOperator {
                     other.range);
         }
         return new LinearOperator(
-                other.domain, range, chain(other.forward, domain, forward), chain(backward, domain, other.backward), mixed || other.mixed);
+                other.domain,
+                range,
+                chain(other.forward, domain, forward),
+                chain(backward, domain, other.backward),
+                mixed || other.mixed);
     }
 
     private static Action chain(Action first, VectorSpace between, Action second) {

@@ -34,7 +34,8 @@ final class LocalBlocks {
     /** Returns the block matrix between two layouts, of which at most one is replicated. */
     static LinearOperator operator(Layout domain, Layout range, List<LinearOperator> given) {
         List<LinearOperator> blocks = given.stream()
-                .map(block -> domain.type().isComplex() ? block.suitedTo(ComplexParts.complexOf(block.domain())) : block)
+                .map(block ->
+                        domain.type().isComplex() ? block.suitedTo(ComplexParts.complexOf(block.domain())) : block)
                 .toList();
         LocalBlocks forward = new LocalBlocks(domain, range, blocks);
         LocalBlocks adjoint = new LocalBlocks(

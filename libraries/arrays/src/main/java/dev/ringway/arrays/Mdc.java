@@ -96,7 +96,8 @@ public final class Mdc {
         Pipeline pipeline = toFrequencies(domain, twoSided, prescaled ? unit : cell);
         LinearOperator products = Operators.fredholm1(kernel, pipeline.range());
         return pipeline.then(conjugated ? products.conjugate() : products)
-                .then(toFrequencies(domain.withExtent(1, g.extent(1)), false, unit).adjoint())
+                .then(toFrequencies(domain.withExtent(1, g.extent(1)), false, unit)
+                        .adjoint())
                 .operator();
     }
 
@@ -105,8 +106,10 @@ public final class Mdc {
         Layout shared = !traces.isReplicated()
                 ? traces
                 : traces.dimensions() == 2 ? traces.scatteredOn(1) : Layouts.balancedOn(traces, 1, 2);
-        Layout spectra = traces.complex().replicated().withExtent(0, g.extent(0)).scatteredOn(0, g.sizes(0));
-        FftPlanner planner = new FftPlanner(spectra, 0, shifted ? traces.flagsOn(0) : traces.flagsOn(), traces.flagsOn(), scale);
+        Layout spectra =
+                traces.complex().replicated().withExtent(0, g.extent(0)).scatteredOn(0, g.sizes(0));
+        FftPlanner planner =
+                new FftPlanner(spectra, 0, shifted ? traces.flagsOn(0) : traces.flagsOn(), traces.flagsOn(), scale);
         return new Pipeline(traces).moveTo(shared).then(planner.plan(shared, 0));
     }
 }

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 final class NonStationary {
     private NonStationary() {}
 
-    static LinearOperator operator(Layout layout, int[] chosen, DistributedArray filters, long[] origins, long[] spacings) {
+    static LinearOperator operator(
+            Layout layout, int[] chosen, DistributedArray filters, long[] origins, long[] spacings) {
         int[] axes = layout.distinctAxes(chosen);
         Layout bank = filters.layout();
         requireFitting(layout, axes, bank, origins, spacings);
@@ -42,24 +43,33 @@ final class NonStationary {
                 false);
         boolean local = Arrays.stream(axes).allMatch(axis -> layout.grid().extent(axis) == 1);
         LinearOperator widen = local ? null : halo.operator(layout);
-        return LinearOperator.of(layout, layout, action(filter, filters, widen), action(filter.reversed(), filters, widen));
+        return LinearOperator.of(
+                layout, layout, action(filter, filters, widen), action(filter.reversed(), filters, widen));
     }
 
     private static BiConsumer<DistributedArray, DistributedArray> action(
             VaryingFilter filter, DistributedArray filters, @Nullable LinearOperator widen) {
         return (x, y) -> {
             try (DistributedVector wide = widen == null ? null : widen.apply(x, LinearOperator.borrow(widen.range()))) {
-                y.kernels().convolve(filter, y.address(), (wide == null ? x : wide.asArray()).address(), filters.address());
+                y.kernels()
+                        .convolve(
+                                filter, y.address(), (wide == null ? x : wide.asArray()).address(), filters.address());
             }
         };
     }
 
     private static void requireFitting(Layout layout, int[] axes, Layout bank, long[] origins, long[] spacings) {
         int count = axes.length;
-        if (count < 1 || count > 2 || axes[0] > axes[count - 1] || origins.length != count || spacings.length != count) {
-            throw new IllegalArgumentException("a non-stationary convolution needs one axis or two in ascending order, with an"
-                    + " origin and a spacing for each, but has " + Arrays.toString(axes) + ", " + Arrays.toString(origins)
-                    + " and " + Arrays.toString(spacings));
+        if (count < 1
+                || count > 2
+                || axes[0] > axes[count - 1]
+                || origins.length != count
+                || spacings.length != count) {
+            throw new IllegalArgumentException(
+                    "a non-stationary convolution needs one axis or two in ascending order, with an"
+                            + " origin and a spacing for each, but has " + Arrays.toString(axes) + ", "
+                            + Arrays.toString(origins)
+                            + " and " + Arrays.toString(spacings));
         }
         if (Arrays.stream(spacings).anyMatch(spacing -> spacing < 1)) {
             throw new IllegalArgumentException(

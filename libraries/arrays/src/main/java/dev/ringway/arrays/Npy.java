@@ -1,6 +1,5 @@
 package dev.ringway.arrays;
 
-import org.jspecify.annotations.Nullable;
 import static dev.ringway.arrays.CollectiveIo.notes;
 import static dev.ringway.arrays.CollectiveIo.together;
 import static java.util.Objects.requireNonNull;
@@ -17,6 +16,7 @@ import java.nio.file.attribute.PosixFileAttributeView;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads and writes NumPy's {@code .npy} files. Each rank touches only the header and its own block, so all must see the
@@ -121,8 +121,8 @@ public final class Npy {
         Workspace workspace = layout.workspace();
         NpyHeader header = headerOf(file, name, workspace);
         if (header.type() != layout.type() || !Arrays.equals(header.extents(), layout.shape())) {
-            throw new IOException(
-                    "cannot " + reading(file, name) + ": it holds " + header.type() + " " + header.shape() + ", not " + layout);
+            throw new IOException("cannot " + reading(file, name) + ": it holds " + header.type() + " " + header.shape()
+                    + ", not " + layout);
         }
         DistributedArray array = layout.zeros();
         try {
@@ -238,5 +238,4 @@ public final class Npy {
                     "the folder is not the one that rank 0 writes to; use a file system that all ranks share", e);
         }
     }
-
 }

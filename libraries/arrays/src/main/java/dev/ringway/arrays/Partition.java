@@ -32,7 +32,8 @@ final class Partition {
     }
 
     static Partition whole(long[] shape) {
-        return new Partition(Arrays.stream(shape).mapToObj(extent -> new long[] {extent}).toArray(long[][]::new));
+        return new Partition(
+                Arrays.stream(shape).mapToObj(extent -> new long[] {extent}).toArray(long[][]::new));
     }
 
     static Partition even(long[] shape, int[] parts) {
@@ -91,7 +92,9 @@ final class Partition {
 
     /** Returns the axes that have more than one part. */
     int[] cutAxes() {
-        return IntStream.range(0, starts.length).filter(axis -> grid.extent(axis) > 1).toArray();
+        return IntStream.range(0, starts.length)
+                .filter(axis -> grid.extent(axis) > 1)
+                .toArray();
     }
 
     long largestBlock() {

@@ -136,7 +136,11 @@ public final class Picture {
      * @throws IOException on every rank, if the file cannot be written
      */
     public static void write(Path file, Picture... pictures) throws IOException {
-        if (Arrays.stream(pictures).map(picture -> picture.layout.workspace()).distinct().count() != 1) {
+        if (Arrays.stream(pictures)
+                        .map(picture -> picture.layout.workspace())
+                        .distinct()
+                        .count()
+                != 1) {
             throw new IllegalArgumentException("there must be at least one picture, and all of one workspace");
         }
         Workspace workspace = pictures[0].layout.workspace();
@@ -172,7 +176,13 @@ public final class Picture {
             Range ends = range != null ? range : rangeOf(means);
             Arrays.setAll(canvas.pixels, i -> Canvas.colourOf((means[i] - ends.low) / (ends.high - ends.low)));
         }
-        for (int rank = 0; outlined && rank < (layout.isReplicated() ? 1 : layout.workspace().size()); rank++) {
+        for (int rank = 0;
+                outlined
+                        && rank
+                                < (layout.isReplicated()
+                                        ? 1
+                                        : layout.workspace().size());
+                rank++) {
             Box area = plane.pixelsOf(layout.block(rank), canvas.width, canvas.height);
             if (area.count() > 0) {
                 if (array == null) {
@@ -195,6 +205,8 @@ public final class Picture {
         double low = Arrays.stream(values).filter(Double::isFinite).min().orElse(0);
         double high = Arrays.stream(values).filter(Double::isFinite).max().orElse(0);
         double reach = Math.max(Math.abs(low), Math.abs(high));
-        return reach == 0 ? new Range(-1, 1) : low < 0 && high > 0 || low == high ? new Range(-reach, reach) : new Range(low, high);
+        return reach == 0
+                ? new Range(-1, 1)
+                : low < 0 && high > 0 || low == high ? new Range(-reach, reach) : new Range(low, high);
     }
 }

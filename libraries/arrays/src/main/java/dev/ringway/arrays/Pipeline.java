@@ -117,7 +117,10 @@ final class Pipeline {
             results = new DistributedArray[steps.size()];
             output = new Store(range.type());
             input = new Store(pipeline.domain.type());
-            long leadingViews = steps.stream().takeWhile(step -> step.kind == Kind.VIEW).limit(steps.size() - 1L).count();
+            long leadingViews = steps.stream()
+                    .takeWhile(step -> step.kind == Kind.VIEW)
+                    .limit(steps.size() - 1L)
+                    .count();
             Store store = output;
             for (int i = steps.size() - 1; i >= 0; i--) {
                 Layout result = steps.get(i).operator.range().asLayout();

@@ -71,7 +71,10 @@ final class Plane {
         }
         return across == NO_AXIS
                 ? area
-                : area.with(1, pixelAt(block.start(across), columns(), width), pixelAt(block.end(across), columns(), width));
+                : area.with(
+                        1,
+                        pixelAt(block.start(across), columns(), width),
+                        pixelAt(block.end(across), columns(), width));
     }
 
     private static long pixelAt(long index, long extent, int pixels) {
@@ -96,7 +99,9 @@ final class Plane {
         });
         Workspace workspace = array.layout().workspace();
         if (workspace.size() > 1 && !array.layout().isReplicated()) {
-            workspace.group().reduce(Buffer.of(cells), workspace.rank() == 0 ? Buffer.of(cells) : null, ReduceOp.SUM, 0);
+            workspace
+                    .group()
+                    .reduce(Buffer.of(cells), workspace.rank() == 0 ? Buffer.of(cells) : null, ReduceOp.SUM, 0);
         }
         double[] means = new double[width * height];
         Arrays.setAll(means, pixel -> {

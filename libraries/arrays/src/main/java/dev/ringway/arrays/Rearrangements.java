@@ -13,11 +13,13 @@ final class Rearrangements {
 
     static LinearOperator transposition(Layout domain, int... axes) {
         int[] order = axes.length == 0
-                ? IntStream.range(0, domain.dimensions()).map(i -> domain.dimensions() - 1 - i).toArray()
+                ? IntStream.range(0, domain.dimensions())
+                        .map(i -> domain.dimensions() - 1 - i)
+                        .toArray()
                 : domain.distinctAxes(axes);
         if (order.length != domain.dimensions()) {
-            throw new IllegalArgumentException(
-                    "the order " + Arrays.toString(axes) + " must name each axis of " + Arrays.toString(domain.shape()));
+            throw new IllegalArgumentException("the order " + Arrays.toString(axes) + " must name each axis of "
+                    + Arrays.toString(domain.shape()));
         }
         int[] inverse = new int[order.length];
         IntStream.range(0, order.length).forEach(axis -> inverse[order[axis]] = axis);
@@ -26,10 +28,12 @@ final class Rearrangements {
     }
 
     /** Takes, for each axis of the source, the target's axis that it becomes. */
-    private static BiConsumer<DistributedArray, DistributedArray> permuting(Layout source, Layout target, int[] places) {
+    private static BiConsumer<DistributedArray, DistributedArray> permuting(
+            Layout source, Layout target, int[] places) {
         return new Redistribution(source, rank -> {
                     Box block = target.block(rank);
-                    return List.of(new Window(block.permuted(places), block.regionIn(block).permuted(places)));
+                    return List.of(new Window(
+                            block.permuted(places), block.regionIn(block).permuted(places)));
                 })
                 .gather()::run;
     }
@@ -38,14 +42,19 @@ final class Rearrangements {
     static LinearOperator shift(Layout domain, int axis, long extent, long offset, boolean periodic) {
         Layout range = domain.withExtent(axis, extent);
         return LinearOperator.of(
-                domain, range, shifting(domain, range, axis, offset, periodic), shifting(range, domain, axis, -offset, periodic));
+                domain,
+                range,
+                shifting(domain, range, axis, offset, periodic),
+                shifting(range, domain, axis, -offset, periodic));
     }
 
     private static BiConsumer<DistributedArray, DistributedArray> shifting(
             Layout source, Layout target, int axis, long offset, boolean periodic) {
         boolean[] wraps = periodic ? source.flagsOn(axis) : source.flagsOn();
         return filling(
-                source, target, rank -> Redistribution.windowsOf(target.block(rank).moved(axis, offset), source.shape(), wraps));
+                source,
+                target,
+                rank -> Redistribution.windowsOf(target.block(rank).moved(axis, offset), source.shape(), wraps));
     }
 
     /** Returns the action that sets each block of a target to some windows, and to zero between them. */
@@ -65,7 +74,9 @@ final class Rearrangements {
     }
 
     static LinearOperator reshaping(Layout domain, Layout range) {
-        if (domain.count() != range.count() || domain.type() != range.type() || domain.workspace() != range.workspace()) {
+        if (domain.count() != range.count()
+                || domain.type() != range.type()
+                || domain.workspace() != range.workspace()) {
             throw LayoutMismatch.of(
                     "reshaping keeps the number of elements, the type and the workspace", "from", domain, "to", range);
         }

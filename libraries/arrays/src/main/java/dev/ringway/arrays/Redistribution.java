@@ -43,7 +43,8 @@ final class Redistribution {
             boolean isPeer = !layout.isReplicated() || rank == self;
             Box block = layout.block(rank);
             List<Window> theirs = isPeer ? wanted.apply(rank) : List.of();
-            communicates |= theirs.stream().anyMatch(window -> window.box.intersect(block).count() < window.box.count());
+            communicates |= theirs.stream()
+                    .anyMatch(window -> window.box.intersect(block).count() < window.box.count());
             held.add(theirs.stream()
                     .map(window -> window.box.intersect(own))
                     .filter(piece -> piece.count() > 0)

@@ -1,8 +1,8 @@
 package dev.ringway.arrays;
 
 import dev.ringway.DataType;
-import java.util.EnumMap;
 import java.util.ArrayDeque;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
 

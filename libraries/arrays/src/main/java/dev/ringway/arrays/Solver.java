@@ -2,6 +2,7 @@ package dev.ringway.arrays;
 
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+
 /**
  * An iterative method with its settings. It improves x in place, from whatever x holds, and every rank calls it with the
  * same settings. An iteration allocates no vector; the work vectors stay with the workspace for the next solve, until
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <S> the solver's own class, which its settings return
  */
-public abstract sealed class Solver<S extends Solver<S>> permits AdmmL2, Cg, Cgls, Ista, PowerIteration, ProximalGradient {
+public abstract sealed class Solver<S extends Solver<S>>
+        permits AdmmL2, Cg, Cgls, Ista, PowerIteration, ProximalGradient {
     /** Hears of each iteration, on every rank. It may read x, and make collective calls. */
     @FunctionalInterface
     public interface Callback {
@@ -197,8 +199,8 @@ public abstract sealed class Solver<S extends Solver<S>> permits AdmmL2, Cg, Cgl
     final Stepper begin(DistributedVector x, String method, String quantity, Function<Iterations, Runnable> setUp) {
         Workspace workspace = x.layout().workspace();
         ProgressBar bar = progressBar && workspace.rank() == 0 ? new ProgressBar(method, quantity, iterations) : null;
-        Iterations progress =
-                new Iterations(workspace, method, new Iterations.Settings(iterations, tolerance, callback, condition), bar);
+        Iterations progress = new Iterations(
+                workspace, method, new Iterations.Settings(iterations, tolerance, callback, condition), bar);
         try {
             return new Stepper(progress, setUp.apply(progress));
         } catch (RuntimeException e) {

@@ -46,7 +46,9 @@ final class Sparsity implements Proximal {
         for (int i = 0; i < inputs.length; i++) {
             long out = result.leaves()[i].address();
             long none = Kernels.NONE;
-            inputs[i].kernels().shrink(shrinkage, out, inputs[i].address(), none, none, inputs[i].localCount(), none, none);
+            inputs[i]
+                    .kernels()
+                    .shrink(shrinkage, out, inputs[i].address(), none, none, inputs[i].localCount(), none, none);
         }
     }
 

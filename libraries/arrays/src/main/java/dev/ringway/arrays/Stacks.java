@@ -9,10 +9,10 @@ final class Stacks {
 
     static LinearOperator diagonal(List<LinearOperator> blocks) {
         return new LinearOperator(
-                stacked(blocks, LinearOperator::domain),
-                stacked(blocks, LinearOperator::range),
-                partByPart(blocks),
-                partByPart(adjoints(blocks)))
+                        stacked(blocks, LinearOperator::domain),
+                        stacked(blocks, LinearOperator::range),
+                        partByPart(blocks),
+                        partByPart(adjoints(blocks)))
                 .builtFrom(blocks);
     }
 
@@ -28,7 +28,8 @@ final class Stacks {
     static LinearOperator column(List<LinearOperator> given, String sharedSide) {
         // Real blocks may stand beside complex ones.
         List<LinearOperator> blocks = given.stream()
-                .map(block -> given.stream().map(LinearOperator::domain).reduce(block, LinearOperator::suitedTo, (a, _) -> a))
+                .map(block ->
+                        given.stream().map(LinearOperator::domain).reduce(block, LinearOperator::suitedTo, (a, _) -> a))
                 .toList();
         StackedLayout range = stacked(blocks, LinearOperator::range);
         VectorSpace domain = blocks.getFirst().domain();
@@ -39,21 +40,21 @@ final class Stacks {
         }
         List<LinearOperator> adjoints = adjoints(blocks);
         return new LinearOperator(
-                domain,
-                range,
-                (x, y) -> {
-                    for (int i = 0; i < blocks.size(); i++) {
-                        blocks.get(i).apply(x, part(y, i));
-                    }
-                },
-                (y, x) -> {
-                    adjoints.getFirst().apply(part(y, 0), x);
-                    for (int i = 1; i < adjoints.size(); i++) {
-                        try (DistributedVector term = LinearOperator.borrow(domain)) {
-                            x.add(adjoints.get(i).apply(part(y, i), term));
-                        }
-                    }
-                })
+                        domain,
+                        range,
+                        (x, y) -> {
+                            for (int i = 0; i < blocks.size(); i++) {
+                                blocks.get(i).apply(x, part(y, i));
+                            }
+                        },
+                        (y, x) -> {
+                            adjoints.getFirst().apply(part(y, 0), x);
+                            for (int i = 1; i < adjoints.size(); i++) {
+                                try (DistributedVector term = LinearOperator.borrow(domain)) {
+                                    x.add(adjoints.get(i).apply(part(y, i), term));
+                                }
+                            }
+                        })
                 .builtFrom(blocks);
     }
 

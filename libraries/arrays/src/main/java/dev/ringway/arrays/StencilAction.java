@@ -1,15 +1,15 @@
 package dev.ringway.arrays;
 
-import java.util.stream.Stream;
-import dev.ringway.arrays.internal.compute.Region;
 import dev.ringway.arrays.Redistribution.Window;
 import dev.ringway.arrays.internal.compute.Band;
 import dev.ringway.arrays.internal.compute.BandPiece;
+import dev.ringway.arrays.internal.compute.Region;
 import dev.ringway.arrays.internal.compute.Stencil;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,7 +68,9 @@ final class StencilAction implements BiConsumer<DistributedArray, DistributedArr
             List<Window> windows = windowsOf(layout, layout.workspace().rank(), axis, band);
             exchange = new Redistribution(layout, rank -> windowsOf(layout, rank, axis, band)).gather();
             count = windows.stream().mapToLong(window -> window.box().count()).sum();
-            offsets = windows.stream().mapToLong(window -> window.place().offset()).toArray();
+            offsets = windows.stream()
+                    .mapToLong(window -> window.place().offset())
+                    .toArray();
             pieces = windows.stream()
                     .map(window -> new BandPiece(
                             band,
@@ -86,7 +88,8 @@ final class StencilAction implements BiConsumer<DistributedArray, DistributedArr
             Box wide = layout.widenedBlock(rank, axis, -band.low(), band.high());
             Box front = block.with(axis, wide.start(axis), block.start(axis));
             Box back = block.with(axis, block.end(axis), wide.end(axis));
-            return Stream.of(Window.inside(front, front), new Window(back, Region.packed(front.count(), back.extents())))
+            return Stream.of(
+                            Window.inside(front, front), new Window(back, Region.packed(front.count(), back.extents())))
                     .filter(window -> block.count() > 0 && window.box().count() > 0)
                     .toList();
         }
@@ -96,7 +99,12 @@ final class StencilAction implements BiConsumer<DistributedArray, DistributedArr
             try (DistributedArray slices = layout.workspace().scratch().staging(layout.type(), count)) {
                 exchange.run(x, slices);
                 for (int i = 0; i < pieces.length; i++) {
-                    y.kernels().addBand(pieces[i], y.address(), slices.address() + offsets[i] * layout.type().byteSize());
+                    y.kernels()
+                            .addBand(
+                                    pieces[i],
+                                    y.address(),
+                                    slices.address()
+                                            + offsets[i] * layout.type().byteSize());
                 }
             }
         }

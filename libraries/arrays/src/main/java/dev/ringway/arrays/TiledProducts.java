@@ -75,7 +75,9 @@ final class TiledProducts {
     private static BiConsumer<DistributedArray, DistributedArray> summaStep(
             DistributedArray matrix, Layout in, Layout out, Panel panel, boolean adjoint, boolean adding) {
         int summed = adjoint ? 0 : 1;
-        Exchange lefts = panel.of(matrix.layout(), summed, rank -> out.block(rank).onlyAxis(0)).gather();
+        Exchange lefts = panel.of(
+                        matrix.layout(), summed, rank -> out.block(rank).onlyAxis(0))
+                .gather();
         Exchange rights = panel.of(in, 0, rank -> out.block(rank).onlyAxis(1)).gather();
         Box tile = out.ownBlock();
         Product product = new Product(1, tile.extent(0), panel.width(), tile.extent(1), adjoint, adding);
@@ -94,8 +96,10 @@ final class TiledProducts {
             DistributedArray matrix, Layout in, Layout out, Panel panel, boolean adjoint) {
         Layout a = matrix.layout();
         int summed = adjoint ? 0 : 1;
-        Exchange factors = panel.of(in, 1, rank -> a.block(rank).onlyAxis(summed)).gather();
-        Exchange sums = panel.of(out, 1, rank -> a.block(rank).onlyAxis(1 - summed)).scatter(true);
+        Exchange factors =
+                panel.of(in, 1, rank -> a.block(rank).onlyAxis(summed)).gather();
+        Exchange sums =
+                panel.of(out, 1, rank -> a.block(rank).onlyAxis(1 - summed)).scatter(true);
         Box tile = a.ownBlock();
         Product product = new Product(1, tile.extent(1 - summed), tile.extent(summed), panel.width(), adjoint, false);
         Scratch scratch = in.workspace().scratch();
@@ -119,7 +123,8 @@ final class TiledProducts {
                     .mapToObj(panel -> IntStream.range(0, stretches)
                             .mapToObj(stretch -> pieces.block((int) (stretch * count + panel)))
                             .toList())
-                    .map(ranges -> new Panel(ranges, ranges.stream().mapToLong(Box::count).sum()))
+                    .map(ranges -> new Panel(
+                            ranges, ranges.stream().mapToLong(Box::count).sum()))
                     .filter(panel -> panel.width > 0)
                     .toList();
         }

@@ -1,12 +1,12 @@
 package dev.ringway.arrays;
 
-import dev.ringway.Mark;
 import static java.util.Objects.requireNonNull;
 
 import dev.ringway.Buffer;
 import dev.ringway.Collectives;
 import dev.ringway.DataType;
 import dev.ringway.Group;
+import dev.ringway.Mark;
 import dev.ringway.arrays.internal.compute.Allocation;
 import dev.ringway.arrays.internal.compute.Processor;
 import dev.ringway.arrays.internal.device.GpuProcessor;

@@ -29,7 +29,10 @@ record ArrayChecks(Workspace workspace, DataType type) {
             file(layout, folder.resolve(type + ".npy"));
         }
         normsAlongAxes(Layout.scattered(workspace, type, 2, 700));
-        cuts.stream().filter(layout -> !layout.isReplicated()).forEach(this::ghosts);
+        cuts.stream()
+                .filter(layout -> !layout.isReplicated() && !layout.isTiled())
+                .forEach(this::ghosts);
+        elementwise(Suite.uneven(cuts.getFirst()));
         subGroups();
         notANumber();
     }
@@ -50,6 +53,7 @@ record ArrayChecks(Workspace workspace, DataType type) {
         a.minus(b).assertHeldBy(x.minus(y), "minus");
         a.times(factor).assertHeldBy(x.times(factor), "times a number");
         products.assertHeldBy(x.times(y), "times an array");
+        a.assertHeldBy(x.times(y).dividedBy(y), "divided by an array");
         a.map(Complex::conjugate).assertHeldBy(x.conjugated(), "conjugated");
         Suite.assertClose(x.vdot(y), a.vdot(b), 1e-12, "vdot");
         Suite.assertClose(x.dot(y), a.map(Complex::conjugate).vdot(b), 1e-12, "dot");
@@ -77,6 +81,35 @@ record ArrayChecks(Workspace workspace, DataType type) {
         Matrix.of(a.rows, 1, (_, _) -> 2.5).assertHeldBy(z, "fill", 0);
     }
 
+    private void elementwise(Layout layout) {
+        Matrix values = random(layout, 6);
+        DistributedArray x = values.spread(layout);
+        values.map(z -> new Complex(z.abs(), 0)).assertHeldBy(x.abs(), "abs");
+        values.realPart().assertHeldBy(x.real(), "real", 0);
+        values.map(z -> new Complex(z.im(), 0)).assertHeldBy(x.imaginary(), "imaginary", 0);
+        values.map(z -> new Complex(Math.exp(z.re()), 0)).assertHeldBy(x.real().map(Math::exp), "map");
+        for (DataType other : Suite.TYPES) {
+            if (other.isComplex() || !type.isComplex()) {
+                assertThat(x.to(other).layout()).isEqualTo(layout.withType(other));
+                values.assertHeldBy(x.to(other), "to " + other, 0);
+            }
+        }
+        Matrix flat = Matrix.of(values.rows, 1, (i, _) -> i);
+        x.fill((i, j, k) -> 15.0 * i + 5 * j + k);
+        flat.assertHeldBy(x, "filled by three indices", 0);
+        DistributedArray table =
+                Layout.scattered(workspace, type, 6, 10).tiledOn().zeros();
+        table.fill((i, j) -> 10.0 * i + j);
+        flat.assertHeldBy(table, "filled by two indices", 0);
+        if (type.isComplex()) {
+            x.fillAt(_ -> 0, index -> Indices.flat(layout.shape(), index));
+            flat.assertHeldBy(x.mapComplex(z -> new Complex(z.im(), z.re())), "mapComplex", 0);
+            // The square of this divisor would overflow.
+            DistributedArray huge = x.mapComplex(_ -> new Complex(0, type == DataType.COMPLEX64 ? 0x1p100 : 0x1p900));
+            flat.assertHeldBy(x.imaginary().to(type).times(huge).dividedBy(huge), "divided by large numbers");
+        }
+    }
+
     private void movement(Layout layout, List<Layout> targets) {
         Matrix values = random(layout, 3);
         DistributedArray x = values.spread(layout);
@@ -97,7 +130,7 @@ record ArrayChecks(Workspace workspace, DataType type) {
         DistributedArray copy = layout.zeros();
         copy.setLocal(x.localDoubles());
         values.assertHeldBy(copy, "set from doubles", 0);
-        if (layout.axis() <= 0) {
+        if (layout.axis() <= 0 && !layout.isTiled()) {
             values.assertHeldBy(x.reshape(12, 5).reshape(60), "reshaped", 0);
         }
     }
@@ -110,7 +143,7 @@ record ArrayChecks(Workspace workspace, DataType type) {
             int length = (int) shape[axis];
             int inner = (int) Box.product(shape, axis + 1, shape.length);
             for (double p : new double[] {2, 1, Double.NEGATIVE_INFINITY}) {
-                double[] norms = x.norms(p, axis);
+                double[] norms = x.norms(p, p == 1 ? axis - shape.length : axis);
                 assertThat(norms).hasSize(values.rows / length);
                 for (int i = 0; i < norms.length; i++) {
                     int first = i / inner * length * inner + i % inner;
@@ -155,6 +188,12 @@ record ArrayChecks(Workspace workspace, DataType type) {
             assertThat(half.rank()).isEqualTo(workspace.rank() / 2);
         }
         assertThat(x.within(workspace.local()).norm(1)).isEqualTo(9.0 * workspace.rank() + 3);
+        DistributedArray tiles =
+                Layout.scattered(workspace, type, 7, 5).tiledOn().zeros();
+        try (Workspace row = workspace.split(tiles.layout().grid().coordinates(workspace.rank())[0])) {
+            tiles.fill(1);
+            assertThat(tiles.within(row).norm(1)).isEqualTo(5.0 * tiles.layout().shapeOf(workspace.rank())[0]);
+        }
     }
 
     private void notANumber() {

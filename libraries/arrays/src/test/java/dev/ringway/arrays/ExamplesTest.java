@@ -5,70 +5,35 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ringway.harness.Ranks;
 import dev.ringway.harness.Tools;
 import java.awt.image.BufferedImage;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import javax.imageio.ImageIO;
-import javax.tools.ToolProvider;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class ExamplesTest {
     private static final int WIDTH = 60;
     private static final int HEIGHT = 41;
 
     @TempDir
-    static Path classes;
-
-    @TempDir
     Path folder;
 
-    @BeforeAll
-    static void compile() {
-        Path examples = Tools.root().resolve("examples");
-        assertThat(ToolProvider.getSystemJavaCompiler()
-                        .run(
-                                null,
-                                null,
-                                null,
-                                "-Xlint:all,-path",
-                                "-Werror",
-                                "-proc:none",
-                                "-d",
-                                classes.toString(),
-                                examples.resolve("Inversion.java").toString(),
-                                examples.resolve("Deblur.java").toString()))
-                .isZero();
-    }
-
-    /** Without the Vector API, as ranks that outnumber the CPUs would mostly wait for its compilation. */
-    private static Ranks start(int ranks, String... mainAndArguments) {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:-UsePerfData",
-                "-XX:+UseSerialGC",
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                classes + File.pathSeparator + System.getProperty("java.class.path")));
-        command.addAll(List.of(mainAndArguments));
-        return new Ranks(ranks, _ -> command, _ -> Map.of());
+    static IntStream sizes() {
+        return Tools.FULL ? IntStream.of(1, 3) : IntStream.of(2);
     }
 
     /** The figures are those of PyLops-MPI and SciPy. */
     @ParameterizedTest
-    @ValueSource(ints = {1, 3})
+    @MethodSource("sizes")
     void inversionGivesTheKnownNorms(int ranks) {
-        try (Ranks job = start(ranks, "Inversion", "128", "10")) {
+        try (Ranks job = Examples.start(ranks, "Inversion", "128", "10")) {
             assertThat(job.finish().getFirst())
                     .contains("|x| = 317.4845769", "|y - Ax| = 723.6539478", "ms per iteration");
         }
@@ -109,7 +74,7 @@ class ExamplesTest {
         Path output = folder.resolve("out.png");
         ImageIO.write(blurred, "png", input.toFile());
 
-        try (Ranks job = start(2, "Deblur", input.toString(), output.toString(), "1.5")) {
+        try (Ranks job = Examples.start(2, "Deblur", input.toString(), output.toString(), "1.5")) {
             List<String> outputs = job.finish();
             assertThat(outputs.getFirst()).contains("CGLS [" + "#".repeat(30) + "] 200/200");
             assertThat(outputs.getLast()).doesNotContain("CGLS");
@@ -125,8 +90,8 @@ class ExamplesTest {
     void deblurNamesAFileThatIsNoPicture() throws IOException {
         Path input = Files.writeString(folder.resolve("in.png"), "text");
 
-        try (Ranks job =
-                start(2, "Deblur", input.toString(), folder.resolve("out.png").toString())) {
+        try (Ranks job = Examples.start(
+                2, "Deblur", input.toString(), folder.resolve("out.png").toString())) {
             assertThat(job.get(0).awaitExit()).isEqualTo(1);
             assertThat(job.get(0).output()).contains("in.png: it is not a PNG");
             assertThat(job.get(1).finish()).isEmpty();

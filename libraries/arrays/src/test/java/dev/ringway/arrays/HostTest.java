@@ -14,23 +14,34 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class HostTest {
     @TempDir
     Path folder;
 
-    static IntStream sizes() {
-        return Tools.FULL ? IntStream.rangeClosed(1, 5) : IntStream.of(1, 3);
+    /** The short form has each type once, and four ranks are the fewest that form a grid. */
+    static Stream<Arguments> runs() {
+        return Tools.FULL
+                ? IntStream.rangeClosed(1, 6)
+                        .boxed()
+                        .flatMap(ranks -> Suite.TYPES.stream().map(type -> Arguments.of(ranks, type)))
+                : Stream.of(
+                        Arguments.of(1, DataType.FLOAT32),
+                        Arguments.of(2, DataType.COMPLEX128),
+                        Arguments.of(3, DataType.COMPLEX64),
+                        Arguments.of(4, DataType.FLOAT64));
     }
 
     @ParameterizedTest
-    @MethodSource("sizes")
-    void everyTypeMatchesTheOracle(int ranks) {
-        Suite.onHost(ranks, workspace -> Suite.TYPES.forEach(type -> Suite.run(workspace, type, folder)));
+    @MethodSource("runs")
+    void everyTypeMatchesTheOracle(int ranks, DataType type) {
+        Suite.onHost(ranks, workspace -> Suite.run(workspace, type, folder));
     }
 
     @Test
@@ -42,7 +53,7 @@ class HostTest {
     }
 
     @Test
-    void needsNeitherTheVectorApiNorBlas() {
+    void needsNeitherTheVectorApiNorBlasNorFftw() {
         List<String> command = Child.java(
                 List.of("-XX:TieredStopAtLevel=1"),
                 Suite.class,
@@ -54,7 +65,8 @@ class HostTest {
                 "COMPLEX128");
         assertThat(command).doesNotContain("--add-modules=jdk.incubator.vector");
 
-        assertThat(Child.run(command, Map.of("RINGWAY_BLAS", "off"))).contains("COMPLEX128 passed");
+        assertThat(Child.run(command, Map.of("RINGWAY_BLAS", "off", "RINGWAY_FFTW", "off")))
+                .contains("COMPLEX128 passed", "with []");
     }
 
     /** The run without the Vector API shows that the code allocates nothing, whatever the JIT compiler has got to. */
@@ -67,7 +79,7 @@ class HostTest {
                         .toList(),
                 _ -> Map.of())) {
             assertThat(ranks.finish())
-                    .allSatisfy(output -> assertThat(output).contains("bytes per iteration: [0, 0, 0, 0, 0]"));
+                    .allSatisfy(output -> assertThat(output).contains("bytes per iteration: [0, 0, 0, 0, 0, 0]"));
         }
     }
 
@@ -90,10 +102,20 @@ class HostTest {
                 DistributedVector y = a.range().zeros();
                 y.fillRandom(1);
                 DistributedVector z = a.adjoint().apply(y);
+                DistributedArray kernel = Layout.scattered(workspace, DataType.COMPLEX64, 10, 8, 8)
+                        .zeros();
+                kernel.fillRandom(2);
+                LinearOperator mdc = Mdc.of(kernel).operator(Layout.scattered(workspace, DataType.FLOAT32, 21, 8));
+                DistributedVector traces = mdc.range().zeros();
+                traces.fillRandom(3);
                 System.out.println("bytes per iteration: "
                         + List.of(
                                 bytesOf(Solver.cg(normal), solver -> solver.solve(z, grid.zeros())),
                                 bytesOf(Solver.cgls(a).damping(0.1), solver -> solver.solve(y, grid.zeros())),
+                                bytesOf(
+                                        Solver.cgls(mdc),
+                                        solver -> solver.solve(
+                                                traces, mdc.domain().zeros())),
                                 bytesOf(Solver.ista(a).step(0.01), solver -> solver.solve(y, grid.zeros())),
                                 bytesOf(Solver.fista(a).step(0.01), solver -> solver.solve(y, grid.zeros())),
                                 bytesOf(Solver.powerIteration(normal), solver -> solver.solve(grid.zeros()))));

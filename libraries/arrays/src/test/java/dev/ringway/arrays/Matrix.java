@@ -142,6 +142,25 @@ final class Matrix {
         return result;
     }
 
+    Matrix realPart() {
+        return map(z -> new Complex(z.re(), 0));
+    }
+
+    /** Solves a Hermitian, positive definite system by elimination. */
+    Matrix solve(Matrix right) {
+        Matrix all = joined(List.of(this, right), false, true);
+        for (int k = 0; k < rows; k++) {
+            int pivot = k;
+            Matrix before = all;
+            Matrix row = generate(1, all.columns, j -> before.at(pivot * before.columns + j))
+                    .times(1 / all.re[k * all.columns + k]);
+            Matrix column = generate(rows, 1, i -> before.at(i * before.columns + pivot));
+            all = all.minus(column.times(row)).place(row, k, 0);
+        }
+        Matrix solved = all;
+        return generate(rows, 1, i -> solved.at(i * solved.columns + rows));
+    }
+
     Matrix transpose() {
         return generate(columns, rows, i -> at(i % rows * columns + i / rows));
     }
@@ -230,17 +249,21 @@ final class Matrix {
             String what,
             UnaryOperator<Matrix> forward,
             UnaryOperator<Matrix> adjoint) {
-        assertActs(operator, type, what + ", " + operator, forward);
-        assertActs(operator.adjoint(), type, "the adjoint of " + what + ", " + operator, adjoint);
+        assertActs(operator, what + ", " + operator, forward);
+        assertActs(operator.adjoint(), "the adjoint of " + what + ", " + operator, adjoint);
         assertThat(operator.dotTest()).as(what).isLessThan(toleranceOf(type));
     }
 
-    private static void assertActs(LinearOperator operator, DataType type, String what, UnaryOperator<Matrix> oracle) {
+    /** An operator to a real vector gives the real part of the oracle's result. */
+    private static void assertActs(LinearOperator operator, String what, UnaryOperator<Matrix> oracle) {
+        DataType type = ComplexParts.layoutsOf(operator.domain()).getFirst().type();
         Matrix input = random((int) operator.domain().count(), 1, type, 7);
         try (DistributedVector x = input.spread(operator.domain());
                 DistributedVector y = operator.range().zeros()) {
             y.fill(Double.NaN);
-            oracle.apply(input).assertHeldBy(operator.apply(x, y), what);
+            Matrix expected = oracle.apply(input);
+            boolean complex = y.arrays().getFirst().layout().type().isComplex();
+            (complex ? expected : expected.realPart()).assertHeldBy(operator.apply(x, y), what);
             input.assertHeldBy(x, "the input of " + what, 0);
         }
     }

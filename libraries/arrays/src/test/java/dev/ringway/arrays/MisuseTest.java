@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ringway.Buffer;
 import dev.ringway.DataType;
+import dev.ringway.RankGrid;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Test;
@@ -89,6 +90,74 @@ class MisuseTest {
             refuses("workspace.local()", () -> Operators.blockDiagonal(layout, layout, List.of(laplacian)));
             refuses("[N, K] matrix", () -> Operators.matrix(x, layout));
             refuses("tolerance is -1.0", () -> Solver.cgls(laplacian).tolerance(-1));
+        });
+    }
+
+    @Test
+    void badGridsAndElementwiseCallsAreRefused() {
+        Suite.onHost(4, workspace -> {
+            Layout layout = Layout.scattered(workspace, FLOAT64, 5, 4);
+            DistributedArray tiles = layout.tiledOn().zeros();
+            DistributedArray complex = tiles.to(DataType.COMPLEX64);
+
+            assertThat(tiles).hasToString("FLOAT64 [5, 4] tiled as (3 + 2) x (2 + 2) (4 ranks on the host)");
+            assertThat(layout.tiledOver(RankGrid.of(1, 4))).isEqualTo(layout.scatteredOn(-1));
+            refuses("has no axis -3", () -> layout.scatteredOn(-3));
+            refuses("not different axes", () -> layout.tiledOn(1, -1));
+            refuses("needs 2 axes and 4 ranks", () -> layout.tiledOver(RankGrid.of(3, 1)));
+            refuses("make 4 blocks", () -> layout.tiledAs(new long[] {5}, new long[] {2, 2}));
+            refuses("Halo gives them", () -> tiles.withGhosts(1, 1));
+            refuses("Operators.reshaping", () -> tiles.reshape(20));
+            refuses("3 indices", () -> tiles.fill((i, j, k) -> 1));
+            refuses("needs mapComplex", () -> complex.map(Math::exp));
+            refuses("would lose the imaginary parts", () -> complex.to(FLOAT32));
+            try (Workspace diagonal = workspace.split(workspace.rank() % 3 == 0 ? 0 : 1)) {
+                refuses("make no array", () -> tiles.within(diagonal));
+            }
+            assertThatIllegalStateException()
+                    .isThrownBy(Operators.gradient(layout).range().zeros()::asArray)
+                    .withMessageContaining("this is a stack");
+        });
+    }
+
+    @Test
+    void badSignalOperatorsAreRefused() {
+        Suite.onHost(2, workspace -> {
+            Layout layout = Layout.scattered(workspace, FLOAT64, 6, 4);
+            Layout complex = layout.withType(DataType.COMPLEX128);
+            Mdc mdc = Mdc.of(
+                    Layout.scattered(workspace, DataType.COMPLEX128, 4, 2, 4).zeros());
+            DistributedArray even = layout.replicated().zeros();
+            double[][] points = {{0, 0}};
+
+            refuses("takes a real array", () -> Fourier.along(0).real().operator(complex));
+            refuses(
+                    "not among those that are transformed",
+                    () -> Fourier.along(0).shiftAfter(1).operator(complex));
+            refuses("another type or shape", () -> Fourier.along().real().operator(layout, complex));
+            refuses("at least one sample", () -> Fourier.along().operator(Layout.scattered(workspace, FLOAT64, 0)));
+            refuses("odd number of samples, not 6", () -> mdc.operator(layout));
+            refuses("5 samples have only 3", () -> mdc.operator(Layout.scattered(workspace, FLOAT64, 5, 4)));
+            refuses("of its precision", () -> mdc.operator(layout.withType(FLOAT32)));
+            refuses("is a complex [nf, ns, nr]", () -> Mdc.of(even));
+            refuses("has 3 widths", () -> Halo.of(1, 1, 1).operator(layout));
+            refuses("from 0 to 2^40", () -> Halo.of(-1));
+            refuses("must name each axis", () -> Operators.transposition(layout, 1));
+            refuses("do not lie on axis 1", () -> Operators.cut(layout, 1, 2, 5));
+            refuses("cannot pad", () -> Operators.zeroPad(layout, 0, -1, 0));
+            refuses("keeps the number", () -> Operators.reshaping(layout, Layout.scattered(workspace, FLOAT64, 25)));
+            refuses("odd lengths", () -> Operators.nonStationaryConvolution(layout, 0, even, 0, 1));
+            refuses("[N, K] matrix", () -> Operators.summa(even, layout));
+            refuses("velocity is 0.0", () -> Kirchhoff.inConstantVelocity(layout, points[0], 0, points, points));
+            refuses("no number lies", () -> Proximal.box(2, 1));
+            refuses("no order", () -> Proximal.box(0, 1).value(complex.zeros()));
+            refuses("step is 0.0", () -> Proximal.l1(1).prox(even, 0, even));
+            refuses("no rank has a block", () -> Operators.blockDiagonal(workspace, List.of()));
+            LinearOperator own =
+                    Operators.identity(Layout.replicated(workspace.local(), FLOAT64, 3L + workspace.rank()));
+            refuses("domains do not fit", () -> Operators.verticalStack(workspace, List.of(own)));
+            LinearOperator odd = workspace.rank() == 1 ? Operators.identity(layout) : own;
+            refuses("a block of rank 1", () -> Operators.blockDiagonal(workspace, List.of(odd)));
         });
     }
 

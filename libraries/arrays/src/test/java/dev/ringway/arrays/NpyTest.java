@@ -13,6 +13,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -60,7 +61,11 @@ class NpyTest {
                 np.save(folder / 'halves.npy', np.ones(3, '<f2'))
                 np.save(folder / 'objects.npy', np.array([{}]))
                 np.save(folder / 'records.npy', np.zeros(3, [('descr', 'f8')]))
-                np.savez(folder / 'archive.npz', a=np.ones(3))
+                np.savez(folder / 'archive.npz', a=np.ones(3), b=np.arange(2))
+                np.savez(folder / 'single.npz', values((4, 5), 'f4'))
+                members = {'model': values((300, 7, 80), 'f8'), 'wave \\u00e9': np.asfortranarray(values((4, 2, 5), '>c8'))}
+                np.savez(folder / 'stored.npz', **members)
+                np.savez_compressed(folder / 'compressed.npz', **members)
                 """, samples);
     }
 
@@ -118,6 +123,39 @@ class NpyTest {
                         """.formatted("'" + folder + "'"), samples)).isEqualTo("56");
     }
 
+    @Test
+    void archivesAreReadByName() {
+        onRanks(4, workspace -> {
+            for (Path archive : List.of(samples.resolve("stored.npz"), samples.resolve("compressed.npz"))) {
+                assertThat(Npy.names(archive, workspace)).containsExactly("model", "wave é");
+                DistributedArray wave = Npy.read(archive, "wave é.npy", workspace);
+                values(wave.layout()).assertHeldBy(wave, archive.toString(), 0);
+                Layout tiles = Npy.layout(archive, "model", workspace).tiledOn(0, 2);
+                values(tiles).assertHeldBy(Npy.read(archive, "model", tiles), archive.toString(), 0);
+            }
+            DistributedArray only = Npy.read(samples.resolve("single.npz"), workspace);
+            values(only.layout()).assertHeldBy(only, "an archive's only array", 0);
+        });
+    }
+
+    @Test
+    void aBadArchiveNamesTheCause() throws IOException {
+        byte[] bytes = Files.readAllBytes(samples.resolve("single.npz"));
+        assertUnreadable(Files.write(folder.resolve("short.npz"), Arrays.copyOf(bytes, 200)), "truncated or damaged");
+        bytes[220] ^= 1;
+        Files.write(folder.resolve("flipped.npz"), bytes);
+        onRanks(2, workspace -> {
+            assertThatThrownBy(() -> Npy.read(folder.resolve("flipped.npz"), workspace))
+                    .hasMessageContaining("on rank 1: its member arr_0.npy is damaged");
+            assertThatThrownBy(() -> Npy.read(samples.resolve("archive.npz"), "c", workspace))
+                    .hasMessageEndingWith("the archive has no such array, only [a, b]");
+            assertThatThrownBy(() -> Npy.read(samples.resolve("archive.npz"), "b", workspace))
+                    .hasMessageContainingAll("cannot read 'b' of ", "its type '<i8'");
+            assertThatThrownBy(() -> Npy.read(samples.resolve("plain.npy"), "a", workspace))
+                    .hasMessageContaining("it is not a .npz archive");
+        });
+    }
+
     private static void assertUnreadable(Path file, String cause) {
         onRanks(
                 2,
@@ -133,7 +171,7 @@ class NpyTest {
         "halves.npy, its type '<f2'",
         "objects.npy, its type '|O'",
         "records.npy, structured array",
-        "archive.npz, zip archive",
+        "archive.npz, 'zip archive; name one of its arrays, [a, b]'",
         "missing.npy, no such file",
         "good, it is a folder"
     })

@@ -15,7 +15,11 @@ record OperatorChecks(Workspace workspace, DataType type) {
         blocks();
         stacks();
         products();
+        tiledProducts();
         fredholm();
+        if (type.isComplex()) {
+            realOnComplex();
+        }
         ownOperator();
     }
 
@@ -74,6 +78,11 @@ record OperatorChecks(Workspace workspace, DataType type) {
                             ? Operators.blockDiagonal(domain, range, own)
                             : Operators.horizontalStack(domain, range, own);
             whole.assertMatches(operator, type, "blocks " + Arrays.toString(form));
+            LinearOperator derived = !right
+                    ? Operators.verticalStack(workspace, own)
+                    : down ? Operators.blockDiagonal(workspace, own) : Operators.horizontalStack(workspace, own);
+            assertThat(List.of(derived.domain(), derived.range())).containsExactly(domain, range);
+            whole.assertMatches(derived, type, "blocks without layouts " + Arrays.toString(form));
         }
     }
 
@@ -121,6 +130,63 @@ record OperatorChecks(Workspace workspace, DataType type) {
                 "larger matrix",
                 x -> large.timesAlong(x, 1, 18, 1),
                 y -> large.adjoint().timesAlong(y, 1, 18, 1));
+    }
+
+    private void tiledProducts() {
+        Matrix a = random(7, 9, 1);
+        Matrix wide = a.between(1, 5);
+        for (Layout cut : Suite.cuts(workspace, type, 7, 9)) {
+            DistributedArray matrix = a.spread(cut);
+            for (Layout domain : Suite.cuts(workspace, type, 9, 5)) {
+                wide.assertMatches(Operators.summa(matrix, domain), type, "SUMMA with " + cut);
+                wide.assertMatches(Operators.blockProduct(matrix, domain), type, "block product with " + cut);
+            }
+            a.assertMatches(Operators.summa(matrix, Layout.scattered(workspace, type, 9)), type, "SUMMA of a vector");
+            a.assertMatches(
+                    Operators.blockProduct(matrix, Layout.replicated(workspace, type, 9)), type, "block, of a vector");
+        }
+        for (int depth : new int[] {0, 1}) {
+            Matrix thin = random(2, depth, 2);
+            DistributedArray matrix =
+                    thin.spread(Layout.scattered(workspace, type, 2, depth).tiledOn());
+            Layout domain = Layout.scattered(workspace, type, depth, 1).tiledOn();
+            thin.assertMatches(Operators.summa(matrix, domain), type, "SUMMA with empty tiles");
+            thin.assertMatches(Operators.blockProduct(matrix, domain), type, "block product with empty tiles");
+        }
+    }
+
+    /** A real operator takes complex vectors, and combines with complex operators. */
+    private void realOnComplex() {
+        Layout domain = Layout.scattered(workspace, type, 4, 3).tiledOn();
+        DataType real = domain.real().type();
+        Matrix a = Matrix.random(4, 4, real, 1);
+        Matrix c = random(4, 4, 2);
+        Matrix x = random(4, 1, 3);
+        LinearOperator plain = operatorOf(a, workspace, real);
+        LinearOperator complex = operatorOf(c);
+        a.times(x).assertHeldBy(plain.apply(x.spread(complex.domain())), "a real operator on a complex vector");
+        a.times(c)
+                .times(a)
+                .minus(a)
+                .assertMatches(plain.times(complex).times(plain).minus(plain), type, "real and complex");
+        Matrix.joined(List.of(a, c), true, false)
+                .assertMatches(
+                        Operators.stackedVerticalStack(plain, complex), type, "a real block above a complex one");
+        Matrix.identity(12).assertMatches(Operators.toComplex(domain.real()), type, "toComplex");
+        DistributedArray tiles =
+                a.spread(Layout.scattered(workspace, real, 4, 4).tiledOn());
+        a.between(1, 3).assertMatches(Operators.summa(tiles, domain), type, "SUMMA with a real matrix");
+        a.between(1, 3).assertMatches(Operators.matrix(tiles, domain), type, "a real matrix");
+        Layout block = Layout.replicated(workspace.local(), real, 2, 4);
+        Layout blocks = Layout.scattered(workspace, type, 2L * workspace.size(), 4);
+        LinearOperator curvature = Operators.blockDiagonal(workspace, List.of(Operators.laplacian(block, 1)));
+        assertThat(curvature.range()).isEqualTo(blocks.real());
+        StencilChecks.curvature(4)
+                .between(2 * workspace.size(), 1)
+                .assertMatches(
+                        Operators.blockDiagonal(blocks, blocks, List.of(Operators.laplacian(block, 1))),
+                        type,
+                        "real blocks");
     }
 
     private void fredholm() {

@@ -44,6 +44,15 @@ record StencilChecks(Workspace workspace, DataType type) {
             along(one, Layout.replicated(workspace, type, 3, 12, 37), 1);
         }
         Suite.cuts(workspace, type, 5, 4, 6).forEach(this::severalAxes);
+        laplacian(Suite.uneven(Layout.scattered(workspace, type, 9, 7, 2)), 0, 1, 2);
+        Matrix.joined(List.of(curvature(6).between(1, 5), curvature(5).between(6, 1)), true, false)
+                .assertMatches(
+                        Operators.stackedVerticalStack(
+                                Operators.laplacian(Layout.scattered(workspace, type, 6, 5), -2),
+                                Operators.secondDerivative(
+                                        Layout.scattered(workspace, type, 6, 5), -1, Difference.CENTRED)),
+                        type,
+                        "negative axes");
         misaligned();
         laplacian(Layout.scattered(workspace, type, 43, 11, 37), 0, 1, 2);
         laplacian(Layout.scattered(workspace, type, 4, 3, 4, 5).scatteredOn(1), 0, 1, 2, 3);
@@ -139,7 +148,7 @@ record StencilChecks(Workspace workspace, DataType type) {
         return rows(n, 0, 0, 0, -1, 1).plus(rows(n, n - 1, n - 1, -1, -1, 1));
     }
 
-    private static Matrix curvature(int n) {
+    static Matrix curvature(int n) {
         return rows(n, 1, n - 2, -1, 1, -2, 1);
     }
 

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -32,7 +33,7 @@ final class Suite {
             }
             String mapped = Files.readString(Path.of("/proc/self/maps"));
             System.out.println("with "
-                    + Stream.of("libnccl", "libcublas", "libopenblas", "libmkl")
+                    + Stream.of("libnccl", "libcublas", "libopenblas", "libmkl", "libcufft", "libhipfft", "libfftw3")
                             .filter(mapped::contains)
                             .toList());
         }
@@ -47,16 +48,29 @@ final class Suite {
         }
         new OperatorChecks(workspace, type).run();
         new SolverChecks(workspace, type).run();
+        new MovementChecks(workspace, type).run();
+        new SignalChecks(workspace, type).run();
+        new ProximalChecks(workspace, type).run();
+        new FourierChecks(workspace, type).run();
     }
 
-    /** Returns a shape cut evenly on each axis, cut so that some ranks hold nothing, and replicated. */
+    /** Returns a shape cut evenly on each axis, cut so that some ranks hold nothing, tiled, and replicated. */
     static List<Layout> cuts(Workspace workspace, DataType type, long... shape) {
         Layout whole = Layout.replicated(workspace, type, shape);
         List<Layout> layouts = new ArrayList<>(
                 IntStream.range(0, shape.length).mapToObj(whole::scatteredOn).toList());
         layouts.add(lopsided(whole, 0));
+        layouts.add(uneven(whole));
         layouts.add(whole);
-        return layouts;
+        return layouts.stream().distinct().toList();
+    }
+
+    /** Tiles the first two axes, of which the second has all its parts but the last a single slice thick. */
+    static Layout uneven(Layout layout) {
+        long[][] sizes = layout.tiledOn(0, 1).partition().sizes();
+        Arrays.fill(sizes[1], 1);
+        sizes[1][sizes[1].length - 1] = layout.extent(1) - (sizes[1].length - 1);
+        return layout.tiledAs(sizes);
     }
 
     /** Gives the odd ranks nothing and the even ones a single slice, and the last rank the rest. */

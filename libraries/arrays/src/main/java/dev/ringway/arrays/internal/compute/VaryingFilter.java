@@ -14,7 +14,14 @@ public record VaryingFilter(
      * @param taps the odd length of a filter
      */
     public record Axis(
-            long inFirst, long inCount, long outFirst, long outCount, long filters, long origin, long spacing, long taps) {
+            long inFirst,
+            long inCount,
+            long outFirst,
+            long outCount,
+            long filters,
+            long origin,
+            long spacing,
+            long taps) {
         /** The axis of a convolution that has only one. */
         public static final Axis UNIT = new Axis(0, 1, 0, 1, 1, 0, 1, 1);
 

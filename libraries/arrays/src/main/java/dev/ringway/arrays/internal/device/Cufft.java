@@ -90,7 +90,8 @@ final class Cufft {
         }
 
         private MethodHandle onPlan(String name, String parameters) {
-            MethodHandle function = library.function(prefix + name, "i(" + (narrowPlans ? "i " : "l ") + parameters + ")");
+            MethodHandle function =
+                    library.function(prefix + name, "i(" + (narrowPlans ? "i " : "l ") + parameters + ")");
             return MethodHandles.explicitCastArguments(function, function.type().changeParameterType(0, long.class));
         }
     }

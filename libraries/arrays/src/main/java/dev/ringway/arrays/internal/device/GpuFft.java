@@ -46,9 +46,8 @@ final class GpuFft implements AxisFft.Plan {
         this.signalBytes = direct ? 0 : aligned(batch * fft.length() * elementBytes / (fft.real() ? 2 : 1));
         // A complex transform works in place.
         this.spectrumBytes = fft.real() ? aligned(batch * fft.allBins() * elementBytes) : 0;
-        this.tiles = direct
-                ? null
-                : new Tiles(signalKernels.operator("move_lines"), spectrumKernels.operator("move_lines"));
+        this.tiles =
+                direct ? null : new Tiles(signalKernels.operator("move_lines"), spectrumKernels.operator("move_lines"));
         this.library = new Cufft(stream, kindOf(fft, type), fft.length(), batch, direct && fft.inner() > 1);
     }
 
@@ -110,7 +109,9 @@ final class GpuFft implements AxisFft.Plan {
 
     private void begin(Launch launch, long array, long tile, boolean toTile, long first) {
         launch.with(array).with(tile).with(toTile).with(first);
-        launch.with(Math.min(batch, fft.outer() * fft.inner() - first)).with(batch).with(Math.min(ABREAST, fft.inner()));
+        launch.with(Math.min(batch, fft.outer() * fft.inner() - first))
+                .with(batch)
+                .with(Math.min(ABREAST, fft.inner()));
     }
 
     void close() {

@@ -1,21 +1,21 @@
 package dev.ringway.arrays.internal.device;
 
-import dev.ringway.arrays.internal.compute.AxisFft;
-import dev.ringway.arrays.internal.compute.Spreading;
-import dev.ringway.arrays.internal.compute.VaryingFilter;
-import org.jspecify.annotations.Nullable;
 import dev.ringway.DataType;
 import dev.ringway.arrays.Threshold;
+import dev.ringway.arrays.internal.compute.AxisFft;
 import dev.ringway.arrays.internal.compute.BandPiece;
 import dev.ringway.arrays.internal.compute.Kernels;
 import dev.ringway.arrays.internal.compute.Product;
 import dev.ringway.arrays.internal.compute.Shrinkage;
+import dev.ringway.arrays.internal.compute.Spreading;
 import dev.ringway.arrays.internal.compute.Stencil;
 import dev.ringway.arrays.internal.compute.StridedCopy;
+import dev.ringway.arrays.internal.compute.VaryingFilter;
 import dev.ringway.gpu.GpuStream;
 import dev.ringway.gpu.Program;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Launches the kernels of {@code kernels.cu} and {@code operators.cu} for one element type. */
 final class GpuKernels implements Kernels {
@@ -223,7 +223,14 @@ final class GpuKernels implements Kernels {
         long target = to + copy.toOffset() * type.byteSize();
         long source = from + copy.fromOffset() * type.byteSize();
         if (copy.hasRuns() && copy.depth() == 2 && copy.loop(1).count() == 1) {
-            combine(target, 1, source, 1, copy.isAdding() ? target : NONE, copy.loop(0).count(), NONE);
+            combine(
+                    target,
+                    1,
+                    source,
+                    1,
+                    copy.isAdding() ? target : NONE,
+                    copy.loop(0).count(),
+                    NONE);
         } else {
             copyLoops(target, source, copy, copy.depth() - 1);
         }

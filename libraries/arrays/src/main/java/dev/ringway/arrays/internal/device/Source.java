@@ -1,6 +1,5 @@
 package dev.ringway.arrays.internal.device;
 
-import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Some files of kernels, and the macros to compile them with. */
@@ -30,7 +30,11 @@ record Source(List<String> files, List<String> options) {
     }
 
     private static Source ofElements(String file, DataType type) {
-        return of(List.of("elements.cu", file), type, "-DPARTS=" + (type.isComplex() ? 2 : 1), "-DUNROLL=" + unroll(type));
+        return of(
+                List.of("elements.cu", file),
+                type,
+                "-DPARTS=" + (type.isComplex() ? 2 : 1),
+                "-DUNROLL=" + unroll(type));
     }
 
     /**

@@ -28,7 +28,8 @@ final class Fftw implements FftLibrary {
     private static final Object PLANNER = new Object();
 
     private static final @Nullable Functions DOUBLE = Functions.load("libfftw3.so.3", "fftw_");
-    private static final @Nullable Functions SINGLE = DOUBLE == null ? null : Functions.load("libfftw3f.so.3", "fftwf_");
+    private static final @Nullable Functions SINGLE =
+            DOUBLE == null ? null : Functions.load("libfftw3f.so.3", "fftwf_");
 
     private record Functions(
             MethodHandle planComplex,

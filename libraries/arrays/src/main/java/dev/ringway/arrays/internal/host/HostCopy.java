@@ -37,7 +37,8 @@ final class HostCopy {
             } else if (copy.isAdding()) {
                 add(target, source, copy.loop(0).count() * parts);
             } else {
-                MemorySegment.copy(C.MEMORY, source, C.MEMORY, target, copy.loop(0).count() * bytes);
+                MemorySegment.copy(
+                        C.MEMORY, source, C.MEMORY, target, copy.loop(0).count() * bytes);
             }
         }
     }

@@ -127,7 +127,14 @@ final class HostFft implements AxisFft.Plan {
     }
 
     private void moveRows(
-            long array, long arrayRow, long tile, long tileRow, long rows, long rowReals, double weight, boolean toTile) {
+            long array,
+            long arrayRow,
+            long tile,
+            long tileRow,
+            long rows,
+            long rowReals,
+            double weight,
+            boolean toTile) {
         boolean adjacent = arrayRow == tileRow && tileRow == rowReals * realBytes;
         for (long row = 0; row < (adjacent ? 1 : rows); row++) {
             long inArray = array + row * arrayRow;

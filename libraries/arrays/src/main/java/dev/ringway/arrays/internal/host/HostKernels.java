@@ -1,25 +1,25 @@
 package dev.ringway.arrays.internal.host;
 
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-import dev.ringway.arrays.internal.compute.AxisFft;
-import dev.ringway.arrays.internal.compute.Spreading;
-import dev.ringway.arrays.internal.compute.VaryingFilter;
-import java.util.Map;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import dev.ringway.DataType;
+import dev.ringway.arrays.internal.compute.AxisFft;
 import dev.ringway.arrays.internal.compute.BandPiece;
 import dev.ringway.arrays.internal.compute.Kernels;
 import dev.ringway.arrays.internal.compute.Measure;
 import dev.ringway.arrays.internal.compute.Product;
 import dev.ringway.arrays.internal.compute.Shrinkage;
+import dev.ringway.arrays.internal.compute.Spreading;
 import dev.ringway.arrays.internal.compute.Stencil;
 import dev.ringway.arrays.internal.compute.StridedCopy;
+import dev.ringway.arrays.internal.compute.VaryingFilter;
 import dev.ringway.natives.C;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The CPU's kernels. A fused kernel runs several simple loops over one tile that stays in the first-level cache, so it
@@ -135,7 +135,8 @@ final class HostKernels implements Kernels {
         for (long i = 0; i < n; i++) {
             double re = loops.read(x + bytesOf(i));
             loops.write(
-                    out + i * realBytes, complex ? Math.hypot(re, loops.read(x + bytesOf(i) + realBytes)) : Math.abs(re));
+                    out + i * realBytes,
+                    complex ? Math.hypot(re, loops.read(x + bytesOf(i) + realBytes)) : Math.abs(re));
         }
     }
 
@@ -143,7 +144,8 @@ final class HostKernels implements Kernels {
     public void changePrecision(long out, long x, long n) {
         for (long i = 0; i < n * parts; i++) {
             if (realBytes == Double.BYTES) {
-                C.MEMORY.set(JAVA_FLOAT, out + i * Float.BYTES, (float) C.MEMORY.get(JAVA_DOUBLE, x + i * Double.BYTES));
+                C.MEMORY.set(
+                        JAVA_FLOAT, out + i * Float.BYTES, (float) C.MEMORY.get(JAVA_DOUBLE, x + i * Double.BYTES));
             } else {
                 C.MEMORY.set(JAVA_DOUBLE, out + i * Double.BYTES, C.MEMORY.get(JAVA_FLOAT, x + i * Float.BYTES));
             }
@@ -308,14 +310,16 @@ final class HostKernels implements Kernels {
         double last = (double) (spreading.samples() - 1);
         for (long point = 0; point < spreading.points(); point++) {
             long at = point * Double.BYTES;
-            double time = (C.MEMORY.get(JAVA_DOUBLE, down + at) + C.MEMORY.get(JAVA_DOUBLE, up + at)) / spreading.interval();
+            double time =
+                    (C.MEMORY.get(JAVA_DOUBLE, down + at) + C.MEMORY.get(JAVA_DOUBLE, up + at)) / spreading.interval();
             if (time >= 0 && time < last) {
                 long early = samples + (long) time * step;
                 double late = time - Math.floor(time);
                 double value = loops.read(image + point * step);
                 if (spreading.adjoint()) {
                     loops.write(
-                            image + point * step, value + (1 - late) * loops.read(early) + late * loops.read(early + step));
+                            image + point * step,
+                            value + (1 - late) * loops.read(early) + late * loops.read(early + step));
                 } else {
                     loops.write(early, loops.read(early) + (1 - late) * value);
                     loops.write(early + step, loops.read(early + step) + late * value);

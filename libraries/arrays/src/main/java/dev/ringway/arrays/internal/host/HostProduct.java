@@ -1,6 +1,5 @@
 package dev.ringway.arrays.internal.host;
 
-import org.jspecify.annotations.Nullable;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 
 import dev.ringway.DataType;
@@ -8,6 +7,7 @@ import dev.ringway.arrays.internal.compute.Kernels;
 import dev.ringway.arrays.internal.compute.Product;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /** Dense products on the CPU: by BLAS if there is one, and otherwise row by row with the vector kernels. */
 final class HostProduct {

@@ -37,8 +37,8 @@ final class JavaFft implements FftLibrary {
     @Override
     public Transform plan(Lines lines) {
         if (lines.length() > MAX_LENGTH) {
-            throw new IllegalArgumentException("a line of " + lines.length() + " samples is longer than the " + MAX_LENGTH
-                    + " that JTransforms takes; install FFTW");
+            throw new IllegalArgumentException("a line of " + lines.length() + " samples is longer than the "
+                    + MAX_LENGTH + " that JTransforms takes; install FFTW");
         }
         Line line = byLength.computeIfAbsent(lines.length(), Line::new);
         long sampleBytes = lines.real() ? realBytes : 2 * realBytes;

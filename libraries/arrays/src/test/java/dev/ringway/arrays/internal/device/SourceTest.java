@@ -20,19 +20,21 @@ class SourceTest {
         for (Source source : List.of(
                 Source.kernels(DataType.FLOAT64),
                 Source.kernels(DataType.COMPLEX64),
+                Source.operators(DataType.FLOAT64),
+                Source.operators(DataType.COMPLEX64),
                 Source.stencil(DataType.FLOAT32, 4, 2, 2, -1, 1))) {
             byte[] code = Program.compile(
                     Platform.valueOf(arguments[0]),
                     arguments[1],
                     source.text(),
                     source.options().toArray(String[]::new));
-            System.out.println(source.file() + " gives " + new String(code, 1, 3, US_ASCII));
+            System.out.println(source.files().getLast() + " gives " + new String(code, 1, 3, US_ASCII));
         }
     }
 
     private static void assertCompiles(String platform, String architecture, Map<String, String> variables) {
         assertThat(Child.run(Child.java(List.of(), SourceTest.class, platform, architecture), variables))
-                .contains("kernels.cu gives ELF", "stencil.cu gives ELF");
+                .contains("kernels.cu gives ELF", "operators.cu gives ELF", "stencil.cu gives ELF");
     }
 
     @Test
