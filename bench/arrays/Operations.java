@@ -15,11 +15,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.DoubleSupplier;
+import java.util.function.LongToDoubleFunction;
 import java.util.function.ToDoubleFunction;
 
 /**
  * Times one problem, as {@code peer.py} does for PyLops-MPI and CuPy: {@code Operations.java PROBLEM SIZE... [--gpu]}. The
- * problems are {@code mdd NT NF NS NR NV BITS}, {@code fft N0 N1 N2} and {@code summa N K M}. It prints the result's norm,
+ * problems are {@code mdd NT NF NS NR NV BITS}, {@code fft N0 N1 N2} and {@code summa N K M PARTS}, which is real for 1 part and complex for 2. It prints the result's norm,
  * the time of the fastest repetition, and the most memory that a rank held.
  */
 public class Operations {
@@ -39,7 +40,7 @@ public class Operations {
             Problem problem = switch (name) {
                 case "mdd" -> mdd(workspace, n[0], n[1], n[2], n[3], n[4], n[5] == 32);
                 case "fft" -> fft(workspace, n);
-                case "summa" -> summa(workspace, n[0], n[1], n[2]);
+                case "summa" -> summa(workspace, n[0], n[1], n[2], n[3] == 2 ? DataType.COMPLEX128 : DataType.FLOAT64);
                 default -> throw new IllegalArgumentException("there is no problem " + name);
             };
             report(world, workspace, problem);
@@ -105,11 +106,11 @@ public class Operations {
         return applying(Fourier.along().operator(x.layout()), x, x.layout());
     }
 
-    private static Problem summa(Workspace workspace, long n, long k, long m) {
+    private static Problem summa(Workspace workspace, long n, long k, long m, DataType type) {
         DistributedArray a =
-                wave(Layout.scattered(workspace, DataType.COMPLEX128, n, k).tiledOn(), 0.37);
+                wave(Layout.scattered(workspace, type, n, k).tiledOn(), 0.37);
         DistributedArray x =
-                wave(Layout.scattered(workspace, DataType.COMPLEX128, k, m).tiledOn(), 0.11);
+                wave(Layout.scattered(workspace, type, k, m).tiledOn(), 0.11);
         return applying(Operators.summa(a, x.layout()), x, a.layout());
     }
 
@@ -121,7 +122,12 @@ public class Operations {
 
     private static DistributedArray wave(Layout layout, double c) {
         DistributedArray a = layout.zeros();
-        a.fill(j -> Math.sin(c * j) + j * j % 17 / 17.0, j -> Math.cos(c * j / 2));
+        LongToDoubleFunction re = j -> Math.sin(c * j) + j * j % 17 / 17.0;
+        if (layout.type().isComplex()) {
+            a.fill(re, j -> Math.cos(c * j / 2));
+        } else {
+            a.fill(re);
+        }
         return a;
     }
 }

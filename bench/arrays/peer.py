@@ -103,15 +103,16 @@ def pylops(problem: str, sizes: list[int]) -> None:
         x = flat(wave(0.37, own(sizes[0])[:, None] * sizes[1] * sizes[2] + np.arange(sizes[1] * sizes[2])), world)
         run(lambda: f @ x, 1, world)
     else:
-        n, k, m = sizes
+        n, k, m, parts = sizes
         comm, rank, _, _, active = active_grid_comm(world, n, m)
         if active:
 
             def tile(c: float, shape: tuple[int, int]) -> Any:
-                return wave(c, np.arange(math.prod(shape)).reshape(shape)[local_block_split(shape, rank, comm)])
+                values = wave(c, np.arange(math.prod(shape)).reshape(shape)[local_block_split(shape, rank, comm)])
+                return values if parts == 2 else values.real.copy()
 
-            a = pm.MPIMatrixMult(tile(0.37, (n, k)), m, base_comm=comm, kind="summa", dtype="complex128")
             x = flat(tile(0.11, (k, m)), comm)
+            a = pm.MPIMatrixMult(tile(0.37, (n, k)), m, base_comm=comm, kind="summa", dtype=x.dtype)
             run(lambda: a @ x, 1, comm)
 
 

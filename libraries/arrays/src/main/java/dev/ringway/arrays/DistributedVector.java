@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class DistributedVector implements AutoCloseable permits DistributedArray, StackedArray {
     private static final String MISFIT = "the arrays do not fit each other";
 
-    private @Nullable ArrayDeque<DistributedVector> shelf;
+    private @Nullable Consumer<DistributedVector> giveBack;
 
     DistributedVector() {}
 
@@ -275,9 +275,9 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
     /** Frees the memory, unless this is a view of other arrays. Closing twice is harmless. */
     @Override
     public final void close() {
-        if (shelf != null) {
-            shelf.push(this);
-            shelf = null;
+        if (giveBack != null) {
+            giveBack.accept(this);
+            giveBack = null;
         } else {
             free();
         }
@@ -293,9 +293,9 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
 
     abstract void free();
 
-    /** Makes the next {@link #close} put this vector on a shelf of the scratch pool. */
-    final void lendFrom(ArrayDeque<DistributedVector> home) {
-        shelf = home;
+    /** Makes the next {@link #close} give this vector back to the {@link Scratch} that it is from. */
+    final void onClose(Consumer<DistributedVector> action) {
+        giveBack = action;
     }
 
     static void requirePower(double p) {

@@ -133,7 +133,7 @@ final class Exchange {
         DistributedArray y = target.zeros();
         run(x, y);
         if (sent.staged() + received.staged() > 0) {
-            workspace.scratch().clearStaging(type);
+            workspace.scratch().clearStaging();
         }
         return y;
     }

@@ -141,8 +141,7 @@ public final class L2 implements Proximal {
     @Override
     public double value(DistributedVector x) {
         try (DistributedVector residual = residualAt(x)) {
-            double length = residual.norm();
-            return weight / 2 * length * length
+            return weight / 2 * residual.vdot(residual).re()
                     + (linear == null ? 0 : alpha * linear.vdot(x).re());
         }
     }

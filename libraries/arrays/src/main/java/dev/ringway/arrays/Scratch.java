@@ -1,5 +1,7 @@
 package dev.ringway.arrays;
 
+import dev.ringway.arrays.internal.compute.Allocation;
+import java.util.function.Consumer;
 import dev.ringway.DataType;
 import java.util.ArrayDeque;
 import java.util.EnumMap;
@@ -8,9 +10,11 @@ import java.util.Map;
 
 /** A workspace's temporary vectors, which are kept so that repeating an operation allocates nothing. */
 final class Scratch {
+    private static final DataType WIDEST = DataType.COMPLEX128;
+
     private final Workspace workspace;
-    private final Map<VectorSpace, ArrayDeque<DistributedVector>> idle = new HashMap<>();
-    private final Map<DataType, ArrayDeque<DistributedVector>> idleStaging = new EnumMap<>(DataType.class);
+    private final Map<VectorSpace, Pool> idle = new HashMap<>();
+    private final ArrayDeque<Staging> idleStaging = new ArrayDeque<>();
 
     Scratch(Workspace workspace) {
         this.workspace = workspace;
@@ -18,9 +22,9 @@ final class Scratch {
 
     /** Returns a vector with any contents. Closing it returns it to the pool. */
     DistributedVector borrow(VectorSpace space) {
-        ArrayDeque<DistributedVector> shelf = idle.computeIfAbsent(space, _ -> new ArrayDeque<>());
-        DistributedVector vector = shelf.isEmpty() ? space.zeros() : shelf.pop();
-        vector.lendFrom(shelf);
+        Pool pool = idle.computeIfAbsent(space, _ -> new Pool());
+        DistributedVector vector = pool.vectors.isEmpty() ? space.zeros() : pool.vectors.pop();
+        vector.onClose(pool.giveBack);
         return vector;
     }
 
@@ -29,36 +33,64 @@ final class Scratch {
     }
 
     /**
-     * Returns a flat array on this rank with at least some elements. These form a stack whose arrays only grow, so all
-     * operators share a few of them, whatever sizes they need.
+     * Returns a flat array on this rank with at least some elements. These form a stack whose memory only grows, so all
+     * operators share a few of them, whatever types and sizes they need.
      */
     DistributedArray staging(DataType type, long count) {
-        ArrayDeque<DistributedVector> stack = idleStaging.computeIfAbsent(type, _ -> new ArrayDeque<>());
-        DistributedArray array = (DistributedArray) stack.poll();
-        if (array == null || array.localCount() < count) {
-            if (array != null) {
+        Staging staging = idleStaging.poll();
+        long bytes = count * type.byteSize();
+        if (staging == null || staging.memory.bytes() < bytes) {
+            if (staging != null) {
                 // A GPU may still be working on it.
                 workspace.synchronize();
-                array.free();
+                workspace.free(staging.memory);
             }
-            array = Layout.replicated(workspace, type, count).zeros();
+            staging = new Staging(bytes);
         }
-        array.lendFrom(stack);
+        DistributedArray array = staging.as(type);
+        array.onClose(staging.giveBack);
         return array;
     }
 
-    void clearStaging(DataType type) {
-        free(idleStaging.getOrDefault(type, new ArrayDeque<>()));
+    void clearStaging() {
+        while (!idleStaging.isEmpty()) {
+            workspace.free(idleStaging.pop().memory);
+        }
     }
 
     void clear() {
-        idle.values().forEach(Scratch::free);
-        idleStaging.values().forEach(Scratch::free);
+        for (Pool pool : idle.values()) {
+            while (!pool.vectors.isEmpty()) {
+                pool.vectors.pop().free();
+            }
+        }
+        clearStaging();
     }
 
-    private static void free(ArrayDeque<DistributedVector> vectors) {
-        while (!vectors.isEmpty()) {
-            vectors.pop().free();
+    /** Some memory, with an array over it for each type. */
+    private final class Staging {
+        final Allocation memory;
+        final Consumer<DistributedVector> giveBack = _ -> idleStaging.push(this);
+        private final Map<DataType, DistributedArray> arrays = new EnumMap<>(DataType.class);
+
+        Staging(long bytes) {
+            memory = workspace.allocate(WIDEST, Math.ceilDiv(bytes, WIDEST.byteSize()));
         }
+
+        DistributedArray as(DataType type) {
+            DistributedArray array = arrays.get(type);
+            if (array == null) {
+                Layout flat = Layout.replicated(workspace, type, memory.bytes() / type.byteSize());
+                array = new DistributedArray(flat, workspace.processor().view(memory, type), false);
+                arrays.put(type, array);
+            }
+            return array;
+        }
+    }
+
+    /** The idle vectors of one space. */
+    private static final class Pool {
+        final ArrayDeque<DistributedVector> vectors = new ArrayDeque<>();
+        final Consumer<DistributedVector> giveBack = vectors::push;
     }
 }

@@ -7,12 +7,20 @@ public final class Allocation {
     private final Buffer buffer;
     private final long address;
     private final Runnable release;
+    private Allocation owner = this;
     private boolean freed;
 
     public Allocation(Buffer buffer, long address, Runnable release) {
         this.buffer = buffer;
         this.address = address;
         this.release = release;
+    }
+
+    /** Returns this memory under another buffer, which lives as long as this does. */
+    public Allocation viewedAs(Buffer other) {
+        Allocation view = new Allocation(other, address, () -> {});
+        view.owner = owner;
+        return view;
     }
 
     public Buffer buffer() {
@@ -30,7 +38,7 @@ public final class Allocation {
     }
 
     private void requireAlive() {
-        if (freed) {
+        if (owner.freed) {
             throw new IllegalStateException("the array, or its workspace, has been closed");
         }
     }

@@ -17,6 +17,9 @@ public interface Processor extends AutoCloseable {
         return allocate(type, count);
     }
 
+    /** Returns the same memory as another type. */
+    Allocation view(Allocation memory, DataType type);
+
     Kernels kernels(DataType type);
 
     /** Returns the number of doubles in one of the accumulators that {@link Kernels} add to. */

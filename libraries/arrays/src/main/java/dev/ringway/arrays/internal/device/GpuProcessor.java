@@ -51,6 +51,11 @@ public final class GpuProcessor implements Processor {
     }
 
     @Override
+    public Allocation view(Allocation memory, DataType type) {
+        return memory.viewedAs(((GpuBuffer) memory.buffer()).as(type));
+    }
+
+    @Override
     public Kernels kernels(DataType type) {
         return kernelsOf(type);
     }

@@ -275,7 +275,7 @@ final class HostKernels implements Kernels {
                 ffts = FftLibrary.of(loops, realBytes);
             }
             Kernels reals = processor.kernels(realBytes == Double.BYTES ? DataType.FLOAT64 : DataType.FLOAT32);
-            plan = new HostFft(fft, ffts, reals, realBytes);
+            plan = new HostFft(fft, ffts, reals, loops, realBytes);
             plans.put(fft, plan);
         }
         return plan;

@@ -34,6 +34,11 @@ public final class HostProcessor implements Processor {
     }
 
     @Override
+    public Allocation view(Allocation memory, DataType type) {
+        return memory.viewedAs(Buffer.of(memory.buffer().segment(), type));
+    }
+
+    @Override
     public Kernels kernels(DataType type) {
         HostKernels known = kernels.get(type);
         if (known == null) {

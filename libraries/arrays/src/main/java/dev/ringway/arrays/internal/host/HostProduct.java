@@ -42,7 +42,9 @@ final class HostProduct {
         boolean thin = product.columns() <= FEW_COLUMNS
                 && Math.max(product.rows(), product.depth()) <= Integer.MAX_VALUE
                 && (blas == null || product.columns() > 1 && product.rows() * product.depth() * bytes <= CACHED_BYTES);
-        for (long i = 0; i < product.batch(); i++) {
+        for (long step = 0; step < product.batch(); step++) {
+            // An adjoint usually follows its operator, whose last matrices are still in the cache.
+            long i = product.adjoint() ? product.batch() - 1 - step : step;
             long result = c + i * product.rows() * product.columns() * bytes;
             long left = a + i * product.rows() * product.depth() * bytes;
             long right = b + i * product.depth() * product.columns() * bytes;

@@ -45,6 +45,15 @@ interface Loops {
 
     void divide(long out, long x, long y, boolean complex, int n);
 
+    /**
+     * Sets n complex numbers to a weight times one bin of n real lines. Each two lines were transformed as the parts of one
+     * complex line, of which that bin and its mirror image are given.
+     */
+    void splitPairs(long out, long bin, long mirror, double weight, int n);
+
+    /** Does the opposite. If the bin is its own mirror image, the imaginary parts of x are ignored. */
+    void joinPairs(long bin, long mirror, long x, double weight, int n);
+
     void clip(long out, long x, double low, double high, int n);
 
     double dot(long x, long y, int n);

@@ -75,7 +75,8 @@ INLINE void thin_products(element* c, const element* a, const element* b, int64 
     const int lane = adjoint ? threadIdx.x / SIDE : threadIdx.x % SIDE;
     const int64 tiles = (rows + SIDE - 1) / SIDE, step = adjoint ? rows : 1;
     for (int64 tile = blockIdx.x; tile < batch * tiles; tile += gridDim.x) {
-        const int64 slice = tile / tiles, row = tile % tiles * SIDE + own;
+        // An adjoint usually follows its operator, whose last matrices are still in the cache.
+        const int64 slice = adjoint ? batch - 1 - tile / tiles : tile / tiles, row = tile % tiles * SIDE + own;
         const element* entries = a + slice * rows * depth + (adjoint ? row : row * depth);
         const element* right = b + slice * depth * COLUMNS;
         element sums[COLUMNS] = {};
