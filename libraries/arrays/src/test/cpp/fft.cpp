@@ -5,9 +5,10 @@
 #include <cstring>
 #include <deque>
 #include <mutex>
+#include <thread>
 #include <vector>
 
-extern "C" int cuStreamSynchronize(void *stream);
+extern "C" int cuStreamQuery(void *stream);
 
 #ifdef HIP
 typedef long Handle;
@@ -20,7 +21,7 @@ typedef int Handle;
 constexpr Handle FIRST = 1;
 #endif
 
-constexpr int INVALID = 4;
+constexpr int INVALID = 4, NOT_READY = 600;
 constexpr size_t WORK_BYTES = 1000;
 
 struct Plan {
@@ -40,7 +41,8 @@ static Plan &planOf(Handle *handle, bool create = false) {
 template <class Real>
 static int transform(Handle handle, int type, Real *in, Real *out, int sign, bool realIn, bool realOut) {
   const Plan &plan = planOf(&handle);
-  if (plan.type != type || !plan.work || cuStreamSynchronize(plan.stream)) return INVALID;
+  if (plan.type != type || !plan.work) return INVALID;
+  while (cuStreamQuery(plan.stream) == NOT_READY) std::this_thread::yield();
   memset(plan.work, 0xff, WORK_BYTES);
   const long n = plan.length, half = n / 2 + 1, inCount = realOut ? half : n, outCount = realIn ? half : n;
   for (long line = 0; line < plan.batch; line++) {

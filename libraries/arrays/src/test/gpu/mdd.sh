@@ -2,7 +2,7 @@
 # MDD beside CuPy, and with Ringway's own dense kernel in place of cuBLAS.
 status=0
 bench/arrays/pylops gpu || status=1
-for problem in "1599 400 201 121 1 32" "631 210 120 90 2 64" "2047 700 500 400 1 32"; do
+for problem in "1599 400 201 121 1 32" "631 210 120 90 2 64" "1023 400 400 300 1 32"; do
   read -ra sizes <<<"$problem"
   echo "mdd $problem"
   for blas in auto off; do

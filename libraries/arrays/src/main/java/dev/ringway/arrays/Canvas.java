@@ -1,5 +1,9 @@
 package dev.ringway.arrays;
 
+import java.awt.image.BufferedImage;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import javax.imageio.ImageIO;
 import java.util.Arrays;
 import java.util.List;
 
@@ -41,6 +45,14 @@ final class Canvas {
             left += panel.width + gap;
         }
         return all;
+    }
+
+    byte[] toPng() throws IOException {
+        BufferedImage image = new BufferedImage(width, height, BufferedImage.TYPE_INT_RGB);
+        image.setRGB(0, 0, width, height, pixels, 0, width);
+        ByteArrayOutputStream png = new ByteArrayOutputStream();
+        ImageIO.write(image, "png", png);
+        return png.toByteArray();
     }
 
     /** Returns the colour of a value on the scale from 0 to 1. */

@@ -152,17 +152,12 @@ public final class Picture {
     }
 
     private static Path save(Path file, List<Canvas> panels) throws IOException {
-        Canvas all = Canvas.sideBySide(panels, GAP);
-        BufferedImage image = new BufferedImage(all.width, all.height, BufferedImage.TYPE_INT_RGB);
-        image.setRGB(0, 0, all.width, all.height, all.pixels, 0, all.width);
-        ByteArrayOutputStream png = new ByteArrayOutputStream();
-        ImageIO.write(image, "png", png);
         CollectiveIo.requireNoSpecialFile(file);
         Path folder = file.toAbsolutePath().getParent();
         if (folder != null && !Files.isDirectory(folder)) {
             throw new IOException("there is no folder " + folder);
         }
-        return Files.write(file, png.toByteArray());
+        return Files.write(file, Canvas.sideBySide(panels, GAP).toPng());
     }
 
     /** Returns the picture, whose values are right on rank 0. */

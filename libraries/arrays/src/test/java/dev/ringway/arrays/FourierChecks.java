@@ -1,5 +1,6 @@
 package dev.ringway.arrays;
 
+import java.util.function.ToDoubleFunction;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringway.DataType;
@@ -31,6 +32,9 @@ record FourierChecks(Workspace workspace, DataType type) {
         check(Layout.scattered(workspace, type, 1, 72, 2).scatteredOn(1), Fourier.Norm.NONE, new Axis(2), new Axis(1));
         check(Layout.scattered(workspace, type, 223), Fourier.Norm.NONE, new Axis(0, false, true));
         chosenRange();
+        if (Boolean.getBoolean("large") || Boolean.getBoolean("ringway.full")) {
+            planeWave();
+        }
         if (!type.isComplex()) {
             realToComplex();
             convolutions();
@@ -99,6 +103,22 @@ record FourierChecks(Workspace workspace, DataType type) {
                     }
                     return y;
                 });
+    }
+
+    /** An array that takes several batches on a GPU, the last of them not full. Its spectrum is one bin, or two. */
+    private void planeWave() {
+        Layout layout = Layout.scattered(workspace, type, 131, 247, 255);
+        DistributedArray x = layout.zeros();
+        ToDoubleFunction<long[]> phase = i -> 2 * Math.PI * (3.0 * i[0] / 131 + 200.0 * i[1] / 247 + 17.0 * i[2] / 255);
+        x.fillAt(i -> Math.cos(phase.applyAsDouble(i)));
+        Fourier fourier = Fourier.along().norm(Fourier.Norm.ONE_OVER_N);
+        fourier = type.isComplex() ? fourier : fourier.real();
+        DistributedArray y = fourier.operator(layout).apply(x).asArray();
+        DistributedArray expected = y.layout().zeros();
+        double height = type.isComplex() ? 0.5 : Math.sqrt(0.5);
+        expected.fill((i, j, k) -> i == 3 && j == 200 && k == 17 || i == 128 && j == 47 && k == 238 ? height : 0);
+        assertThat(y.minus(expected).norm()).isLessThan(Matrix.toleranceOf(type));
+        assertThat(fourier.inverse(layout).apply(y).minus(x).norm()).isLessThan(Matrix.toleranceOf(type) * x.norm());
     }
 
     /** A complex transform, of a real array too. */

@@ -41,7 +41,7 @@ class HostTest {
     @ParameterizedTest
     @MethodSource("runs")
     void everyTypeMatchesTheOracle(int ranks, DataType type) {
-        Suite.onHost(ranks, workspace -> Suite.run(workspace, type, folder));
+        Suite.onHost(ranks, workspace -> Suite.checks(workspace, type, folder).values().forEach(Runnable::run));
     }
 
     @Test

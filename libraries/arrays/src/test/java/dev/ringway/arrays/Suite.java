@@ -1,5 +1,7 @@
 package dev.ringway.arrays;
 
+import java.util.Map;
+import java.util.LinkedHashMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringway.DataType;
@@ -23,12 +25,17 @@ final class Suite {
 
     private Suite() {}
 
-    /** Takes a folder for files, {@code host} or {@code gpu}, and the types. */
+    /** Takes a folder for files, {@code host} or {@code gpu}, and the types. {@code -Dfamilies} may name some checks. */
     public static void main(String[] arguments) throws IOException {
         try (Group world = Group.join();
                 Workspace workspace = arguments[1].equals("gpu") ? Workspace.gpu(world) : Workspace.host(world)) {
+            List<String> families = List.of(System.getProperty("families", "").split(",", -1));
             for (String type : List.of(arguments).subList(2, arguments.length)) {
-                run(workspace, DataType.valueOf(type), Path.of(arguments[0]));
+                checks(workspace, DataType.valueOf(type), Path.of(arguments[0])).forEach((family, checks) -> {
+                    if (families.contains("") || families.contains(family)) {
+                        checks.run();
+                    }
+                });
                 System.out.println(type + " passed on " + workspace);
             }
             String mapped = Files.readString(Path.of("/proc/self/maps"));
@@ -39,19 +46,18 @@ final class Suite {
         }
     }
 
-    static void run(Workspace workspace, DataType type, Path folder) {
-        new ArrayChecks(workspace, type).run(folder);
-        if (Boolean.getBoolean("fewStencils")) {
-            new StencilChecks(workspace, type).sample();
-        } else {
-            new StencilChecks(workspace, type).run();
-        }
-        new OperatorChecks(workspace, type).run();
-        new SolverChecks(workspace, type).run();
-        new MovementChecks(workspace, type).run();
-        new SignalChecks(workspace, type).run();
-        new ProximalChecks(workspace, type).run();
-        new FourierChecks(workspace, type).run();
+    static Map<String, Runnable> checks(Workspace workspace, DataType type, Path folder) {
+        StencilChecks stencils = new StencilChecks(workspace, type);
+        Map<String, Runnable> checks = new LinkedHashMap<>();
+        checks.put("array", () -> new ArrayChecks(workspace, type).run(folder));
+        checks.put("stencil", Boolean.getBoolean("fewStencils") ? stencils::sample : stencils::run);
+        checks.put("operator", new OperatorChecks(workspace, type)::run);
+        checks.put("solver", new SolverChecks(workspace, type)::run);
+        checks.put("movement", new MovementChecks(workspace, type)::run);
+        checks.put("signal", new SignalChecks(workspace, type)::run);
+        checks.put("proximal", new ProximalChecks(workspace, type)::run);
+        checks.put("fourier", new FourierChecks(workspace, type)::run);
+        return checks;
     }
 
     /** Returns a shape cut evenly on each axis, cut so that some ranks hold nothing, tiled, and replicated. */

@@ -1,5 +1,7 @@
 package dev.ringway.arrays.internal.host;
 
+import dev.ringway.natives.C;
+import java.lang.foreign.MemorySegment;
 import dev.ringway.arrays.internal.compute.AxisFft;
 import dev.ringway.arrays.internal.compute.Kernels;
 
@@ -173,7 +175,11 @@ final class HostFft implements AxisFft.Plan {
             return;
         }
         for (long row = 0; row < rows; row++) {
-            loops.scale(to, weight, weight, from, (int) rowReals);
+            if (weight == 1) {
+                MemorySegment.copy(C.MEMORY, from, C.MEMORY, to, rowReals * realBytes);
+            } else {
+                loops.scale(to, weight, weight, from, (int) rowReals);
+            }
             to += toTile ? tileRow : arrayRow;
             from += toTile ? arrayRow : tileRow;
         }

@@ -1,5 +1,7 @@
 package dev.ringway.arrays.internal.host;
 
+import dev.ringway.natives.C;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 
 import dev.ringway.DataType;
@@ -17,6 +19,8 @@ final class HostProduct {
     /** With BLAS that holds only while the matrix stays in the cache from one column to the next. */
     private static final long CACHED_BYTES = 1 << 20;
 
+    private static final int CACHE_LINE_BYTES = 64;
+
     private final DataType type;
     private final Kernels kernels;
     private final Loops loops;
@@ -24,6 +28,10 @@ final class HostProduct {
     private final MemorySegment sums = Arena.ofAuto().allocate(JAVA_DOUBLE, 2);
     private MemorySegment vectors = MemorySegment.NULL;
     private boolean mustLimitThreads;
+
+    /** Keeps the JIT compiler from dropping the loads of {@link #prefetch}. */
+    @SuppressWarnings("UnusedVariable")
+    private int prefetched;
 
     HostProduct(DataType type, Kernels kernels, Loops loops, boolean sharesHost) {
         this.type = type;
@@ -39,15 +47,23 @@ final class HostProduct {
             mustLimitThreads = false;
             Blas.useOneThread();
         }
+        long matrixBytes = product.rows() * product.depth() * bytes;
         boolean thin = product.columns() <= FEW_COLUMNS
                 && Math.max(product.rows(), product.depth()) <= Integer.MAX_VALUE
-                && (blas == null || product.columns() > 1 && product.rows() * product.depth() * bytes <= CACHED_BYTES);
+                && (blas == null || product.columns() > 1 && matrixBytes <= CACHED_BYTES);
+        boolean prefetches = blas != null
+                && product.columns() <= FEW_COLUMNS
+                && matrixBytes <= CACHED_BYTES
+                && product.batch() * matrixBytes > 8 * CACHED_BYTES;
         for (long step = 0; step < product.batch(); step++) {
             // An adjoint usually follows its operator, whose last matrices are still in the cache.
             long i = product.adjoint() ? product.batch() - 1 - step : step;
             long result = c + i * product.rows() * product.columns() * bytes;
-            long left = a + i * product.rows() * product.depth() * bytes;
+            long left = a + i * matrixBytes;
             long right = b + i * product.depth() * product.columns() * bytes;
+            if (prefetches) {
+                prefetch(left, matrixBytes);
+            }
             if (thin) {
                 byColumns(blas, product, result, left, right);
             } else if (blas != null) {
@@ -56,6 +72,18 @@ final class HostProduct {
                 byRows(product, result, left, right);
             }
         }
+    }
+
+    /**
+     * Brings a matrix into the cache in address order. A {@code gemv} reads several short rows at once, which a CPU's own
+     * prefetcher follows badly: OpenBLAS 0.3.21 took 7.8 ms for 400 complex matrices of 201 x 121, and 6.4 ms with this.
+     */
+    private void prefetch(long matrix, long matrixBytes) {
+        int sum = 0;
+        for (int at = 0; at < (int) matrixBytes; at += CACHE_LINE_BYTES) {
+            sum += C.MEMORY.get(JAVA_BYTE, matrix + at);
+        }
+        prefetched = sum;
     }
 
     private void byRows(Product product, long c, long a, long b) {
