@@ -107,10 +107,8 @@ public class Operations {
     }
 
     private static Problem summa(Workspace workspace, long n, long k, long m, DataType type) {
-        DistributedArray a =
-                wave(Layout.scattered(workspace, type, n, k).tiledOn(), 0.37);
-        DistributedArray x =
-                wave(Layout.scattered(workspace, type, k, m).tiledOn(), 0.11);
+        DistributedArray a = wave(Layout.scattered(workspace, type, n, k).tiledOn(), 0.37);
+        DistributedArray x = wave(Layout.scattered(workspace, type, k, m).tiledOn(), 0.11);
         return applying(Operators.summa(a, x.layout()), x, a.layout());
     }
 

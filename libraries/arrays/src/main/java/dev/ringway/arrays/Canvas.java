@@ -3,9 +3,9 @@ package dev.ringway.arrays;
 import java.awt.image.BufferedImage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import javax.imageio.ImageIO;
 import java.util.Arrays;
 import java.util.List;
+import javax.imageio.ImageIO;
 
 /** RGB pixels to draw on. It has digits of its own, as servers often have no fonts. Areas are boxes of rows and columns. */
 final class Canvas {

@@ -2,7 +2,6 @@ package dev.ringway.arrays;
 
 import dev.ringway.arrays.internal.compute.Kernels;
 import dev.ringway.arrays.internal.compute.Measure;
-import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;

@@ -1,12 +1,12 @@
 package dev.ringway.arrays;
 
-import dev.ringway.arrays.internal.compute.Allocation;
-import java.util.function.Consumer;
 import dev.ringway.DataType;
+import dev.ringway.arrays.internal.compute.Allocation;
 import java.util.ArrayDeque;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** A workspace's temporary vectors, which are kept so that repeating an operation allocates nothing. */
 final class Scratch {

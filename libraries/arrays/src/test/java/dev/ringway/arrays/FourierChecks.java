@@ -1,11 +1,11 @@
 package dev.ringway.arrays;
 
-import java.util.function.ToDoubleFunction;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringway.DataType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** FFTs and MDC, against DFT matrices that are written out from their definitions. */

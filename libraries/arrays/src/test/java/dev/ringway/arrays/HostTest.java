@@ -41,7 +41,9 @@ class HostTest {
     @ParameterizedTest
     @MethodSource("runs")
     void everyTypeMatchesTheOracle(int ranks, DataType type) {
-        Suite.onHost(ranks, workspace -> Suite.checks(workspace, type, folder).values().forEach(Runnable::run));
+        Suite.onHost(
+                ranks,
+                workspace -> Suite.checks(workspace, type, folder).values().forEach(Runnable::run));
     }
 
     @Test

@@ -1,9 +1,9 @@
 package dev.ringway.arrays.internal.host;
 
-import dev.ringway.natives.C;
-import java.lang.foreign.MemorySegment;
 import dev.ringway.arrays.internal.compute.AxisFft;
 import dev.ringway.arrays.internal.compute.Kernels;
+import dev.ringway.natives.C;
+import java.lang.foreign.MemorySegment;
 
 /**
  * An FFT along one axis on the CPU. A few neighbouring lines at a time are copied into a tile that stays in the cache,
@@ -46,7 +46,8 @@ final class HostFft implements AxisFft.Plan {
         this.slabs = width >= fft.inner() ? evenShare(fft.outer(), lines / width) : 1;
         this.signalBytes = Math.ceilDiv(fft.length() * slabs * width * signalParts * realBytes, ALIGNMENT) * ALIGNMENT;
         this.spectrumBytes = fft.allBins() * slabs * width * 2 * realBytes;
-        this.transform = library.plan(new FftLibrary.Lines(slabs, fft.length(), inPairs ? width / 2 : width, fft.real() && !inPairs, fft.adjoint()));
+        this.transform = library.plan(new FftLibrary.Lines(
+                slabs, fft.length(), inPairs ? width / 2 : width, fft.real() && !inPairs, fft.adjoint()));
     }
 
     /** Returns the size of the fewest equal parts, none above a limit, that cover a count. */

@@ -313,7 +313,7 @@ final class HostKernels implements Kernels {
             double time =
                     (C.MEMORY.get(JAVA_DOUBLE, down + at) + C.MEMORY.get(JAVA_DOUBLE, up + at)) / spreading.interval();
             if (time >= 0 && time < last) {
-                long early = samples + (long) time * step;
+                long early = samples + bytesOf((long) time);
                 double late = time - Math.floor(time);
                 double value = loops.read(image + point * step);
                 if (spreading.adjoint()) {

@@ -1,12 +1,12 @@
 package dev.ringway.arrays.internal.host;
 
-import dev.ringway.natives.C;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 
 import dev.ringway.DataType;
 import dev.ringway.arrays.internal.compute.Kernels;
 import dev.ringway.arrays.internal.compute.Product;
+import dev.ringway.natives.C;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;

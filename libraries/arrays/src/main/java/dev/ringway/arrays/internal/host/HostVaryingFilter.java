@@ -42,7 +42,7 @@ final class HostVaryingFilter {
         double across = columns.position(column);
         long weightBytes = (filter.complexFilters() ? 2 : 1) * realBytes;
         long filterBytes = rows.taps() * columns.taps() * weightBytes;
-        long nearest = filters + ((long) down * columns.filters() + (long) across) * filterBytes;
+        long nearest = filters + (((long) down) * columns.filters() + (long) across) * filterBytes;
         double lower = down - Math.floor(down);
         double further = across - Math.floor(across);
         long below = lower == 0 ? 0 : columns.filters() * filterBytes;
