@@ -7,6 +7,7 @@ import dev.ringway.Group;
 import dev.ringway.arrays.internal.compute.Allocation;
 import dev.ringway.arrays.internal.compute.Kernels;
 import dev.ringway.arrays.internal.compute.Processor;
+import dev.ringway.natives.Libc;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.EnumMap;
@@ -29,7 +30,10 @@ public final class HostProcessor implements Processor {
     @Override
     public Allocation allocate(DataType type, long count) {
         Arena arena = Arena.ofShared();
-        MemorySegment memory = arena.allocate(count * type.byteSize(), 64);
+        long bytes = count * type.byteSize();
+        MemorySegment memory = Libc.IS_SUPPORTED && bytes >= 2 * HugePages.PAGE_BYTES
+                ? HugePages.allocate(bytes, arena)
+                : arena.allocate(bytes, 64);
         return new Allocation(Buffer.of(memory, type), memory.address(), arena::close);
     }
 
