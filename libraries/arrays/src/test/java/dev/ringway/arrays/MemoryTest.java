@@ -45,9 +45,9 @@ class MemoryTest {
         assertHolds(
                 ranks,
                 61 * 100 * 90,
-                6.5,
+                5.3,
                 on -> Fourier.along(2, 0).real().operator(Layout.scattered(on, FLOAT64, 120, 100, 90)));
-        assertHolds(ranks, 1 << 18, 7, on -> Fourier.along().operator(Layout.scattered(on, COMPLEX128, 1 << 18)));
+        assertHolds(ranks, 1 << 18, 6, on -> Fourier.along().operator(Layout.scattered(on, COMPLEX128, 1 << 18)));
     }
 
     @ParameterizedTest
