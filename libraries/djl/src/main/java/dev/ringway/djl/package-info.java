@@ -1,4 +1,4 @@
-/** Data-parallel training for DJL, the Deep Java Library. */
+/** Data-parallel training for DJL, the Deep Java Library. Start at {@link dev.ringway.djl.DataParallel}. */
 @NullMarked
 package dev.ringway.djl;
 
