@@ -55,11 +55,24 @@ final class MemoryRegion extends Region {
                             + (given instanceof Object[] ? ", which needs MPI.OBJECT" : ""));
         }
         long origin = (long) offset * held.size;
-        if (given instanceof java.nio.Buffer nio) {
-            MemorySegment segment = segmentOf(nio);
-            return new MemoryRegion(segment, held, isSwapped(nio), segment.byteSize(), origin, count, map);
+        return given instanceof java.nio.Buffer nio
+                ? locate(nio, held, origin, count, map)
+                : new MemoryRegion(given, held, false, (long) Array.getLength(given) * held.size, origin, count, map);
+    }
+
+    /** A slice is how Open MPI's dialect gives an offset, so a datatype may reach back into what it was cut from. */
+    private static MemoryRegion locate(java.nio.Buffer nio, Primitive held, long origin, long count, TypeMap map) {
+        long capacity = (long) nio.capacity() * held.size;
+        if (nio.hasArray()) {
+            long before = (long) nio.arrayOffset() * held.size;
+            return new MemoryRegion(nio.array(), held, isSwapped(nio), before + capacity, before + origin, count, map);
         }
-        return new MemoryRegion(given, held, false, (long) Array.getLength(given) * held.size, origin, count, map);
+        MemorySegment segment = segmentOf(nio);
+        if (map.trueLowerBound < 0 || map.extent() < 0) {
+            segment = DirectBuffers.extendedBackwards(segment);
+        }
+        long before = segment.byteSize() - capacity;
+        return new MemoryRegion(segment, held, isSwapped(nio), before + capacity, before + origin, count, map);
     }
 
     /** Returns a region at a byte of a segment. */
@@ -72,7 +85,8 @@ final class MemoryRegion extends Region {
         if (buffer instanceof boolean[]) {
             throw new MPIException(MPI.ERR_BASE, "a window cannot be a boolean[]; use a byte[]");
         }
-        return locate(buffer, 0, 0, TypeMap.of(Primitive.BYTE)).segment();
+        MemoryRegion start = locate(buffer, 0, 0, TypeMap.of(Primitive.BYTE));
+        return start.segment().asSlice(start.origin, start.room());
     }
 
     private static MemorySegment segmentOf(java.nio.Buffer buffer) {

@@ -13,7 +13,7 @@ import java.nio.ShortBuffer;
 abstract class NioBuffers extends ErrorClasses {
     /** {@return a direct buffer in the machine's byte order} */
     public static ByteBuffer newByteBuffer(int capacity) {
-        return ByteBuffer.allocateDirect(capacity).order(ByteOrder.nativeOrder());
+        return DirectBuffers.allocate(capacity);
     }
 
     /** {@return a view of a buffer from an index to its capacity, in the machine's byte order} */
