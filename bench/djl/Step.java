@@ -32,8 +32,10 @@ public class Step {
             ArrayDataset.Builder data = new ArrayDataset.Builder()
                     .setData(manager.randomUniform(0, 1, all))
                     .optLabels(manager.randomUniform(0, 1, all));
-            ArrayDataset dataset =
-                    (plain ? data.setSampling(batchSize, true) : data.setSampling(parallel.sampler(batchSize, true))).build();
+            ArrayDataset dataset = (plain
+                            ? data.setSampling(batchSize, true)
+                            : data.setSampling(parallel.sampler(batchSize, true)))
+                    .build();
             SequentialBlock network = new SequentialBlock();
             for (int layer = 0; layer < 4; layer++) {
                 network.add(Linear.builder().setUnits(width).build()).add(Activation::tanh);

@@ -31,8 +31,11 @@ public class Spirals {
         try (DataParallel parallel = DataParallel.join(); // 1
                 Model model = Model.newInstance("spirals")) {
             Sampler batches = parallel.sampler(256, true); // 2
-            ArrayDataset training = points(model.getNDManager(), 6000, 1).setSampling(batches).build();
-            ArrayDataset test = points(model.getNDManager(), 1000, 2).setSampling(1000, false).build();
+            ArrayDataset training =
+                    points(model.getNDManager(), 6000, 1).setSampling(batches).build();
+            ArrayDataset test = points(model.getNDManager(), 1000, 2)
+                    .setSampling(1000, false)
+                    .build();
 
             SequentialBlock network = new SequentialBlock();
             for (int layer = 0; layer < 3; layer++) {

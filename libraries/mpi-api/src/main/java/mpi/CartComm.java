@@ -63,9 +63,12 @@ public class CartComm extends Intracomm {
         CartParms whole = getTopo();
         if (remainDims.length < whole.dims.length) {
             throw new MPIException(
-                    MPI.ERR_DIMS, "the grid has " + whole.dims.length + " axes, but got " + remainDims.length + " flags");
+                    MPI.ERR_DIMS,
+                    "the grid has " + whole.dims.length + " axes, but got " + remainDims.length + " flags");
         }
-        int[] kept = IntStream.range(0, whole.dims.length).filter(axis -> remainDims[axis]).toArray();
+        int[] kept = IntStream.range(0, whole.dims.length)
+                .filter(axis -> remainDims[axis])
+                .toArray();
         int[] dims = new int[kept.length];
         boolean[] periods = new boolean[kept.length];
         // The ranks of one part are those that have the same corner, at 0 on each axis that is kept.

@@ -1,7 +1,5 @@
 package mpi;
 
-import java.util.Map;
-
 /** A {@link CartComm} in the dialect of MPJ Express. Every Cartesian communicator is of this class. */
 public final class Cartcomm extends CartComm {
     Cartcomm() {}

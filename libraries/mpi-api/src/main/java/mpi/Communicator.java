@@ -75,7 +75,7 @@ final class Communicator {
     CompletableFuture<Communicator> startDuplicate() {
         int tag;
         synchronized (running) {
-            tag = -++backgroundDuplicates;
+            tag = - ++backgroundDuplicates;
         }
         int[] all = IntStream.range(0, size).toArray();
         return CompletableFuture.supplyAsync(() -> subgroup(all, tag), Thread::startVirtualThread);

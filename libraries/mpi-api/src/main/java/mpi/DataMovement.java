@@ -175,7 +175,8 @@ record DataMovement(Communicator communicator, boolean blocking) {
     Request withNeighbors(Topology topology, IntFunction<Region> in, Partition out) {
         int[] destinations = topology.destinations(communicator.rank);
         int[] sources = topology.sources(communicator.rank);
-        int[] order = IntStream.range(0, sources.length).map(topology::arrivalOrder).toArray();
+        int[] order =
+                IntStream.range(0, sources.length).map(topology::arrivalOrder).toArray();
         return exchange(
                 IntStream.range(0, destinations.length).mapToObj(in).toList(),
                 destinations,
@@ -204,7 +205,8 @@ record DataMovement(Communicator communicator, boolean blocking) {
     }
 
     private static MPIException mixesObjects() {
-        return new MPIException(MPI.ERR_TYPE, "a collective must use MPI.OBJECT for both of its buffers, or for neither");
+        return new MPIException(
+                MPI.ERR_TYPE, "a collective must use MPI.OBJECT for both of its buffers, or for neither");
     }
 
     private static List<byte[]> pack(Partition partition) {

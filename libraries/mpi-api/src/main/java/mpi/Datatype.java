@@ -80,7 +80,8 @@ public final class Datatype implements Freeable, Cloneable {
 
     private static int nonNegative(int number, String what) {
         if (number < 0) {
-            throw new MPIException(MPI.ERR_COUNT, "the " + what + " of a datatype is " + number + ", which is negative");
+            throw new MPIException(
+                    MPI.ERR_COUNT, "the " + what + " of a datatype is " + number + ", which is negative");
         }
         return number;
     }

@@ -36,6 +36,8 @@ final class DirectBuffers {
             return slice;
         }
         long end = slice.address() - entry.getKey() + slice.byteSize();
-        return end <= whole.capacity() ? MemorySegment.ofBuffer(whole.duplicate().clear()).asSlice(0, end) : slice;
+        return end <= whole.capacity()
+                ? MemorySegment.ofBuffer(whole.duplicate().clear()).asSlice(0, end)
+                : slice;
     }
 }

@@ -8,7 +8,8 @@ public final class DistGraphNeighbors {
     private final int[] destinationWeights;
     private final boolean weighted;
 
-    DistGraphNeighbors(int[] sources, int[] sourceWeights, int[] destinations, int[] destinationWeights, boolean weighted) {
+    DistGraphNeighbors(
+            int[] sources, int[] sourceWeights, int[] destinations, int[] destinationWeights, boolean weighted) {
         this.sources = sources;
         this.sourceWeights = sourceWeights;
         this.destinations = destinations;

@@ -1,7 +1,5 @@
 package mpi;
 
-import java.util.Map;
-
 /** A {@link GraphComm} in the dialect of MPJ Express. Every graph communicator is of this class. */
 public final class Graphcomm extends GraphComm {
     Graphcomm() {}

@@ -35,7 +35,9 @@ public final class Group implements Freeable {
         for (int member : members()) {
             ranks.put(member, ranks.size());
         }
-        return Arrays.stream(other.members()).map(member -> ranks.getOrDefault(member, MPI.UNDEFINED)).toArray();
+        return Arrays.stream(other.members())
+                .map(member -> ranks.getOrDefault(member, MPI.UNDEFINED))
+                .toArray();
     }
 
     /** Returns the members of this group that are in another, or those that are not. */
@@ -58,7 +60,8 @@ public final class Group implements Freeable {
         for (int[] range : ranges) {
             if (range.length != 3 || range[2] == 0) {
                 throw new MPIException(
-                        MPI.ERR_ARG, "a range is a first rank, a last rank and a stride, not " + Arrays.toString(range));
+                        MPI.ERR_ARG,
+                        "a range is a first rank, a last rank and a stride, not " + Arrays.toString(range));
             }
             for (long rank = range[0]; range[2] > 0 ? rank <= range[1] : rank >= range[1]; rank += range[2]) {
                 ranks.add(requireRank((int) rank));
@@ -74,7 +77,10 @@ public final class Group implements Freeable {
 
     /** {@return this process's rank, or {@code MPI.UNDEFINED} if it is no member} */
     public int getRank() {
-        return IntStream.range(0, getSize()).filter(rank -> members()[rank] == self).findFirst().orElse(MPI.UNDEFINED);
+        return IntStream.range(0, getSize())
+                .filter(rank -> members()[rank] == self)
+                .findFirst()
+                .orElse(MPI.UNDEFINED);
     }
 
     /** {@code MPI_Group_free}. It does nothing to a predefined group. */
@@ -93,7 +99,9 @@ public final class Group implements Freeable {
     /** {@code MPI_Group_translate_ranks}. */
     public static int[] translateRanks(Group group1, int[] ranks1, Group group2) {
         int[] there = group2.ranksOf(group1);
-        return Arrays.stream(ranks1).map(rank -> rank == MPI.PROC_NULL ? rank : there[group1.requireRank(rank)]).toArray();
+        return Arrays.stream(ranks1)
+                .map(rank -> rank == MPI.PROC_NULL ? rank : there[group1.requireRank(rank)])
+                .toArray();
     }
 
     /** {@code MPI_Group_compare}. */
@@ -101,7 +109,8 @@ public final class Group implements Freeable {
         if (Arrays.equals(group1.members(), group2.members())) {
             return MPI.IDENT;
         }
-        return group1.getSize() == group2.getSize() && group1.select(group2, false).findAny().isEmpty()
+        return group1.getSize() == group2.getSize()
+                        && group1.select(group2, false).findAny().isEmpty()
                 ? MPI.SIMILAR
                 : MPI.UNEQUAL;
     }
@@ -127,7 +136,8 @@ public final class Group implements Freeable {
         if (Arrays.stream(ranks).distinct().count() < ranks.length) {
             throw new MPIException(MPI.ERR_RANK, "a rank comes twice in " + Arrays.toString(ranks));
         }
-        return new Group(Arrays.stream(ranks).map(rank -> members()[requireRank(rank)]).toArray(), self);
+        return new Group(
+                Arrays.stream(ranks).map(rank -> members()[requireRank(rank)]).toArray(), self);
     }
 
     /** {@code MPI_Group_excl}. */

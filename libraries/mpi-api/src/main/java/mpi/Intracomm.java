@@ -116,7 +116,8 @@ public class Intracomm extends MpjCollectives {
     }
 
     /** {@code MPI_Dist_graph_create} without weights. */
-    public final GraphComm createDistGraph(int[] sources, int[] degrees, int[] destinations, Info info, boolean reorder) {
+    public final GraphComm createDistGraph(
+            int[] sources, int[] degrees, int[] destinations, Info info, boolean reorder) {
         return createDistGraph(sources, degrees, destinations, null, info, reorder);
     }
 
@@ -131,7 +132,8 @@ public class Intracomm extends MpjCollectives {
         return adjacent(sources, new int[sources.length], destinations, new int[destinations.length], false);
     }
 
-    private GraphComm adjacent(int[] sources, int[] sourceWeights, int[] destinations, int[] weights, boolean weighted) {
+    private GraphComm adjacent(
+            int[] sources, int[] sourceWeights, int[] destinations, int[] weights, boolean weighted) {
         IntUnaryOperator checked = rank -> communicator().requireRank(rank, MPI.ERR_RANK);
         DistGraphNeighbors neighbors = new DistGraphNeighbors(
                 Arrays.stream(sources).map(checked).toArray(),

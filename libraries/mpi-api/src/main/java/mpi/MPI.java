@@ -32,7 +32,13 @@ public final class MPI extends MpjFields {
     public static final int THREAD_SINGLE = 1, THREAD_FUNNELED = 2, THREAD_SERIALIZED = 3, THREAD_MULTIPLE = 4;
 
     /** The key of an attribute of {@link #COMM_WORLD}. */
-    public static final int TAG_UB = 0, HOST = 1, IO = 2, WTIME_IS_GLOBAL = 3, APPNUM = 4, LASTUSEDCODE = 5, UNIVERSE_SIZE = 6;
+    public static final int TAG_UB = 0,
+            HOST = 1,
+            IO = 2,
+            WTIME_IS_GLOBAL = 3,
+            APPNUM = 4,
+            LASTUSEDCODE = 5,
+            UNIVERSE_SIZE = 6;
 
     /** The key of an attribute of a window, or no key. */
     public static final int WIN_BASE = 7, WIN_SIZE = 8, WIN_DISP_UNIT = 9, KEYVAL_INVALID = -1;
@@ -50,7 +56,11 @@ public final class MPI extends MpjFields {
     public static final int BSEND_OVERHEAD = 0, SEND_OVERHEAD = 0, RECV_OVERHEAD = 0;
 
     /** A length of text that any MPI takes. This one takes longer ones too. */
-    public static final int MAX_OBJECT_NAME = 64, MAX_PORT_NAME = 1024, MAX_DATAREP_STRING = 128, MAX_INFO_KEY = 36, MAX_INFO_VAL = 256;
+    public static final int MAX_OBJECT_NAME = 64,
+            MAX_PORT_NAME = 1024,
+            MAX_DATAREP_STRING = 128,
+            MAX_INFO_KEY = 36,
+            MAX_INFO_VAL = 256;
 
     /** The number of processors that this JVM may use. */
     public static final int NUM_OF_PROCESSORS = Runtime.getRuntime().availableProcessors();
@@ -73,7 +83,8 @@ public final class MPI extends MpjFields {
     public static final Datatype PACKED = Datatype.predefined("MPI_PACKED", Primitive.BYTE, Primitive.BYTE);
 
     /** A datatype of a real part and an imaginary part. */
-    public static final Datatype FLOAT_COMPLEX = Datatype.predefined("MPI_C_FLOAT_COMPLEX", Primitive.FLOAT_COMPLEX, Primitive.FLOAT),
+    public static final Datatype
+            FLOAT_COMPLEX = Datatype.predefined("MPI_C_FLOAT_COMPLEX", Primitive.FLOAT_COMPLEX, Primitive.FLOAT),
             DOUBLE_COMPLEX = Datatype.predefined("MPI_C_DOUBLE_COMPLEX", Primitive.DOUBLE_COMPLEX, Primitive.DOUBLE);
 
     /** A datatype of a value and an index, for {@link #MAXLOC} and {@link #MINLOC}. */
@@ -88,7 +99,8 @@ public final class MPI extends MpjFields {
             DOUBLE_INT = Datatype.pair("MPI_DOUBLE_INT", Primitive.DOUBLE, Primitive.INT);
 
     /** A marker that sets a bound of a struct. */
-    public static final Datatype LB = Datatype.empty("MPI_LB", TypeMap.marker(true)), UB = Datatype.empty("MPI_UB", TypeMap.marker(false));
+    public static final Datatype LB = Datatype.empty("MPI_LB", TypeMap.marker(true)),
+            UB = Datatype.empty("MPI_UB", TypeMap.marker(false));
 
     /** The null datatype. */
     public static final Datatype DATATYPE_NULL = Datatype.empty("MPI_DATATYPE_NULL", null), NULL = DATATYPE_NULL;
@@ -147,7 +159,9 @@ public final class MPI extends MpjFields {
     public static final Info INFO_ENV = new Info(), INFO_NULL = Info.newNull();
 
     /** A predefined {@link Errhandler}. */
-    public static final Errhandler ERRORS_ARE_FATAL = Errhandler.FATAL, ERRORS_ABORT = new Errhandler(true), ERRORS_RETURN = new Errhandler(false);
+    public static final Errhandler ERRORS_ARE_FATAL = Errhandler.FATAL,
+            ERRORS_ABORT = new Errhandler(true),
+            ERRORS_RETURN = new Errhandler(false);
 
     private static final long START_NANOS = System.nanoTime();
 

@@ -90,7 +90,10 @@ final class MemoryRegion extends Region {
     }
 
     private static MemorySegment segmentOf(java.nio.Buffer buffer) {
-        return MemorySegment.ofBuffer(buffer.remaining() == buffer.capacity() ? buffer : buffer.duplicate().clear());
+        return MemorySegment.ofBuffer(
+                buffer.remaining() == buffer.capacity()
+                        ? buffer
+                        : buffer.duplicate().clear());
     }
 
     private static boolean isSwapped(java.nio.Buffer buffer) {

@@ -159,7 +159,8 @@ final class Messages {
             Buffer packed = out instanceof MemoryRegion sent && sent.overlaps(target) ? out.copy() : out.input();
             try {
                 return checked(
-                        group.sendReceive(packed, destination(dest), sendTag(sendTag), view.anyType(), from, wanted), in);
+                        group.sendReceive(packed, destination(dest), sendTag(sendTag), view.anyType(), from, wanted),
+                        in);
             } catch (RuntimeException e) {
                 throw MPIException.of(e, MPI.ERR_TRUNCATE);
             }

@@ -17,7 +17,8 @@ abstract class MpjPointToPoint extends NonblockingCollectives {
 
     /** {@code MPI_Isend}. */
     public Request Isend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return new Request(messages().startSend(Messages.Mode.STANDARD, COPIES, outgoing(buf, offset, count, type, dest), dest, tag));
+        return new Request(messages()
+                .startSend(Messages.Mode.STANDARD, COPIES, outgoing(buf, offset, count, type, dest), dest, tag));
     }
 
     /** {@code MPI_Send_init}. */
@@ -27,12 +28,15 @@ abstract class MpjPointToPoint extends NonblockingCollectives {
 
     /** {@code MPI_Bsend}. */
     public void Bsend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        var _ = messages().startSend(Messages.Mode.BUFFERED, false, outgoing(buf, offset, count, type, dest), dest, tag).await();
+        var _ = messages()
+                .startSend(Messages.Mode.BUFFERED, false, outgoing(buf, offset, count, type, dest), dest, tag)
+                .await();
     }
 
     /** {@code MPI_Ibsend}. */
     public Request Ibsend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return new Request(messages().startSend(Messages.Mode.BUFFERED, COPIES, outgoing(buf, offset, count, type, dest), dest, tag));
+        return new Request(messages()
+                .startSend(Messages.Mode.BUFFERED, COPIES, outgoing(buf, offset, count, type, dest), dest, tag));
     }
 
     /** {@code MPI_Bsend_init}. */
@@ -42,12 +46,15 @@ abstract class MpjPointToPoint extends NonblockingCollectives {
 
     /** {@code MPI_Ssend}. */
     public void Ssend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        var _ = messages().startSend(Messages.Mode.SYNCHRONOUS, false, outgoing(buf, offset, count, type, dest), dest, tag).await();
+        var _ = messages()
+                .startSend(Messages.Mode.SYNCHRONOUS, false, outgoing(buf, offset, count, type, dest), dest, tag)
+                .await();
     }
 
     /** {@code MPI_Issend}. */
     public Request Issend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return new Request(messages().startSend(Messages.Mode.SYNCHRONOUS, COPIES, outgoing(buf, offset, count, type, dest), dest, tag));
+        return new Request(messages()
+                .startSend(Messages.Mode.SYNCHRONOUS, COPIES, outgoing(buf, offset, count, type, dest), dest, tag));
     }
 
     /** {@code MPI_Ssend_init}. */
@@ -62,7 +69,8 @@ abstract class MpjPointToPoint extends NonblockingCollectives {
 
     /** {@code MPI_Irsend}. */
     public Request Irsend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return new Request(messages().startSend(Messages.Mode.STANDARD, COPIES, outgoing(buf, offset, count, type, dest), dest, tag));
+        return new Request(messages()
+                .startSend(Messages.Mode.STANDARD, COPIES, outgoing(buf, offset, count, type, dest), dest, tag));
     }
 
     /** {@code MPI_Rsend_init}. */
@@ -86,14 +94,34 @@ abstract class MpjPointToPoint extends NonblockingCollectives {
     }
 
     /** {@code MPI_Sendrecv}. */
-    public Status Sendrecv(@Nullable Object sendbuf, int sendoffset, int sendcount, Datatype sendtype, int dest, int sendtag, @Nullable Object recvbuf, int recvoffset, int recvcount, Datatype recvtype, int source, int recvtag) {
+    public Status Sendrecv(
+            @Nullable Object sendbuf,
+            int sendoffset,
+            int sendcount,
+            Datatype sendtype,
+            int dest,
+            int sendtag,
+            @Nullable Object recvbuf,
+            int recvoffset,
+            int recvcount,
+            Datatype recvtype,
+            int source,
+            int recvtag) {
         Region out = outgoing(sendbuf, sendoffset, sendcount, sendtype, dest);
         Region in = incoming(recvbuf, recvoffset, recvcount, recvtype, source);
         return messages().sendReceive(out, dest, sendtag, in, source, recvtag);
     }
 
     /** {@code MPI_Sendrecv_replace}. */
-    public Status Sendrecv_replace(@Nullable Object buf, int offset, int count, Datatype type, int dest, int sendtag, int source, int recvtag) {
+    public Status Sendrecv_replace(
+            @Nullable Object buf,
+            int offset,
+            int count,
+            Datatype type,
+            int dest,
+            int sendtag,
+            int source,
+            int recvtag) {
         return Sendrecv(buf, offset, count, type, dest, sendtag, buf, offset, count, type, source, recvtag);
     }
 
@@ -108,7 +136,8 @@ abstract class MpjPointToPoint extends NonblockingCollectives {
     }
 
     /** {@code MPI_Pack}. It returns the position after what it wrote. */
-    public int Pack(@Nullable Object inbuf, int offset, int incount, Datatype type, mpjbuf.Buffer outbuf, int position) {
+    public int Pack(
+            @Nullable Object inbuf, int offset, int incount, Datatype type, mpjbuf.Buffer outbuf, int position) {
         return Packing.pack(Region.of(inbuf, offset, incount, type), outbuf, position);
     }
 
@@ -118,7 +147,8 @@ abstract class MpjPointToPoint extends NonblockingCollectives {
     }
 
     /** {@code MPI_Unpack}. It returns the position after what it read. */
-    public int Unpack(mpjbuf.Buffer inbuf, int position, @Nullable Object outbuf, int offset, int outcount, Datatype type) {
+    public int Unpack(
+            mpjbuf.Buffer inbuf, int position, @Nullable Object outbuf, int offset, int outcount, Datatype type) {
         return Packing.unpack(inbuf, position, Region.of(outbuf, offset, outcount, type));
     }
 

@@ -17,8 +17,20 @@ abstract class NonblockingCollectives extends BlockingCollectives {
     }
 
     /** {@code MPI_Igather}. */
-    public Request iGather(@Nullable Object sendbuf, int sendcount, Datatype sendtype, @Nullable Object recvbuf, int recvcount, Datatype recvtype, int root) {
-        return moving(NONBLOCKING).gather(Region.of(sendbuf, sendcount, sendtype), isRoot(root) ? even(recvbuf, recvcount, recvtype) : null, true, root);
+    public Request iGather(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root) {
+        return moving(NONBLOCKING)
+                .gather(
+                        Region.of(sendbuf, sendcount, sendtype),
+                        isRoot(root) ? even(recvbuf, recvcount, recvtype) : null,
+                        true,
+                        root);
     }
 
     /** {@code MPI_Igather} in place: the buffer is what the root receives in, and what the others send. */
@@ -27,12 +39,30 @@ abstract class NonblockingCollectives extends BlockingCollectives {
     }
 
     /** {@code MPI_Igatherv}. */
-    public Request iGatherv(@Nullable Object sendbuf, int sendcount, Datatype sendtype, @Nullable Object recvbuf, int @Nullable [] recvcount, int @Nullable [] rdispls, Datatype recvtype, int root) {
-        return moving(NONBLOCKING).gather(Region.of(sendbuf, sendcount, sendtype), isRoot(root) ? uneven(recvbuf, recvcount, rdispls, recvtype) : null, false, root);
+    public Request iGatherv(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int @Nullable [] recvcount,
+            int @Nullable [] rdispls,
+            Datatype recvtype,
+            int root) {
+        return moving(NONBLOCKING)
+                .gather(
+                        Region.of(sendbuf, sendcount, sendtype),
+                        isRoot(root) ? uneven(recvbuf, recvcount, rdispls, recvtype) : null,
+                        false,
+                        root);
     }
 
     /** {@code MPI_Igatherv} in place, on the root. */
-    public Request iGatherv(@Nullable Object recvbuf, int @Nullable [] recvcount, int @Nullable [] rdispls, Datatype recvtype, int root) {
+    public Request iGatherv(
+            @Nullable Object recvbuf,
+            int @Nullable [] recvcount,
+            int @Nullable [] rdispls,
+            Datatype recvtype,
+            int root) {
         return moving(NONBLOCKING).gatherInPlace(uneven(recvbuf, recvcount, rdispls, recvtype), root);
     }
 
@@ -42,8 +72,20 @@ abstract class NonblockingCollectives extends BlockingCollectives {
     }
 
     /** {@code MPI_Iscatter}. */
-    public Request iScatter(@Nullable Object sendbuf, int sendcount, Datatype sendtype, @Nullable Object recvbuf, int recvcount, Datatype recvtype, int root) {
-        return moving(NONBLOCKING).scatter(isRoot(root) ? even(sendbuf, sendcount, sendtype) : null, Region.of(recvbuf, recvcount, recvtype), true, root);
+    public Request iScatter(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root) {
+        return moving(NONBLOCKING)
+                .scatter(
+                        isRoot(root) ? even(sendbuf, sendcount, sendtype) : null,
+                        Region.of(recvbuf, recvcount, recvtype),
+                        true,
+                        root);
     }
 
     /** {@code MPI_Iscatter} in place: the buffer is what the root sends, and what the others receive in. */
@@ -52,12 +94,30 @@ abstract class NonblockingCollectives extends BlockingCollectives {
     }
 
     /** {@code MPI_Iscatterv}. */
-    public Request iScatterv(@Nullable Object sendbuf, int @Nullable [] sendcount, int @Nullable [] sdispls, Datatype sendtype, @Nullable Object recvbuf, int recvcount, Datatype recvtype, int root) {
-        return moving(NONBLOCKING).scatter(isRoot(root) ? uneven(sendbuf, sendcount, sdispls, sendtype) : null, Region.of(recvbuf, recvcount, recvtype), false, root);
+    public Request iScatterv(
+            @Nullable Object sendbuf,
+            int @Nullable [] sendcount,
+            int @Nullable [] sdispls,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root) {
+        return moving(NONBLOCKING)
+                .scatter(
+                        isRoot(root) ? uneven(sendbuf, sendcount, sdispls, sendtype) : null,
+                        Region.of(recvbuf, recvcount, recvtype),
+                        false,
+                        root);
     }
 
     /** {@code MPI_Iscatterv} in place, on the root. */
-    public Request iScatterv(@Nullable Object sendbuf, int @Nullable [] sendcount, int @Nullable [] sdispls, Datatype sendtype, int root) {
+    public Request iScatterv(
+            @Nullable Object sendbuf,
+            int @Nullable [] sendcount,
+            int @Nullable [] sdispls,
+            Datatype sendtype,
+            int root) {
         return moving(NONBLOCKING).scatterInPlace(uneven(sendbuf, sendcount, sdispls, sendtype), root);
     }
 
@@ -67,8 +127,15 @@ abstract class NonblockingCollectives extends BlockingCollectives {
     }
 
     /** {@code MPI_Iallgather}. */
-    public Request iAllGather(@Nullable Object sendbuf, int sendcount, Datatype sendtype, @Nullable Object recvbuf, int recvcount, Datatype recvtype) {
-        return moving(NONBLOCKING).allGather(Region.of(sendbuf, sendcount, sendtype), even(recvbuf, recvcount, recvtype));
+    public Request iAllGather(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype) {
+        return moving(NONBLOCKING)
+                .allGather(Region.of(sendbuf, sendcount, sendtype), even(recvbuf, recvcount, recvtype));
     }
 
     /** {@code MPI_Iallgather} in place. */
@@ -77,53 +144,137 @@ abstract class NonblockingCollectives extends BlockingCollectives {
     }
 
     /** {@code MPI_Iallgatherv}. */
-    public Request iAllGatherv(@Nullable Object sendbuf, int sendcount, Datatype sendtype, @Nullable Object recvbuf, int @Nullable [] recvcount, int @Nullable [] rdispls, Datatype recvtype) {
-        return moving(NONBLOCKING).allGather(Region.of(sendbuf, sendcount, sendtype), uneven(recvbuf, recvcount, rdispls, recvtype));
+    public Request iAllGatherv(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int @Nullable [] recvcount,
+            int @Nullable [] rdispls,
+            Datatype recvtype) {
+        return moving(NONBLOCKING)
+                .allGather(Region.of(sendbuf, sendcount, sendtype), uneven(recvbuf, recvcount, rdispls, recvtype));
     }
 
     /** {@code MPI_Iallgatherv} in place. */
-    public Request iAllGatherv(@Nullable Object recvbuf, int @Nullable [] recvcount, int @Nullable [] rdispls, Datatype recvtype) {
+    public Request iAllGatherv(
+            @Nullable Object recvbuf, int @Nullable [] recvcount, int @Nullable [] rdispls, Datatype recvtype) {
         return moving(NONBLOCKING).allGatherInPlace(uneven(recvbuf, recvcount, rdispls, recvtype));
     }
 
     /** {@code MPI_Ialltoall}. */
-    public Request iAllToAll(@Nullable Object sendbuf, int sendcount, Datatype sendtype, @Nullable Object recvbuf, int recvcount, Datatype recvtype) {
+    public Request iAllToAll(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype) {
         return moving(NONBLOCKING).allToAll(even(sendbuf, sendcount, sendtype), even(recvbuf, recvcount, recvtype));
     }
 
     /** {@code MPI_Ialltoallv}. */
-    public Request iAllToAllv(@Nullable Object sendbuf, int @Nullable [] sendcount, int @Nullable [] sdispls, Datatype sendtype, @Nullable Object recvbuf, int @Nullable [] recvcount, int @Nullable [] rdispls, Datatype recvtype) {
-        return moving(NONBLOCKING).allToAll(uneven(sendbuf, sendcount, sdispls, sendtype), uneven(recvbuf, recvcount, rdispls, recvtype));
+    public Request iAllToAllv(
+            @Nullable Object sendbuf,
+            int @Nullable [] sendcount,
+            int @Nullable [] sdispls,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int @Nullable [] recvcount,
+            int @Nullable [] rdispls,
+            Datatype recvtype) {
+        return moving(NONBLOCKING)
+                .allToAll(uneven(sendbuf, sendcount, sdispls, sendtype), uneven(recvbuf, recvcount, rdispls, recvtype));
     }
 
     /** {@code MPI_Ialltoallw}, whose displacements are bytes. */
-    public Request iAllToAllw(@Nullable Object sendbuf, int[] sendcount, int[] sdispls, Datatype[] sendtypes, @Nullable Object recvbuf, int[] recvcount, int[] rdispls, Datatype[] recvtypes) {
-        return moving(NONBLOCKING).allToAll(typed(sendbuf, sendcount, sdispls, sendtypes), typed(recvbuf, recvcount, rdispls, recvtypes));
+    public Request iAllToAllw(
+            @Nullable Object sendbuf,
+            int[] sendcount,
+            int[] sdispls,
+            Datatype[] sendtypes,
+            @Nullable Object recvbuf,
+            int[] recvcount,
+            int[] rdispls,
+            Datatype[] recvtypes) {
+        return moving(NONBLOCKING)
+                .allToAll(typed(sendbuf, sendcount, sdispls, sendtypes), typed(recvbuf, recvcount, rdispls, recvtypes));
     }
 
     /** {@code MPI_Ineighbor_allgather}. */
-    public Request iNeighborAllGather(@Nullable Object sendbuf, int sendcount, Datatype sendtype, @Nullable Object recvbuf, int recvcount, Datatype recvtype) {
-        return moving(NONBLOCKING).withNeighbors(topology(), _ -> Region.of(sendbuf, sendcount, sendtype), Partition.even(Region.of(recvbuf, 0, recvtype), recvcount, inDegree()));
+    public Request iNeighborAllGather(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype) {
+        return moving(NONBLOCKING)
+                .withNeighbors(
+                        topology(),
+                        _ -> Region.of(sendbuf, sendcount, sendtype),
+                        Partition.even(Region.of(recvbuf, 0, recvtype), recvcount, inDegree()));
     }
 
     /** {@code MPI_Ineighbor_allgatherv}. */
-    public Request iNeighborAllGatherv(@Nullable Object sendbuf, int sendcount, Datatype sendtype, @Nullable Object recvbuf, int @Nullable [] recvcount, int @Nullable [] rdispls, Datatype recvtype) {
-        return moving(NONBLOCKING).withNeighbors(topology(), _ -> Region.of(sendbuf, sendcount, sendtype), Partition.uneven(Region.of(recvbuf, 0, recvtype), recvcount, rdispls, inDegree()));
+    public Request iNeighborAllGatherv(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int @Nullable [] recvcount,
+            int @Nullable [] rdispls,
+            Datatype recvtype) {
+        return moving(NONBLOCKING)
+                .withNeighbors(
+                        topology(),
+                        _ -> Region.of(sendbuf, sendcount, sendtype),
+                        Partition.uneven(Region.of(recvbuf, 0, recvtype), recvcount, rdispls, inDegree()));
     }
 
     /** {@code MPI_Ineighbor_alltoall}. */
-    public Request iNeighborAllToAll(@Nullable Object sendbuf, int sendcount, Datatype sendtype, @Nullable Object recvbuf, int recvcount, Datatype recvtype) {
-        return moving(NONBLOCKING).withNeighbors(topology(), Partition.even(Region.of(sendbuf, 0, sendtype), sendcount, outDegree())::block, Partition.even(Region.of(recvbuf, 0, recvtype), recvcount, inDegree()));
+    public Request iNeighborAllToAll(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype) {
+        return moving(NONBLOCKING)
+                .withNeighbors(
+                        topology(),
+                        Partition.even(Region.of(sendbuf, 0, sendtype), sendcount, outDegree())::block,
+                        Partition.even(Region.of(recvbuf, 0, recvtype), recvcount, inDegree()));
     }
 
     /** {@code MPI_Ineighbor_alltoallv}. */
-    public Request iNeighborAllToAllv(@Nullable Object sendbuf, int @Nullable [] sendcount, int @Nullable [] sdispls, Datatype sendtype, @Nullable Object recvbuf, int @Nullable [] recvcount, int @Nullable [] rdispls, Datatype recvtype) {
-        return moving(NONBLOCKING).withNeighbors(topology(), Partition.uneven(Region.of(sendbuf, 0, sendtype), sendcount, sdispls, outDegree())::block, Partition.uneven(Region.of(recvbuf, 0, recvtype), recvcount, rdispls, inDegree()));
+    public Request iNeighborAllToAllv(
+            @Nullable Object sendbuf,
+            int @Nullable [] sendcount,
+            int @Nullable [] sdispls,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int @Nullable [] recvcount,
+            int @Nullable [] rdispls,
+            Datatype recvtype) {
+        return moving(NONBLOCKING)
+                .withNeighbors(
+                        topology(),
+                        Partition.uneven(Region.of(sendbuf, 0, sendtype), sendcount, sdispls, outDegree())::block,
+                        Partition.uneven(Region.of(recvbuf, 0, recvtype), recvcount, rdispls, inDegree()));
     }
 
     /** {@code MPI_Ireduce}. */
-    public Request iReduce(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op, int root) {
-        return Reduction.toRoot(communicator(), NONBLOCKING, Region.of(sendbuf, count, type), isRoot(root) ? Region.of(recvbuf, count, type) : null, type, op, root);
+    public Request iReduce(
+            @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op, int root) {
+        return Reduction.toRoot(
+                communicator(),
+                NONBLOCKING,
+                Region.of(sendbuf, count, type),
+                isRoot(root) ? Region.of(recvbuf, count, type) : null,
+                type,
+                op,
+                root);
     }
 
     /** {@code MPI_Ireduce} in place. */
@@ -133,7 +284,14 @@ abstract class NonblockingCollectives extends BlockingCollectives {
 
     /** {@code MPI_Iallreduce}. */
     public Request iAllReduce(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
-        return Reduction.all(communicator(), NONBLOCKING, Reduction.Kind.TO_ALL, Region.of(sendbuf, count, type), Region.of(recvbuf, count, type), type, op);
+        return Reduction.all(
+                communicator(),
+                NONBLOCKING,
+                Reduction.Kind.TO_ALL,
+                Region.of(sendbuf, count, type),
+                Region.of(recvbuf, count, type),
+                type,
+                op);
     }
 
     /** {@code MPI_Iallreduce} in place. */
@@ -142,8 +300,16 @@ abstract class NonblockingCollectives extends BlockingCollectives {
     }
 
     /** {@code MPI_Ireduce_scatter}. */
-    public Request iReduceScatter(@Nullable Object sendbuf, @Nullable Object recvbuf, int[] recvcounts, Datatype type, Op op) {
-        return Reduction.scatter(communicator(), NONBLOCKING, Region.of(sendbuf, 0, type), Region.of(recvbuf, 0, type), recvcounts, type, op);
+    public Request iReduceScatter(
+            @Nullable Object sendbuf, @Nullable Object recvbuf, int[] recvcounts, Datatype type, Op op) {
+        return Reduction.scatter(
+                communicator(),
+                NONBLOCKING,
+                Region.of(sendbuf, 0, type),
+                Region.of(recvbuf, 0, type),
+                recvcounts,
+                type,
+                op);
     }
 
     /** {@code MPI_Ireduce_scatter} in place: the result is at the start of the buffer. */
@@ -152,7 +318,8 @@ abstract class NonblockingCollectives extends BlockingCollectives {
     }
 
     /** {@code MPI_Ireduce_scatter_block}. */
-    public Request iReduceScatterBlock(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
+    public Request iReduceScatterBlock(
+            @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
         return iReduceScatter(sendbuf, recvbuf, forEachRank(count), type, op);
     }
 
@@ -163,7 +330,14 @@ abstract class NonblockingCollectives extends BlockingCollectives {
 
     /** {@code MPI_Iscan}. */
     public Request iScan(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
-        return Reduction.all(communicator(), NONBLOCKING, Reduction.Kind.SCAN, Region.of(sendbuf, count, type), Region.of(recvbuf, count, type), type, op);
+        return Reduction.all(
+                communicator(),
+                NONBLOCKING,
+                Reduction.Kind.SCAN,
+                Region.of(sendbuf, count, type),
+                Region.of(recvbuf, count, type),
+                type,
+                op);
     }
 
     /** {@code MPI_Iscan} in place. */
@@ -173,7 +347,14 @@ abstract class NonblockingCollectives extends BlockingCollectives {
 
     /** {@code MPI_Iexscan}, which leaves the buffer of rank 0 alone. */
     public Request iExScan(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
-        return Reduction.all(communicator(), NONBLOCKING, Reduction.Kind.EXCLUSIVE_SCAN, Region.of(sendbuf, count, type), Region.of(recvbuf, count, type), type, op);
+        return Reduction.all(
+                communicator(),
+                NONBLOCKING,
+                Reduction.Kind.EXCLUSIVE_SCAN,
+                Region.of(sendbuf, count, type),
+                Region.of(recvbuf, count, type),
+                type,
+                op);
     }
 
     /** {@code MPI_Iexscan} in place. */

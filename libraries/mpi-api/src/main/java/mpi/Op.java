@@ -65,7 +65,8 @@ public class Op implements Freeable {
             return (in, inOut, _) -> known.combine(in, inOut, map);
         }
         if (map.trueLowerBound < 0 || map.extent() < 0) {
-            throw new MPIException(MPI.ERR_TYPE, "a user's operator cannot take a datatype with negative displacements");
+            throw new MPIException(
+                    MPI.ERR_TYPE, "a user's operator cannot take a datatype with negative displacements");
         }
         Object user = requireNonNull(function);
         return (in, inOut, count) -> count == 0 ? inOut : callUser(user, sample, type, in, inOut, (int) count);

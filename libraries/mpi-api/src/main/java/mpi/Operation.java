@@ -28,7 +28,8 @@ final class Operation {
     private @Nullable Status status;
     private volatile boolean cancelled;
 
-    Operation(Kind kind, dev.ringway.@Nullable Request call, @Nullable Communicator owner, Supplier<Status> completion) {
+    Operation(
+            Kind kind, dev.ringway.@Nullable Request call, @Nullable Communicator owner, Supplier<Status> completion) {
         this.kind = kind;
         this.call = call;
         this.owner = owner;

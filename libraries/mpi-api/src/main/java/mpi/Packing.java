@@ -25,7 +25,10 @@ final class Packing {
         byte[] bytes = from.pack();
         int at = position;
         if (from instanceof ObjectRegion) {
-            PackedBytes.write(packed, at, ByteBuffer.allocate(Integer.BYTES).putInt(bytes.length).array());
+            PackedBytes.write(
+                    packed,
+                    at,
+                    ByteBuffer.allocate(Integer.BYTES).putInt(bytes.length).array());
             at += Integer.BYTES;
         }
         PackedBytes.write(packed, at, bytes);

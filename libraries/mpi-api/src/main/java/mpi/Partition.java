@@ -96,7 +96,9 @@ final class Partition {
                 end = Math.max(end, (long) displacements[i] + counts[i]);
             }
         }
-        return origin.map.isContiguous(2) && origin.map.trueLowerBound == 0 ? (MemoryRegion) origin.block(0, end) : null;
+        return origin.map.isContiguous(2) && origin.map.trueLowerBound == 0
+                ? (MemoryRegion) origin.block(0, end)
+                : null;
     }
 
     boolean overlaps(MemoryRegion other) {
@@ -127,7 +129,8 @@ final class Partition {
         }
         DataType type = origin.map.wireType;
         long elements = origin.map.size / type.byteSize();
-        long[] sizes = Arrays.stream(counts).mapToLong(count -> count * elements).toArray();
+        long[] sizes =
+                Arrays.stream(counts).mapToLong(count -> count * elements).toArray();
         Buffer view = span == null || copies ? null : span.view();
         if (view == null) {
             return packed(all(), type, Blocks.of(sizes), fills);

@@ -14,7 +14,8 @@ abstract class PointToPoint extends CommHandle {
 
     /** {@code MPI_Isend}. */
     public Request iSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return new Request(messages().startSend(Messages.Mode.STANDARD, false, outgoing(buf, count, type, dest), dest, tag));
+        return new Request(
+                messages().startSend(Messages.Mode.STANDARD, false, outgoing(buf, count, type, dest), dest, tag));
     }
 
     /** {@code MPI_Send_init}. */
@@ -24,12 +25,15 @@ abstract class PointToPoint extends CommHandle {
 
     /** {@code MPI_Bsend}. */
     public void bSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        var _ = messages().startSend(Messages.Mode.BUFFERED, false, outgoing(buf, count, type, dest), dest, tag).await();
+        var _ = messages()
+                .startSend(Messages.Mode.BUFFERED, false, outgoing(buf, count, type, dest), dest, tag)
+                .await();
     }
 
     /** {@code MPI_Ibsend}. */
     public Request ibSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return new Request(messages().startSend(Messages.Mode.BUFFERED, false, outgoing(buf, count, type, dest), dest, tag));
+        return new Request(
+                messages().startSend(Messages.Mode.BUFFERED, false, outgoing(buf, count, type, dest), dest, tag));
     }
 
     /** {@code MPI_Bsend_init}. */
@@ -39,12 +43,15 @@ abstract class PointToPoint extends CommHandle {
 
     /** {@code MPI_Ssend}. */
     public void sSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        var _ = messages().startSend(Messages.Mode.SYNCHRONOUS, false, outgoing(buf, count, type, dest), dest, tag).await();
+        var _ = messages()
+                .startSend(Messages.Mode.SYNCHRONOUS, false, outgoing(buf, count, type, dest), dest, tag)
+                .await();
     }
 
     /** {@code MPI_Issend}. */
     public Request isSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return new Request(messages().startSend(Messages.Mode.SYNCHRONOUS, false, outgoing(buf, count, type, dest), dest, tag));
+        return new Request(
+                messages().startSend(Messages.Mode.SYNCHRONOUS, false, outgoing(buf, count, type, dest), dest, tag));
     }
 
     /** {@code MPI_Ssend_init}. */
@@ -59,7 +66,8 @@ abstract class PointToPoint extends CommHandle {
 
     /** {@code MPI_Irsend}. */
     public Request irSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return new Request(messages().startSend(Messages.Mode.STANDARD, false, outgoing(buf, count, type, dest), dest, tag));
+        return new Request(
+                messages().startSend(Messages.Mode.STANDARD, false, outgoing(buf, count, type, dest), dest, tag));
     }
 
     /** {@code MPI_Rsend_init}. */
@@ -74,7 +82,8 @@ abstract class PointToPoint extends CommHandle {
 
     /** {@code MPI_Irecv}. */
     public Request iRecv(@Nullable Object buf, int count, Datatype type, int source, int tag) {
-        return new Request(messages().startReceive(false, incoming(Region.of(buf, 0, type), count, source), source, tag));
+        return new Request(
+                messages().startReceive(false, incoming(Region.of(buf, 0, type), count, source), source, tag));
     }
 
     /** {@code MPI_Recv_init}. */
@@ -83,13 +92,24 @@ abstract class PointToPoint extends CommHandle {
     }
 
     /** {@code MPI_Sendrecv}. */
-    public Status sendRecv(@Nullable Object sendbuf, int sendcount, Datatype sendtype, int dest, int sendtag, @Nullable Object recvbuf, int recvcount, Datatype recvtype, int source, int recvtag) {
+    public Status sendRecv(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            int dest,
+            int sendtag,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int source,
+            int recvtag) {
         Region in = incoming(Region.of(recvbuf, 0, recvtype), recvcount, source);
         return messages().sendReceive(outgoing(sendbuf, sendcount, sendtype, dest), dest, sendtag, in, source, recvtag);
     }
 
     /** {@code MPI_Sendrecv_replace}. */
-    public Status sendRecvReplace(@Nullable Object buf, int count, Datatype type, int dest, int sendtag, int source, int recvtag) {
+    public Status sendRecvReplace(
+            @Nullable Object buf, int count, Datatype type, int dest, int sendtag, int source, int recvtag) {
         return sendRecv(buf, count, type, dest, sendtag, buf, count, type, source, recvtag);
     }
 

@@ -41,15 +41,14 @@ enum PredefinedOp {
         if (primitive == null || primitive == Primitive.OBJECT || !counterpart.supports(primitive.wireType)) {
             throw new MPIException(
                     MPI.ERR_OP,
-                    "MPI." + this + " is not defined for " + (primitive == null ? "a mixed struct" : "MPI." + primitive));
+                    "MPI." + this + " is not defined for "
+                            + (primitive == null ? "a mixed struct" : "MPI." + primitive));
         }
         // Ringway has no logical operators on integers, and no unsigned type of 16 bits.
         boolean lacking = (this == LAND || this == LOR || this == LXOR)
                 ? primitive != Primitive.BOOLEAN
                 : (this == MAX || this == MIN) && primitive == Primitive.CHAR;
-        return lacking
-                ? ReduceOp.of(name(), (_, left, right) -> combineElements(primitive, right, left))
-                : counterpart;
+        return lacking ? ReduceOp.of(name(), (_, left, right) -> combineElements(primitive, right, left)) : counterpart;
     }
 
     /** Throws unless {@link #combine} takes a datatype. */
@@ -87,7 +86,8 @@ enum PredefinedOp {
                 part.setFloating(inOut, at, this == SUM ? a + c : a * c - b * d);
                 part.setFloating(inOut, at + part.size, this == SUM ? b + d : a * d + b * c);
             } else if (primitive.isFloating()) {
-                primitive.setFloating(inOut, at, apply(primitive.getFloating(in, at), primitive.getFloating(inOut, at)));
+                primitive.setFloating(
+                        inOut, at, apply(primitive.getFloating(in, at), primitive.getFloating(inOut, at)));
             } else {
                 primitive.setInteger(inOut, at, apply(primitive.getInteger(in, at), primitive.getInteger(inOut, at)));
             }

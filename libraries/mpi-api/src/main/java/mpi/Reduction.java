@@ -93,13 +93,15 @@ final class Reduction {
     }
 
     /** Makes a reduce-scatter between the origins of two regions. */
-    static Request scatter(Communicator on, boolean blocking, Region in, Region out, int[] counts, Datatype type, Op op) {
+    static Request scatter(
+            Communicator on, boolean blocking, Region in, Region out, int[] counts, Datatype type, Op op) {
         int[] own = Partition.perBlock(counts, on.size, "counts");
         if (Arrays.stream(own).anyMatch(count -> count < 0)) {
             throw new MPIException(MPI.ERR_COUNT, "one of the counts " + Arrays.toString(own) + " is negative");
         }
         long total = Arrays.stream(own).asLongStream().sum();
-        return new Reduction(on, blocking, Kind.SCATTER, 0, own).run(in.block(0, total), out.block(0, own[on.rank]), type, op);
+        return new Reduction(on, blocking, Kind.SCATTER, 0, own)
+                .run(in.block(0, total), out.block(0, own[on.rank]), type, op);
     }
 
     /** {@code MPI_Reduce_local}. */
@@ -150,7 +152,9 @@ final class Reduction {
 
     /** Returns where a result goes that the program does not get. Ringway has one for rank 0 of an exclusive scan. */
     private @Nullable Buffer unusedResult(Buffer in) {
-        return kind == Kind.TO_ROOT ? null : Buffer.of(Region.allocate(in.count() * in.type().byteSize()), in.type());
+        return kind == Kind.TO_ROOT
+                ? null
+                : Buffer.of(Region.allocate(in.count() * in.type().byteSize()), in.type());
     }
 
     private Request findLocations(Region in, @Nullable Region out, PredefinedOp op) {
@@ -186,7 +190,10 @@ final class Reduction {
     private Request start(Buffer in, @Nullable Buffer out, ReduceOp op, long elements, Runnable unpack) {
         if (kind == Kind.TO_ROOT) {
             return communicator.collective(
-                    blocking, group -> group.reduce(in, out, op, root), async -> async.reduce(in, out, op, root), unpack);
+                    blocking,
+                    group -> group.reduce(in, out, op, root),
+                    async -> async.reduce(in, out, op, root),
+                    unpack);
         }
         Buffer to = requireNonNull(out);
         return communicator.collective(
@@ -209,7 +216,8 @@ final class Reduction {
     }
 
     private Blocks blocks(long elements) {
-        return Blocks.of(Arrays.stream(counts).mapToLong(count -> count * elements).toArray());
+        return Blocks.of(
+                Arrays.stream(counts).mapToLong(count -> count * elements).toArray());
     }
 
     private Request gatherAndCombine(Region in, @Nullable Region out, Op.Combination combination) {
@@ -245,7 +253,8 @@ final class Reduction {
                 case SCATTER -> {
                     Blocks blocks = blocks(1);
                     yield group.allToAllBytes(IntStream.range(0, counts.length)
-                            .mapToObj(rank -> in.block(blocks.offset(rank), counts[rank]).pack())
+                            .mapToObj(rank ->
+                                    in.block(blocks.offset(rank), counts[rank]).pack())
                             .toList());
                 }
                 default -> group.allGatherBytes(in.pack());

@@ -67,7 +67,8 @@ abstract sealed class Region permits MemoryRegion, ObjectRegion, PackedRegion {
         if (count > 0 && map.size > 0 && (origin + map.start(count) < 0 || origin + map.end(count) > capacity)) {
             throw new MPIException(
                     MPI.ERR_BUFFER,
-                    "a count of " + count + " needs the elements " + Math.floorDiv(origin + map.start(count), elementSize)
+                    "a count of " + count + " needs the elements "
+                            + Math.floorDiv(origin + map.start(count), elementSize)
                             + " to " + Math.floorDiv(origin + map.end(count) - 1, elementSize)
                             + ", but the buffer has " + capacity / elementSize);
         }

@@ -9,7 +9,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.Test;
 
 /**
  * A call that runs in the background, and moves on without being tested. Once a wait or a test has seen it end, the
@@ -120,7 +119,9 @@ public class Request implements Freeable {
     }
 
     private static int @Nullable [] indices(Status @Nullable [] statuses) {
-        return statuses == null ? null : Arrays.stream(statuses).mapToInt(Status::getIndex).toArray();
+        return statuses == null
+                ? null
+                : Arrays.stream(statuses).mapToInt(Status::getIndex).toArray();
     }
 
     /** {@code MPI_Waitany}. If no request is active, the status has the index {@code MPI.UNDEFINED}. */

@@ -40,7 +40,9 @@ final class Startup {
     static String hostName() {
         try {
             Path name = Path.of("/proc/sys/kernel/hostname");
-            return Files.exists(name) ? Files.readAllLines(name).getFirst() : InetAddress.getLocalHost().getHostName();
+            return Files.exists(name)
+                    ? Files.readAllLines(name).getFirst()
+                    : InetAddress.getLocalHost().getHostName();
         } catch (IOException e) {
             throw new MPIException(e);
         }

@@ -347,7 +347,8 @@ public abstract class Struct {
 
         /** {@return the memory from an element of a field on} */
         protected final ByteBuffer getBuffer(Datatype fieldType, int field, int index) {
-            return getBuffer(fieldType, field + index * (int) Datatype.mapOf(fieldType).extent());
+            return getBuffer(
+                    fieldType, field + index * (int) Datatype.mapOf(fieldType).extent());
         }
     }
 }

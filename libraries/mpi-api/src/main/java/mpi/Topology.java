@@ -101,7 +101,9 @@ sealed interface Topology {
                         .putInt(on.requireRank(to[i], MPI.ERR_RANK))
                         .putInt(weight[i])
                         .array();
-                IntStream.of(from[i], to[i]).distinct().forEach(end -> outgoing.get(end).writeBytes(edge));
+                IntStream.of(from[i], to[i])
+                        .distinct()
+                        .forEach(end -> outgoing.get(end).writeBytes(edge));
             }
             List<int[]> incoming = new ArrayList<>();
             for (byte[] part : MPIException.translating(() -> on.group.allToAllBytes(
@@ -120,7 +122,10 @@ sealed interface Topology {
 
         /** Returns one field of the edges that have a rank at one end. */
         private static int[] select(List<int[]> edges, int end, int rank, int field) {
-            return edges.stream().filter(edge -> edge[end] == rank).mapToInt(edge -> edge[field]).toArray();
+            return edges.stream()
+                    .filter(edge -> edge[end] == rank)
+                    .mapToInt(edge -> edge[field])
+                    .toArray();
         }
 
         @Override

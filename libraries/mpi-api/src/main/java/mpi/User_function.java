@@ -6,6 +6,7 @@ public abstract class User_function {
     public User_function() {}
 
     /** Sets {@code inoutvec = invec op inoutvec} for some items in two arrays. */
-    public abstract void Call(Object invec, int inoffset, Object inoutvec, int inoutoffset, int count, Datatype datatype)
+    public abstract void Call(
+            Object invec, int inoffset, Object inoutvec, int inoutoffset, int count, Datatype datatype)
             throws MPIException;
 }

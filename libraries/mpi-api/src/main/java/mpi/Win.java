@@ -98,7 +98,14 @@ public final class Win extends WindowEpochs implements Freeable {
     }
 
     private Request access(
-            Kind kind, Op op, List<MemoryRegion> operands, @Nullable MemoryRegion result, int rank, int disp, int count, Datatype type) {
+            Kind kind,
+            Op op,
+            List<MemoryRegion> operands,
+            @Nullable MemoryRegion result,
+            int rank,
+            int disp,
+            int count,
+            Datatype type) {
         if (rank == MPI.PROC_NULL) {
             return new Request(Operation.completed(new Status()));
         }
@@ -139,44 +146,89 @@ public final class Win extends WindowEpochs implements Freeable {
     }
 
     /** {@code MPI_Put}. */
-    public void put(@Nullable Object buf, int count, Datatype type, int rank, int disp, int targetCount, Datatype targetType) {
+    public void put(
+            @Nullable Object buf, int count, Datatype type, int rank, int disp, int targetCount, Datatype targetType) {
         var _ = rPut(buf, count, type, rank, disp, targetCount, targetType);
     }
 
     /** {@code MPI_Rput}. */
-    public Request rPut(@Nullable Object buf, int count, Datatype type, int rank, int disp, int targetCount, Datatype targetType) {
+    public Request rPut(
+            @Nullable Object buf, int count, Datatype type, int rank, int disp, int targetCount, Datatype targetType) {
         return rAccumulate(buf, count, type, rank, disp, targetCount, targetType, MPI.REPLACE);
     }
 
     /** {@code MPI_Get}. */
-    public void get(@Nullable Object buf, int count, Datatype type, int rank, int disp, int targetCount, Datatype targetType) {
+    public void get(
+            @Nullable Object buf, int count, Datatype type, int rank, int disp, int targetCount, Datatype targetType) {
         var _ = rGet(buf, count, type, rank, disp, targetCount, targetType);
     }
 
     /** {@code MPI_Rget}. */
-    public Request rGet(@Nullable Object buf, int count, Datatype type, int rank, int disp, int targetCount, Datatype targetType) {
+    public Request rGet(
+            @Nullable Object buf, int count, Datatype type, int rank, int disp, int targetCount, Datatype targetType) {
         return rGetAccumulate(null, 0, type, buf, count, type, rank, disp, targetCount, targetType, MPI.NO_OP);
     }
 
     /** {@code MPI_Accumulate}. */
-    public void accumulate(@Nullable Object buf, int count, Datatype type, int rank, int disp, int targetCount, Datatype targetType, Op op) {
+    public void accumulate(
+            @Nullable Object buf,
+            int count,
+            Datatype type,
+            int rank,
+            int disp,
+            int targetCount,
+            Datatype targetType,
+            Op op) {
         var _ = rAccumulate(buf, count, type, rank, disp, targetCount, targetType, op);
     }
 
     /** {@code MPI_Raccumulate}. */
-    public Request rAccumulate(@Nullable Object buf, int count, Datatype type, int rank, int disp, int targetCount, Datatype targetType, Op op) {
+    public Request rAccumulate(
+            @Nullable Object buf,
+            int count,
+            Datatype type,
+            int rank,
+            int disp,
+            int targetCount,
+            Datatype targetType,
+            Op op) {
         return access(Kind.ACCESS, op, List.of(local(buf, count, type)), null, rank, disp, targetCount, targetType);
     }
 
     /** {@code MPI_Get_accumulate}. */
-    public void getAccumulate(@Nullable Object buf, int count, Datatype type, @Nullable Object result, int resultCount, Datatype resultType, int rank, int disp, int targetCount, Datatype targetType, Op op) {
-        var _ = rGetAccumulate(buf, count, type, result, resultCount, resultType, rank, disp, targetCount, targetType, op);
+    public void getAccumulate(
+            @Nullable Object buf,
+            int count,
+            Datatype type,
+            @Nullable Object result,
+            int resultCount,
+            Datatype resultType,
+            int rank,
+            int disp,
+            int targetCount,
+            Datatype targetType,
+            Op op) {
+        var _ = rGetAccumulate(
+                buf, count, type, result, resultCount, resultType, rank, disp, targetCount, targetType, op);
     }
 
     /** {@code MPI_Rget_accumulate}. */
-    public Request rGetAccumulate(@Nullable Object buf, int count, Datatype type, @Nullable Object result, int resultCount, Datatype resultType, int rank, int disp, int targetCount, Datatype targetType, Op op) {
-        List<MemoryRegion> operands = Op.usable(op).predefined == PredefinedOp.NO_OP ? List.of() : List.of(local(buf, count, type));
-        return access(Kind.ACCESS, op, operands, local(result, resultCount, resultType), rank, disp, targetCount, targetType);
+    public Request rGetAccumulate(
+            @Nullable Object buf,
+            int count,
+            Datatype type,
+            @Nullable Object result,
+            int resultCount,
+            Datatype resultType,
+            int rank,
+            int disp,
+            int targetCount,
+            Datatype targetType,
+            Op op) {
+        List<MemoryRegion> operands =
+                Op.usable(op).predefined == PredefinedOp.NO_OP ? List.of() : List.of(local(buf, count, type));
+        return access(
+                Kind.ACCESS, op, operands, local(result, resultCount, resultType), rank, disp, targetCount, targetType);
     }
 
     /** {@code MPI_Fetch_and_op}. */

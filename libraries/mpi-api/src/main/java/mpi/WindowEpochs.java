@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import mpi.WindowTarget.Kind;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,8 @@ abstract class WindowEpochs {
         this.info = Info.copyOf(hints);
         // The session closes the window last of all, so it does not count this among its communicators.
         Communicator outer = parent.communicator();
-        Communicator own = new Communicator(outer.session, MPIException.translating(outer.group::duplicate), outer.members);
+        Communicator own =
+                new Communicator(outer.session, MPIException.translating(outer.group::duplicate), outer.members);
         this.comm = new Intracomm();
         this.comm.bind(own);
         this.target = new WindowTarget(own.group);
@@ -131,7 +133,8 @@ abstract class WindowEpochs {
     /** {@code MPI_Win_lock}. It returns once the lock is held. */
     public void lock(int lockType, int rank, int assertion) {
         if (lockType != MPI.LOCK_SHARED && lockType != MPI.LOCK_EXCLUSIVE) {
-            throw new MPIException(MPI.ERR_LOCKTYPE, "a lock is MPI.LOCK_SHARED or MPI.LOCK_EXCLUSIVE, not " + lockType);
+            throw new MPIException(
+                    MPI.ERR_LOCKTYPE, "a lock is MPI.LOCK_SHARED or MPI.LOCK_EXCLUSIVE, not " + lockType);
         }
         if (Boolean.parseBoolean(info.get("no_locks"))) {
             throw outOfOrder("this window was made with the hint no_locks");
@@ -151,15 +154,19 @@ abstract class WindowEpochs {
 
     /** {@code MPI_Win_unlock}. */
     public void unlock(int rank) {
-        if (rank == MPI.PROC_NULL) {
-            return;
+        if (rank != MPI.PROC_NULL) {
+            unlock(List.of(rank));
         }
-        Boolean asked = locks.remove(rank);
-        if (asked == null) {
-            throw outOfOrder("this process has not locked rank " + rank);
+    }
+
+    private void unlock(List<Integer> ranks) {
+        for (int rank : ranks) {
+            if (!locks.containsKey(rank)) {
+                throw outOfOrder("this process has not locked rank " + rank);
+            }
         }
         sync();
-        origin.complete(asked ? Kind.UNLOCK : Kind.FLUSH, List.of(rank));
+        origin.complete(ranks, rank -> Boolean.TRUE.equals(locks.remove(rank)) ? Kind.UNLOCK : Kind.FLUSH);
     }
 
     /** {@code MPI_Win_lock_all}. Every process locks in the order of the ranks, so they cannot deadlock. */
@@ -171,9 +178,7 @@ abstract class WindowEpochs {
 
     /** {@code MPI_Win_unlock_all}. */
     public void unlockAll() {
-        for (int rank = 0; rank < comm.getSize(); rank++) {
-            unlock(rank);
-        }
+        unlock(IntStream.range(0, comm.getSize()).boxed().toList());
     }
 
     /** {@code MPI_Win_sync}. */
@@ -184,13 +189,13 @@ abstract class WindowEpochs {
     /** {@code MPI_Win_flush}. */
     public void flush(int targetRank) {
         if (targetRank != MPI.PROC_NULL) {
-            origin.complete(Kind.FLUSH, List.of(comm.communicator().requireRank(targetRank, MPI.ERR_RANK)));
+            origin.flush(List.of(comm.communicator().requireRank(targetRank, MPI.ERR_RANK)));
         }
     }
 
     /** {@code MPI_Win_flush_all}. */
     public void flushAll() {
-        origin.complete(Kind.FLUSH, origin.busyTargets());
+        origin.flush(origin.busyTargets());
     }
 
     /** {@code MPI_Win_flush_local}, which is the same as {@link #flush}. */

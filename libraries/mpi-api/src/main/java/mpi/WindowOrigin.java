@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import mpi.WindowTarget.Kind;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +49,14 @@ final class WindowOrigin {
      * @param result where the items go as they were before, if they are wanted
      */
     Operation access(
-            Kind kind, PredefinedOp op, int target, long offset, int count, TypeMap map, List<MemoryRegion> operands, @Nullable MemoryRegion result) {
+            Kind kind,
+            PredefinedOp op,
+            int target,
+            long offset,
+            int count,
+            TypeMap map,
+            List<MemoryRegion> operands,
+            @Nullable MemoryRegion result) {
         long bytes = operands.stream().mapToLong(Region::size).sum();
         ByteBuffer request = ByteBuffer.wrap(
                 Region.allocate(HEADER_BYTES + 1 + Long.BYTES + Integer.BYTES + map.encodedSize() + bytes));
@@ -67,7 +75,7 @@ final class WindowOrigin {
             full = unflushed.merge(target, 1, Integer::sum) >= MAX_UNFLUSHED;
         }
         if (full) {
-            complete(Kind.FLUSH, List.of(target));
+            flush(List.of(target));
         }
         return operation;
     }
@@ -81,15 +89,18 @@ final class WindowOrigin {
         return List.copyOf(unflushed.keySet());
     }
 
+    void flush(List<Integer> targets) {
+        complete(targets, _ -> Kind.FLUSH);
+    }
+
     /** Flushes or unlocks some targets, which completes the accesses to them at both ends. */
-    void complete(Kind kind, List<Integer> targets) {
+    void complete(List<Integer> targets, IntFunction<Kind> kinds) {
         List<Operation> pending = new ArrayList<>();
         synchronized (this) {
-            // Another thread's flush must not return before this one's, so each asks even if nothing is unflushed.
             for (int target : targets) {
                 pending.addAll(awaited.getOrDefault(target, List.of()));
-                unflushed.remove(target);
-                pending.add(ask(kind, target));
+                unflushed.computeIfPresent(target, (_, _) -> 0);
+                pending.add(ask(kinds.apply(target), target));
             }
         }
         try {
@@ -98,6 +109,8 @@ final class WindowOrigin {
             Set<Operation> done = new HashSet<>(pending);
             synchronized (this) {
                 awaited.values().forEach(operations -> operations.removeIf(done::contains));
+                // A target stays busy until here, so that another thread's flushAll does not pass it by meanwhile.
+                targets.forEach(target -> unflushed.remove(target, 0));
             }
         }
     }

@@ -75,7 +75,8 @@ final class WindowTarget {
 
     /** Removes the part that starts where some memory does, and returns whether there was one. */
     synchronized boolean detach(MemorySegment memory) {
-        return parts.removeIf(part -> part.address() == memory.address() && part.heapBase().equals(memory.heapBase()));
+        return parts.removeIf(
+                part -> part.address() == memory.address() && part.heapBase().equals(memory.heapBase()));
     }
 
     /** Makes the caller's stores visible to the serving thread, and that thread's to the caller. */

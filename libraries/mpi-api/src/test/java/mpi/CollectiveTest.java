@@ -75,18 +75,34 @@ class CollectiveTest {
             int[] a = own.clone();
             c.check(() -> w.bcast(a, 2, t, 1), () -> w.iBcast(a, 2, t, 1), a, i -> 2 + i);
             int[] b = c.blank(6);
-            c.check(() -> w.gather(own, 2, t, b, 2, t, 1), () -> w.iGather(own, 2, t, b, 2, t, 1), b, i -> me == 1 ? i : -1);
+            c.check(
+                    () -> w.gather(own, 2, t, b, 2, t, 1),
+                    () -> w.iGather(own, 2, t, b, 2, t, 1),
+                    b,
+                    i -> me == 1 ? i : -1);
             int[] d = c.blank(2);
-            c.check(() -> w.scatter(all, 2, t, d, 2, t, 2), () -> w.iScatter(all, 2, t, d, 2, t, 2), d, i -> 200 + 2 * me + i);
+            c.check(
+                    () -> w.scatter(all, 2, t, d, 2, t, 2),
+                    () -> w.iScatter(all, 2, t, d, 2, t, 2),
+                    d,
+                    i -> 200 + 2 * me + i);
             c.check(() -> w.allGather(own, 2, t, b, 2, t), () -> w.iAllGather(own, 2, t, b, 2, t), b, i -> i);
-            c.check(() -> w.allToAll(all, 2, t, b, 2, t), () -> w.iAllToAll(all, 2, t, b, 2, t), b, i -> 100 * (i / 2) + 2 * me + i % 2);
+            c.check(
+                    () -> w.allToAll(all, 2, t, b, 2, t),
+                    () -> w.iAllToAll(all, 2, t, b, 2, t),
+                    b,
+                    i -> 100 * (i / 2) + 2 * me + i % 2);
 
             int[] e = all.clone();
             c.check(() -> w.allGather(e, 2, t), () -> w.iAllGather(e, 2, t), e, i -> 100 * (i / 2) + i);
             int[] f = me == 1 ? c.array(6, i -> i / 2 == 1 ? i : -1) : own.clone();
             c.check(() -> w.gather(f, 2, t, 1), () -> w.iGather(f, 2, t, 1), f, i -> me == 1 ? i : 2 * me + i);
             int[] g = me == 1 ? all.clone() : c.blank(2);
-            c.check(() -> w.scatter(g, 2, t, 1), () -> w.iScatter(g, 2, t, 1), g, i -> 100 + i + (me == 1 ? 0 : 2 * me));
+            c.check(
+                    () -> w.scatter(g, 2, t, 1),
+                    () -> w.iScatter(g, 2, t, 1),
+                    g,
+                    i -> 100 + i + (me == 1 ? 0 : 2 * me));
         });
     }
 
@@ -102,10 +118,22 @@ class CollectiveTest {
             int n = counts[me];
             int[] own = c.array(n, i -> 10 * me + i);
             int[] a = c.blank(4);
-            c.check(() -> w.gatherv(own, n, t, a, counts, places, t, 1), () -> w.iGatherv(own, n, t, a, counts, places, t, 1), a, i -> me == 1 ? gathered[i] : -1);
+            c.check(
+                    () -> w.gatherv(own, n, t, a, counts, places, t, 1),
+                    () -> w.iGatherv(own, n, t, a, counts, places, t, 1),
+                    a,
+                    i -> me == 1 ? gathered[i] : -1);
             int[] b = c.blank(n);
-            c.check(() -> w.scatterv(a, counts, places, t, b, n, t, 1), () -> w.iScatterv(a, counts, places, t, b, n, t, 1), b, i -> 10 * me + i);
-            c.check(() -> w.allGatherv(own, n, t, a, counts, places, t), () -> w.iAllGatherv(own, n, t, a, counts, places, t), a, i -> gathered[i]);
+            c.check(
+                    () -> w.scatterv(a, counts, places, t, b, n, t, 1),
+                    () -> w.iScatterv(a, counts, places, t, b, n, t, 1),
+                    b,
+                    i -> 10 * me + i);
+            c.check(
+                    () -> w.allGatherv(own, n, t, a, counts, places, t),
+                    () -> w.iAllGatherv(own, n, t, a, counts, places, t),
+                    a,
+                    i -> gathered[i]);
 
             // Each rank sends rank r the r elements from index r on.
             int[] in = c.array(4, i -> 10 * me + i);
@@ -114,12 +142,20 @@ class CollectiveTest {
             int[] at = {0, me, 2 * me};
             IntUnaryOperator expected = i -> 10 * (i / me) + me + i % me;
             int[] d = c.blank(3 * me);
-            c.check(() -> w.allToAllv(in, sent, sent, t, d, got, at, t), () -> w.iAllToAllv(in, sent, sent, t, d, got, at, t), d, expected);
+            c.check(
+                    () -> w.allToAllv(in, sent, sent, t, d, got, at, t),
+                    () -> w.iAllToAllv(in, sent, sent, t, d, got, at, t),
+                    d,
+                    expected);
             int[] e = c.blank(3 * me);
             Datatype[] types = {t, t, t};
             int[] sentAt = ints(3, i -> 4 * t.getExtent() * i);
             int[] gotAt = ints(3, i -> me * sentAt[i]);
-            c.check(() -> w.allToAllw(in, sent, sentAt, types, e, got, gotAt, types), () -> w.iAllToAllw(in, sent, sentAt, types, e, got, gotAt, types), e, expected);
+            c.check(
+                    () -> w.allToAllw(in, sent, sentAt, types, e, got, gotAt, types),
+                    () -> w.iAllToAllw(in, sent, sentAt, types, e, got, gotAt, types),
+                    e,
+                    expected);
         });
     }
 
@@ -132,20 +168,35 @@ class CollectiveTest {
             int me = w.getRank();
             for (Op op : List.of(MPI.SUM, APPEND)) {
                 int base = op.equals(APPEND) ? 10 : 1;
-                IntFunction<IntUnaryOperator> below =
-                        ranks -> i -> IntStream.range(0, ranks).map(rank -> 1 + rank + i % 5).reduce(0, (x, y) -> base * x + y);
+                IntFunction<IntUnaryOperator> below = ranks -> i ->
+                        IntStream.range(0, ranks).map(rank -> 1 + rank + i % 5).reduce(0, (x, y) -> base * x + y);
                 IntUnaryOperator total = below.apply(RANKS);
                 int[] in = c.array(3 * n, i -> 1 + me + i % 5);
                 int[] a = c.blank(n);
-                c.check(() -> w.reduce(in, a, n, t, op, 2), () -> w.iReduce(in, a, n, t, op, 2), a, me == 2 ? total : _ -> -1);
-                c.check(() -> w.exScan(in, a, n, t, op), () -> w.iExScan(in, a, n, t, op), a, me == 0 ? _ -> -1 : below.apply(me));
+                c.check(
+                        () -> w.reduce(in, a, n, t, op, 2),
+                        () -> w.iReduce(in, a, n, t, op, 2),
+                        a,
+                        me == 2 ? total : _ -> -1);
+                c.check(
+                        () -> w.exScan(in, a, n, t, op),
+                        () -> w.iExScan(in, a, n, t, op),
+                        a,
+                        me == 0 ? _ -> -1 : below.apply(me));
                 c.check(() -> w.scan(in, a, n, t, op), () -> w.iScan(in, a, n, t, op), a, below.apply(me + 1));
                 c.check(() -> w.allReduce(in, a, n, t, op), () -> w.iAllReduce(in, a, n, t, op), a, total);
-                c.check(() -> w.reduceScatterBlock(in, a, n, t, op), () -> w.iReduceScatterBlock(in, a, n, t, op), a, i -> total.applyAsInt(me * n + i));
+                c.check(
+                        () -> w.reduceScatterBlock(in, a, n, t, op),
+                        () -> w.iReduceScatterBlock(in, a, n, t, op),
+                        a,
+                        i -> total.applyAsInt(me * n + i));
                 int[] b = in.clone();
                 c.check(() -> w.allReduce(b, 3 * n, t, op), () -> w.iAllReduce(b, 3 * n, t, op), b, total);
                 int[] counts = {1, 0, n};
-                c.check(() -> w.reduceScatter(in, counts, t, op), () -> w.iReduceScatter(in, counts, t, op), in,
+                c.check(
+                        () -> w.reduceScatter(in, counts, t, op),
+                        () -> w.iReduceScatter(in, counts, t, op),
+                        in,
                         i -> i < counts[me] ? total.applyAsInt(i + me / 2) : 1 + me + i % 5);
             }
         });
@@ -190,7 +241,8 @@ class CollectiveTest {
                     @Override
                     public void Call(Object in, int inAt, Object inOut, int inOutAt, int count, Datatype type) {
                         for (int i = 0; i < count; i++) {
-                            ((String[]) inOut)[inOutAt + i] = ((String[]) in)[inAt + i] + ((String[]) inOut)[inOutAt + i];
+                            ((String[]) inOut)[inOutAt + i] =
+                                    ((String[]) in)[inAt + i] + ((String[]) inOut)[inOutAt + i];
                         }
                     }
                 },
@@ -236,12 +288,24 @@ class CollectiveTest {
     void badArgumentsAreRefusedAndRanksThatDifferAreNamed() {
         Worlds.run(2, world -> {
             assertFails(MPI.ERR_ROOT, "no rank 5", () -> world.bcast(new int[1], 1, MPI.INT, 5));
-            assertFails(MPI.ERR_OP, "MPI.BAND is not defined for MPI.DOUBLE", () -> world.allReduce(new double[1], 1, MPI.DOUBLE, MPI.BAND));
+            assertFails(
+                    MPI.ERR_OP,
+                    "MPI.BAND is not defined for MPI.DOUBLE",
+                    () -> world.allReduce(new double[1], 1, MPI.DOUBLE, MPI.BAND));
             assertFails(MPI.ERR_OP, "a value and an index", () -> world.allReduce(new int[2], 2, MPI.INT, MPI.MAXLOC));
-            assertFails(MPI.ERR_BUFFER, "LITTLE_ENDIAN", () -> world.allReduce(ByteBuffer.allocateDirect(4).asIntBuffer(), 1, MPI.INT, MPI.SUM));
-            assertFails(MPI.ERR_BUFFER, "the buffer has 3", () -> world.allGather(new int[2], 2, MPI.INT, new int[3], 2, MPI.INT));
+            assertFails(
+                    MPI.ERR_BUFFER,
+                    "LITTLE_ENDIAN",
+                    () -> world.allReduce(ByteBuffer.allocateDirect(4).asIntBuffer(), 1, MPI.INT, MPI.SUM));
+            assertFails(
+                    MPI.ERR_BUFFER,
+                    "the buffer has 3",
+                    () -> world.allGather(new int[2], 2, MPI.INT, new int[3], 2, MPI.INT));
             world.barrier();
-            assertFails(MPI.ERR_NOT_SAME, "rank 1 in allReduce(INT32 x 2, SUM)", () -> world.allReduce(new int[2], 1 + world.getRank(), MPI.INT, MPI.SUM));
+            assertFails(
+                    MPI.ERR_NOT_SAME,
+                    "rank 1 in allReduce(INT32 x 2, SUM)",
+                    () -> world.allReduce(new int[2], 1 + world.getRank(), MPI.INT, MPI.SUM));
         });
     }
 }

@@ -11,7 +11,8 @@ class CommunicatorTest {
     private static int[] worldRanks(Comm comm, Comm world) {
         int[] ranks = new int[comm.getSize()];
         comm.allGather(new int[] {world.getRank()}, 1, MPI.INT, ranks, 1, MPI.INT);
-        assertThat(Group.translateRanks(comm.getGroup(), ints(ranks.length, i -> i), world.getGroup())).isEqualTo(ranks);
+        assertThat(Group.translateRanks(comm.getGroup(), ints(ranks.length, i -> i), world.getGroup()))
+                .isEqualTo(ranks);
         return ranks;
     }
 
@@ -37,7 +38,8 @@ class CommunicatorTest {
             int me = world.getRank();
             assertThat(worldRanks(world.split(me % 2, -me), world)).containsExactly(me % 2 + 2, me % 2);
             assertThat(world.Split(me == 0 ? MPI.UNDEFINED : 1, 0) == null).isEqualTo(me == 0);
-            assertThat(Comm.compare(world, world.splitType(Comm.TYPE_SHARED, 0, MPI.INFO_NULL))).isEqualTo(MPI.CONGRUENT);
+            assertThat(Comm.compare(world, world.splitType(Comm.TYPE_SHARED, 0, MPI.INFO_NULL)))
+                    .isEqualTo(MPI.CONGRUENT);
             Group some = world.getGroup().incl(new int[] {3, 1});
             Intracomm created = world.create(some);
             assertThat(created.isNull()).isEqualTo(me % 2 == 0);
@@ -90,7 +92,8 @@ class CommunicatorTest {
             ((Cartcomm) grid.clone()).neighborAllToAll(ints(4, i -> 10 * me + i), 1, MPI.INT, got, 1, MPI.INT);
             int across = 10 * (me ^ 2);
             int beside = 10 * (me ^ 1);
-            assertThat(got).containsExactly(across + 1, across, me % 2 == 1 ? beside + 3 : -1, me % 2 == 0 ? beside + 2 : -1);
+            assertThat(got)
+                    .containsExactly(across + 1, across, me % 2 == 1 ? beside + 3 : -1, me % 2 == 0 ? beside + 2 : -1);
         });
     }
 
@@ -100,19 +103,33 @@ class CommunicatorTest {
             int me = world.getRank();
             GraphComm star = world.createGraph(new int[] {2, 3, 4}, new int[] {2, 1, 0, 0}, false);
             int[] got = new int[star.getNeighbors(me).length];
-            star.iNeighborAllGather(new int[] {10 + me}, 1, MPI.INT, got, 1, MPI.INT).waitFor();
+            star.iNeighborAllGather(new int[] {10 + me}, 1, MPI.INT, got, 1, MPI.INT)
+                    .waitFor();
             assertThat(got).isEqualTo(me == 0 ? new int[] {12, 11} : new int[] {10});
 
             // Rank 0 alone knows the ring.
             int edges = me == 0 ? 3 : 0;
             GraphComm ring = world.createDistGraph(
-                    ints(edges, i -> i), ints(edges, _ -> 1), ints(edges, i -> (i + 1) % 3), ints(edges, i -> 5 + i), MPI.INFO_NULL, false);
+                    ints(edges, i -> i),
+                    ints(edges, _ -> 1),
+                    ints(edges, i -> (i + 1) % 3),
+                    ints(edges, i -> 5 + i),
+                    MPI.INFO_NULL,
+                    false);
             DistGraphNeighbors neighbors = ring.getDistGraphNeighbors();
             int before = (me + 2) % 3;
             assertThat(new int[] {neighbors.getSource(0), neighbors.getSourceWeight(0), neighbors.getDestination(0)})
                     .containsExactly(before, 5 + before, (me + 1) % 3);
             int[] passed = new int[4];
-            ring.neighborAllToAllv(ints(3, _ -> 7 + me), new int[] {me + 1}, new int[] {0}, MPI.INT, passed, new int[] {before + 1}, new int[] {1}, MPI.INT);
+            ring.neighborAllToAllv(
+                    ints(3, _ -> 7 + me),
+                    new int[] {me + 1},
+                    new int[] {0},
+                    MPI.INT,
+                    passed,
+                    new int[] {before + 1},
+                    new int[] {1},
+                    MPI.INT);
             assertThat(passed).isEqualTo(ints(4, i -> i >= 1 && i <= before + 1 ? 7 + before : 0));
             assertFails(MPI.ERR_TOPOLOGY, "no graph", () -> world.createGraph(new int[] {1}, new int[] {4}, false));
         });

@@ -39,18 +39,27 @@ class DatatypeTest {
         return switch (random.nextInt(6)) {
             case 0 -> Model.of(Datatype.Contiguous(count, old.type), old, ints(count, i -> i * extent));
             case 1 ->
-                Model.of(Datatype.Vector(count, length, stride, old.type), old,
+                Model.of(
+                        Datatype.Vector(count, length, stride, old.type),
+                        old,
                         ints(count * length, i -> (i / length * stride + i % length) * extent));
             case 2 ->
-                Model.of(Datatype.createHVector(count, length, 4 * stride, old.type), old,
+                Model.of(
+                        Datatype.createHVector(count, length, 4 * stride, old.type),
+                        old,
                         ints(count * length, i -> i / length * stride + i % length * extent));
             case 3 ->
-                Model.of(Datatype.Indexed(lengths, at, old.type), old,
+                Model.of(
+                        Datatype.Indexed(lengths, at, old.type),
+                        old,
                         ints(count * length, i -> (at[i / length] + i % length) * extent));
             case 4 ->
-                Model.of(Datatype.Struct(lengths, at, new Datatype[] {old.type, old.type, old.type}), old,
+                Model.of(
+                        Datatype.Struct(lengths, at, new Datatype[] {old.type, old.type, old.type}),
+                        old,
                         ints(count * length, i -> at[i / length] + i % length * extent));
-            default -> new Model(Datatype.createResized(old.type, 4 * stride, 4 * count), old.places, stride, stride + count);
+            default ->
+                new Model(Datatype.createResized(old.type, 4 * stride, 4 * count), old.places, stride, stride + count);
         };
     }
 
@@ -95,7 +104,8 @@ class DatatypeTest {
 
     @Test
     void markersSetBoundsThatLaterTypesKeep() {
-        Datatype marked = Datatype.Struct(new int[] {1, 1, 1}, new int[] {-3, 0, 6}, new Datatype[] {MPI.LB, MPI.INT, MPI.UB});
+        Datatype marked =
+                Datatype.Struct(new int[] {1, 1, 1}, new int[] {-3, 0, 6}, new Datatype[] {MPI.LB, MPI.INT, MPI.UB});
         Datatype outer = Datatype.Struct(new int[] {2, 1}, new int[] {0, 40}, new Datatype[] {marked, MPI.INT});
         assertThat(new int[] {outer.Lb(), outer.Ub(), outer.Size()}).containsExactly(-3, 15, 3);
     }
@@ -116,10 +126,13 @@ class DatatypeTest {
     void booleansAndCharsHaveGapsToo() {
         boolean[] flags = new boolean[5];
         Region.of(flags, 0, 1, Datatype.Vector(3, 1, 2, MPI.BOOLEAN))
-                .unpack(Region.of(new boolean[] {true, false, true}, 3, MPI.BOOLEAN).pack());
+                .unpack(Region.of(new boolean[] {true, false, true}, 3, MPI.BOOLEAN)
+                        .pack());
         assertThat(flags).containsExactly(true, false, false, false, true);
         char[] text = new char[2];
-        Region.of(text, 2, MPI.CHAR).unpack(Region.of("a€b√".toCharArray(), 1, 1, Datatype.Vector(2, 1, 2, MPI.CHAR)).pack());
+        Region.of(text, 2, MPI.CHAR)
+                .unpack(Region.of("a€b√".toCharArray(), 1, 1, Datatype.Vector(2, 1, 2, MPI.CHAR))
+                        .pack());
         assertThat(text).containsExactly('€', '√');
     }
 
@@ -136,8 +149,12 @@ class DatatypeTest {
 
     @Test
     void badBuffersAndTypesAreNamed() {
-        assertFails(MPI.ERR_BUFFER, "elements 2 to 4, but the buffer has 4", () -> Region.of(new int[4], 2, 3, MPI.INT));
-        assertFails(MPI.ERR_TYPE, "double[], but its datatype is made of MPI.INT", () -> Region.of(new double[4], 0, 1, MPI.INT));
+        assertFails(
+                MPI.ERR_BUFFER, "elements 2 to 4, but the buffer has 4", () -> Region.of(new int[4], 2, 3, MPI.INT));
+        assertFails(
+                MPI.ERR_TYPE,
+                "double[], but its datatype is made of MPI.INT",
+                () -> Region.of(new double[4], 0, 1, MPI.INT));
         assertFails(MPI.ERR_BUFFER, "int[][], which needs MPI.OBJECT", () -> Region.of(new int[2][2], 4, MPI.INT));
         assertFails(MPI.ERR_BUFFER, "not a String", () -> Region.of("text", 1, MPI.OBJECT));
         assertFails(MPI.ERR_BUFFER, "is null", () -> Region.of(null, 1, MPI.INT));

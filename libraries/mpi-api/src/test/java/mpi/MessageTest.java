@@ -46,7 +46,8 @@ class MessageTest {
                     for (int tag = 0; tag < 8; tag++) {
                         receive.start();
                         Status status = receive.waitStatus();
-                        assertThat(new int[] {status.source, status.tag, status.getCount(MPI.INT)}).containsExactly(0, tag, count);
+                        assertThat(new int[] {status.source, status.tag, status.getCount(MPI.INT)})
+                                .containsExactly(0, tag, count);
                         assertThat(got).isEqualTo(data.apply(tag));
                     }
                 }
@@ -86,12 +87,14 @@ class MessageTest {
             // Nothing waits for this send, and its array changes at once.
             world.Isend(shared, 0, LONG, MPI.INT, other, 1);
             Arrays.fill(shared, -1);
-            assertThat(world.Recv(shared, 0, 10 * LONG, MPI.INT, other, 1).Get_count(MPI.INT)).isEqualTo(LONG);
+            assertThat(world.Recv(shared, 0, 10 * LONG, MPI.INT, other, 1).Get_count(MPI.INT))
+                    .isEqualTo(LONG);
             assertThat(shared).isEqualTo(ints(LONG, i -> i + world.Rank()));
 
             world.Sendrecv_replace(shared, 1, 2, MPI.INT, other, 2, other, 2);
             assertThat(shared).startsWith(world.Rank(), 1 + other, 2 + other, 3 + world.Rank());
-            assertThat(world.Recv(null, -5, 9, MPI.INT, MPI.PROC_NULL, 0).source).isEqualTo(MPI.PROC_NULL);
+            assertThat(world.Recv(null, -5, 9, MPI.INT, MPI.PROC_NULL, 0).source)
+                    .isEqualTo(MPI.PROC_NULL);
         });
     }
 
@@ -112,7 +115,9 @@ class MessageTest {
             assertThat(Request.waitSome(requests)).containsExactly(0);
             requests[1].cancel();
             world.send(new int[] {13}, 1, MPI.INT, 0, 3);
-            assertThat(Request.waitAllStatus(requests)).extracting(Status::isCancelled).containsExactly(false, true, false, false, false);
+            assertThat(Request.waitAllStatus(requests))
+                    .extracting(Status::isCancelled)
+                    .containsExactly(false, true, false, false, false);
             assertThat(got).containsExactly(10, 0, 12, 13);
             assertThat(Request.waitAny(requests)).isEqualTo(MPI.UNDEFINED);
             assertThat(Request.waitSome(requests)).isNull();
@@ -137,7 +142,8 @@ class MessageTest {
             Point[] got = new Point[world.Probe(0, 0).Get_count(MPI.OBJECT)];
             world.Recv(got, 0, got.length, MPI.OBJECT, 0, 0);
             assertThat(got).containsExactly(null, points[2], points[3]);
-            assertThat(world.Irecv(got, 0, 3, MPI.OBJECT, 0, 1).Wait().Get_count(MPI.OBJECT)).isEqualTo(2);
+            assertThat(world.Irecv(got, 0, 3, MPI.OBJECT, 0, 1).Wait().Get_count(MPI.OBJECT))
+                    .isEqualTo(2);
             world.Recv(buffer, 0, 1, MPI.PACKED, 0, 2);
             double[] number = new double[1];
             world.Unpack(buffer, world.Unpack(buffer, 0, got, 2, 1, MPI.OBJECT), number, 0, 1, MPI.DOUBLE);
@@ -155,7 +161,10 @@ class MessageTest {
             assertFails(MPI.ERR_TYPE, "has MPI.BYTE, not MPI.OBJECT", () -> world.recv(got, 1, MPI.OBJECT, 0, 0));
             assertFails(MPI.ERR_TYPE, "not in a byte[]", () -> world.unpack(stream, 0, got, 1, MPI.OBJECT));
             world.send(new Integer[] {1}, 1, MPI.OBJECT, 0, 0);
-            assertFails(MPI.ERR_TYPE, "Integer has arrived for a java.lang.String[]", () -> world.recv(got, 1, MPI.OBJECT, 0, 0));
+            assertFails(
+                    MPI.ERR_TYPE,
+                    "Integer has arrived for a java.lang.String[]",
+                    () -> world.recv(got, 1, MPI.OBJECT, 0, 0));
             assertFails(MPI.ERR_TYPE, "NotSerializable", () -> world.send(new Object[] {world}, 1, MPI.OBJECT, 0, 0));
             assertThat(got).containsOnlyNulls();
         });
@@ -209,7 +218,9 @@ class MessageTest {
         Worlds.run(2, world -> {
             Intracomm copy = world.dup();
             int[] data = ints(LONG, i -> i * (1 - world.getRank()));
-            Request request = world.getRank() == 0 ? copy.iSend(data, LONG, MPI.INT, 1, 0) : copy.iRecv(data, LONG, MPI.INT, 0, 0);
+            Request request = world.getRank() == 0
+                    ? copy.iSend(data, LONG, MPI.INT, 1, 0)
+                    : copy.iRecv(data, LONG, MPI.INT, 0, 0);
             copy.free();
             request.waitFor();
             assertThat(data).isEqualTo(ints(LONG, i -> i));
@@ -235,7 +246,10 @@ class MessageTest {
                 world.send(new int[3], 3, MPI.INT, 1, 4);
                 assertThatThrownBy(() -> world.recv(two, 1, MPI.INT, 1, 0)).hasMessageContaining("does not fit");
             } else {
-                assertFails(MPI.ERR_TYPE, "from rank 0 to rank 1 with tag 3 has MPI.FLOAT, not MPI.INT", () -> world.recv(two, 2, MPI.INT, 0, 3));
+                assertFails(
+                        MPI.ERR_TYPE,
+                        "from rank 0 to rank 1 with tag 3 has MPI.FLOAT, not MPI.INT",
+                        () -> world.recv(two, 2, MPI.INT, 0, 3));
                 assertFails(MPI.ERR_TRUNCATE, "rank 0 is in send(INT32 x 3", () -> world.recv(two, 2, MPI.INT, 0, 4));
             }
         });

@@ -37,7 +37,9 @@ class ProgramTest {
 
     private static Ranks start(int size, Path classes, String main, String... options) {
         List<String> command = new ArrayList<>(Child.java(
-                Stream.concat(Stream.of("-XX:TieredStopAtLevel=1"), Stream.of(options)).toList(), ProgramTest.class));
+                Stream.concat(Stream.of("-XX:TieredStopAtLevel=1"), Stream.of(options))
+                        .toList(),
+                ProgramTest.class));
         int path = command.indexOf("-cp") + 1;
         command.set(path, command.get(path) + ":" + classes);
         command.set(path + 1, main);
@@ -47,7 +49,16 @@ class ProgramTest {
 
     private static void compile(Path source, Object classPath, Path classes) {
         assertThat(ToolProvider.getSystemJavaCompiler()
-                        .run(null, null, null, "-proc:none", "-cp", classPath.toString(), "-d", classes.toString(), source.toString()))
+                        .run(
+                                null,
+                                null,
+                                null,
+                                "-proc:none",
+                                "-cp",
+                                classPath.toString(),
+                                "-d",
+                                classes.toString(),
+                                source.toString()))
                 .isZero();
     }
 
@@ -59,14 +70,19 @@ class ProgramTest {
         int linked = 0;
         try (JarFile jar = new JarFile(mpjExpress().toFile())) {
             for (String name : API.split(" ", -1)) {
-                ClassModel theirs = ClassFile.of().parse(jar.getInputStream(jar.getEntry("mpi/" + name + ".class")).readAllBytes());
+                ClassModel theirs = ClassFile.of()
+                        .parse(jar.getInputStream(jar.getEntry("mpi/" + name + ".class"))
+                                .readAllBytes());
                 Class<?> ours = Class.forName("mpi." + name);
                 for (var field : theirs.fields()) {
-                    if (field.flags().has(AccessFlag.PUBLIC) && !field.fieldType().stringValue().contains("mpjdev")
+                    if (field.flags().has(AccessFlag.PUBLIC)
+                            && !field.fieldType().stringValue().contains("mpjdev")
                             && !field.fieldName().equalsString("code")) {
                         Class<?> type = field.fieldTypeSymbol().resolveConstantDesc(MethodHandles.lookup());
                         var _ = field.flags().has(AccessFlag.STATIC)
-                                ? MethodHandles.lookup().findStaticGetter(ours, field.fieldName().stringValue(), type)
+                                ? MethodHandles.lookup()
+                                        .findStaticGetter(
+                                                ours, field.fieldName().stringValue(), type)
                                 : lookup.findGetter(ours, field.fieldName().stringValue(), type);
                         linked++;
                     }
@@ -74,9 +90,11 @@ class ProgramTest {
                 for (var method : theirs.methods()) {
                     String member = method.methodName().stringValue();
                     boolean constructs = member.equals("<init>");
-                    if (method.flags().has(AccessFlag.PUBLIC) && !method.methodType().stringValue().contains("mpjdev")
+                    if (method.flags().has(AccessFlag.PUBLIC)
+                            && !method.methodType().stringValue().contains("mpjdev")
                             && !(constructs && name.equals("Datatype"))) {
-                        MethodType type = MethodType.fromMethodDescriptorString(method.methodType().stringValue(), loader);
+                        MethodType type = MethodType.fromMethodDescriptorString(
+                                method.methodType().stringValue(), loader);
                         var _ = constructs
                                 ? lookup.findConstructor(ours, type)
                                 : method.flags().has(AccessFlag.STATIC)
@@ -128,7 +146,14 @@ class ProgramTest {
         compile(source, mpjExpress(), folder);
         try (Ranks ranks = start(2, folder, "Program", "-Djdk.serialFilter=!java.util.Date")) {
             assertThat(ranks.get(0).finish())
-                    .containsSubsequence("arguments [own]", "alone 1", "text from 1 with 5", "REJECTED", "PEER_LOST", "rank 1", "rank 0 has ended: true");
+                    .containsSubsequence(
+                            "arguments [own]",
+                            "alone 1",
+                            "text from 1 with 5",
+                            "REJECTED",
+                            "PEER_LOST",
+                            "rank 1",
+                            "rank 0 has ended: true");
         }
     }
 
@@ -161,7 +186,9 @@ class ProgramTest {
                 Ranks alone = start(1, folder, "Heat");
                 Ranks grid = start(4, folder, "Heat")) {
             assertThat(collatz.finish().getFirst()).contains("start=837799, steps=524");
-            assertThat(grid.finish().getFirst()).contains("mean temperature").isEqualTo(alone.finish().getFirst());
+            assertThat(grid.finish().getFirst())
+                    .contains("mean temperature")
+                    .isEqualTo(alone.finish().getFirst());
         }
     }
 }

@@ -88,7 +88,10 @@ class WinTest {
             int other = 1 - world.getRank();
             Win fixed = new Win(new int[4], 4, 2, MPI.INFO_NULL, world);
             fixed.fence(0);
-            assertFails(MPI.ERR_DISP, "16 bytes that rank " + other, () -> fixed.put(new int[3], 3, MPI.INT, other, 1, 3, MPI.INT));
+            assertFails(
+                    MPI.ERR_DISP,
+                    "16 bytes that rank " + other,
+                    () -> fixed.put(new int[3], 3, MPI.INT, other, 1, 3, MPI.INT));
             fixed.free();
 
             Win dynamic = new Win(MPI.INFO_NULL, world);
@@ -109,7 +112,9 @@ class WinTest {
     void anIdleWindowOutlastsTheTimeOut() {
         Worlds.run(2, GroupConfig.fromEnvironment().withTimeout(Duration.ofSeconds(2)), world -> {
             Win win = new Win(new int[] {world.getRank() + 1}, 1, 1, MPI.INFO_NULL, world);
-            var _ = new CompletableFuture<>().completeOnTimeout(0, 7, java.util.concurrent.TimeUnit.SECONDS).join();
+            var _ = new CompletableFuture<>()
+                    .completeOnTimeout(0, 7, java.util.concurrent.TimeUnit.SECONDS)
+                    .join();
             int[] got = new int[1];
             win.fence(0);
             win.get(got, 1, MPI.INT, 1 - world.getRank(), 0, 1, MPI.INT);

@@ -44,6 +44,7 @@ final class Worlds {
     static void assertFails(int errorClass, String text, ThrowingCallable call) {
         assertThatThrownBy(call)
                 .hasMessageContaining(text)
-                .isInstanceOfSatisfying(MPIException.class, e -> assertThat(e.getErrorClass()).isEqualTo(errorClass));
+                .isInstanceOfSatisfying(
+                        MPIException.class, e -> assertThat(e.getErrorClass()).isEqualTo(errorClass));
     }
 }

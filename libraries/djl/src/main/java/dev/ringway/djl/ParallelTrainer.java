@@ -134,7 +134,9 @@ final class ParallelTrainer extends Trainer {
 
     /** Catches a forgotten backward pass in the first step, as DJL's own trainer does. */
     private void requireGradients(List<NDArray> gradients) {
-        if (!gradientsChecked && gradients.stream().noneMatch(gradient -> gradient.neq(0).any().getBoolean())) {
+        if (!gradientsChecked
+                && gradients.stream()
+                        .noneMatch(gradient -> gradient.neq(0).any().getBoolean())) {
             throw new IllegalStateException("all gradients are zero; call backward on the loss before step");
         }
         gradientsChecked = true;

@@ -23,8 +23,8 @@ record ShardedSampler(Group group, Sampler whole) implements Sampler {
         long[] sizes = new long[group.size()];
         group.allGather(Buffer.of(new long[] {dataset.size()}), Buffer.of(sizes));
         if (Arrays.stream(sizes).distinct().count() > 1) {
-            throw new IllegalArgumentException("every rank needs the whole data set, but the ranks have "
-                    + Arrays.toString(sizes) + " samples");
+            throw new IllegalArgumentException(
+                    "every rank needs the whole data set, but the ranks have " + Arrays.toString(sizes) + " samples");
         }
         LongBuffer mine = ByteBuffer.wrap(group.scatterBytes(group.rank() == 0 ? draw(dataset) : null, 0))
                 .asLongBuffer();
@@ -57,7 +57,8 @@ record ShardedSampler(Group group, Sampler whole) implements Sampler {
                 List<Long> share = size < (long) MIN_SHARE * ranks
                         ? batch
                         : batch.subList((int) (size * rank / ranks), (int) (size * (rank + 1) / ranks));
-                ByteBuffer bytes = ByteBuffer.allocate((1 + share.size()) * Long.BYTES).putLong(share.size());
+                ByteBuffer bytes =
+                        ByteBuffer.allocate((1 + share.size()) * Long.BYTES).putLong(share.size());
                 share.forEach(bytes::putLong);
                 epochs.get(rank).writeBytes(bytes.array());
             }

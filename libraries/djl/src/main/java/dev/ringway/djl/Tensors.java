@@ -18,8 +18,9 @@ final class Tensors {
     static void requireReachable(Model model) {
         String engine = model.getNDManager().getEngine().getEngineName();
         if (!engine.equals("PyTorch") || model.getNDManager().getDevice().isGpu()) {
-            throw new IllegalArgumentException("data-parallel training needs a model on the CPU of the PyTorch engine,"
-                    + " but " + model.getName() + " is on " + model.getNDManager().getDevice() + " of " + engine);
+            throw new IllegalArgumentException(
+                    "data-parallel training needs a model on the CPU of the PyTorch engine," + " but " + model.getName()
+                            + " is on " + model.getNDManager().getDevice() + " of " + engine);
         }
     }
 

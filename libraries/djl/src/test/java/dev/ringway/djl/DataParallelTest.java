@@ -90,9 +90,14 @@ class DataParallelTest {
     /** Each seed gives other first weights. They are transposed views, which are not contiguous. */
     private static DefaultTrainingConfig config(int seed) {
         return new DefaultTrainingConfig(Loss.l2Loss())
-                .optOptimizer(Optimizer.sgd().setLearningRateTracker(Tracker.fixed(0.1f)).optMomentum(0.9f).build())
+                .optOptimizer(Optimizer.sgd()
+                        .setLearningRateTracker(Tracker.fixed(0.1f))
+                        .optMomentum(0.9f)
+                        .build())
                 .optInitializer(
-                        (manager, shape, _) -> manager.create(noise(shape.size(), seed + shape.size()), new Shape(shape.get(1), shape.get(0))).transpose(),
+                        (manager, shape, _) -> manager.create(
+                                        noise(shape.size(), seed + shape.size()), new Shape(shape.get(1), shape.get(0)))
+                                .transpose(),
                         Parameter.Type.WEIGHT);
     }
 
@@ -108,7 +113,8 @@ class DataParallelTest {
         Random random = new Random(seed);
         return new BatchSampler(
                 dataset -> {
-                    List<Long> order = new ArrayList<>(LongStream.range(0, dataset.size()).boxed().toList());
+                    List<Long> order = new ArrayList<>(
+                            LongStream.range(0, dataset.size()).boxed().toList());
                     Collections.shuffle(order, random);
                     return order.iterator();
                 },
@@ -134,7 +140,9 @@ class DataParallelTest {
 
     private static float[] parameters(Model model, Predicate<Parameter> wanted) {
         FloatBuffer all = FloatBuffer.allocate(10_000);
-        model.getBlock().getParameters().values().stream().filter(wanted).forEach(parameter -> all.put(parameter.getArray().toFloatArray()));
+        model.getBlock().getParameters().values().stream()
+                .filter(wanted)
+                .forEach(parameter -> all.put(parameter.getArray().toFloatArray()));
         return Arrays.copyOf(all.array(), all.position());
     }
 
@@ -148,7 +156,8 @@ class DataParallelTest {
     @ParameterizedTest
     @ValueSource(ints = {49, 55})
     void ranksEndWithTheWeightsOfOneProcessOnTheWholeBatch(int samples) {
-        Supplier<Model> network = () -> model(linear(8), Activation.tanhBlock(), linear(8), Activation.tanhBlock(), linear(2));
+        Supplier<Model> network =
+                () -> model(linear(8), Activation.tanhBlock(), linear(8), Activation.tanhBlock(), linear(2));
         float[] expected;
         try (Model model = network.get();
                 Trainer trainer = model.newTrainer(config(0))) {
@@ -156,7 +165,10 @@ class DataParallelTest {
             float[] first = parameters(model, _ -> true);
             train(trainer, data(model.getNDManager(), samples, shuffled(0)), 5);
             expected = parameters(model, _ -> true);
-            assertThat(IntStream.range(0, first.length).mapToDouble(i -> Math.abs(first[i] - expected[i])).max().orElseThrow())
+            assertThat(IntStream.range(0, first.length)
+                            .mapToDouble(i -> Math.abs(first[i] - expected[i]))
+                            .max()
+                            .orElseThrow())
                     .isGreaterThan(0.05);
         }
         for (int ranks = 2; ranks <= 3; ranks++) {
@@ -200,7 +212,10 @@ class DataParallelTest {
             Block either = new SequentialBlock() {
                 @Override
                 protected NDList forwardInternal(
-                        ai.djl.training.ParameterStore store, NDList inputs, boolean training, ai.djl.util.PairList<String, Object> params) {
+                        ai.djl.training.ParameterStore store,
+                        NDList inputs,
+                        boolean training,
+                        ai.djl.util.PairList<String, Object> params) {
                     return heads[group.rank()].forward(store, inputs, training);
                 }
             }.addAll(heads);
@@ -214,13 +229,15 @@ class DataParallelTest {
                 NDArray input = model.getNDManager().create(noise(FEATURES, group.rank()), new Shape(1, FEATURES));
                 synchronized (COLLECTING) {
                     try (GradientCollector collector = trainer.newGradientCollector()) {
-                        collector.backward(trainer.forward(new NDList(input)).head().sum());
+                        collector.backward(
+                                trainer.forward(new NDList(input)).head().sum());
                     }
                 }
                 trainer.step();
                 float[] trained = parameters(model, Parameter::requiresGradient);
                 assertThat(IntStream.range(0, trained.length)).allMatch(i -> trained[i] != trainedBefore[i]);
-                assertThat(parameters(model, parameter -> !parameter.requiresGradient())).isEqualTo(frozenBefore);
+                assertThat(parameters(model, parameter -> !parameter.requiresGradient()))
+                        .isEqualTo(frozenBefore);
                 assertEqualOnAllRanks(group, trained);
             }
         });
@@ -243,7 +260,9 @@ class DataParallelTest {
             try (Model model = model(linear(2 + group.rank()));
                     Trainer trainer = parallel.newTrainer(model, config(0))) {
                 assertThatThrownBy(() -> trainer.initialize(new Shape(1, FEATURES)))
-                        .isInstanceOfSatisfying(CollectiveException.class, e -> assertThat(e.reason()).isEqualTo(CollectiveException.Reason.MISMATCH));
+                        .isInstanceOfSatisfying(
+                                CollectiveException.class,
+                                e -> assertThat(e.reason()).isEqualTo(CollectiveException.Reason.MISMATCH));
             }
         });
     }
@@ -259,7 +278,8 @@ class DataParallelTest {
                         .build();
                 var part = all.randomSplit(99, 1)[1];
                 for (int i = 0; i < part.size(); i++) {
-                    System.out.println("sample " + part.get(manager, i).getData().head().getInt());
+                    System.out.println(
+                            "sample " + part.get(manager, i).getData().head().getInt());
                 }
             }
         }
@@ -277,13 +297,17 @@ class DataParallelTest {
     void theExampleLearnsOneModelOnTwoProcesses(@TempDir Path folder) {
         String source = Tools.root().resolve("examples/djl/Spirals.java").toString();
         String path = System.getProperty("java.class.path");
-        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-cp", path, "-d", folder.toString(), source)).isZero();
-        List<String> command = new ArrayList<>(Child.java(List.of(), getClass()));
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(null, null, null, "-cp", path, "-d", folder.toString(), source))
+                .isZero();
+        List<String> command = new ArrayList<>(Child.java(List.of("-XX:ActiveProcessorCount=1"), getClass()));
         command.set(command.size() - 2, path + ":" + folder);
         command.set(command.size() - 1, "Spirals");
         try (Ranks ranks = new Ranks(2, _ -> command, _ -> Map.of())) {
             List<String> outputs = ranks.finish();
-            assertThat(outputs.getFirst()).containsPattern("test accuracy (0\\.9[5-9]|1\\.)").isEqualTo(outputs.getLast());
+            assertThat(outputs.getFirst())
+                    .containsPattern("test accuracy (0\\.9[5-9]|1\\.)")
+                    .isEqualTo(outputs.getLast());
         }
     }
 }
