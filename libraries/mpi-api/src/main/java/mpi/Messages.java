@@ -155,8 +155,9 @@ final class Messages {
     Status sendReceive(Region out, int dest, int sendTag, Region in, int source, int receiveTag) {
         int from = source(source);
         int wanted = receiveTag(receiveTag);
-        if (in instanceof MemoryRegion target && target.view() instanceof Buffer view) {
-            Buffer packed = out instanceof MemoryRegion sent && sent.overlaps(target) ? out.copy() : out.input();
+        Buffer view = in instanceof MemoryRegion memory ? memory.view() : null;
+        if (view != null) {
+            Buffer packed = out instanceof MemoryRegion sent && sent.overlaps((MemoryRegion) in) ? out.copy() : out.input();
             try {
                 return checked(
                         group.sendReceive(packed, destination(dest), sendTag(sendTag), view.anyType(), from, wanted),

@@ -55,12 +55,13 @@ final class Reduction {
 
     /** Makes an allreduce or a scan. */
     static Request all(Communicator on, boolean blocking, Kind kind, Region in, Region out, Datatype type, Op op) {
-        // The commonest call of all goes straight to Ringway's, as the general way would add a tenth to a short one.
+        PredefinedOp predefined = Op.usable(op).predefined;
+        // The commonest call of all goes straight to Ringway's, without the lambdas and the staging of the general way.
         if (blocking
                 && kind == Kind.TO_ALL
                 && in instanceof MemoryRegion source
                 && out instanceof MemoryRegion target
-                && Op.usable(op).predefined instanceof PredefinedOp predefined
+                && predefined != null
                 && !predefined.findsLocation()
                 && allReduceInMemory(on, source, target, predefined)) {
             return MPI.REQUEST_NULL;

@@ -125,7 +125,7 @@ final class WindowOrigin {
                 : FIRST_REPLY_TAG + Math.floorMod(replies.getAndIncrement(), Integer.MAX_VALUE - FIRST_REPLY_TAG);
         request.put(0, (byte) kind.ordinal()).putInt(1, tag);
         try {
-            var _ = group.async().send(Buffer.of(request.array()), target, WindowTarget.REQUEST_TAG);
+            var _ = group.async().send(Buffer.of(request.clear(), DataType.INT8), target, WindowTarget.REQUEST_TAG);
             if (onReply == null) {
                 return Operation.completed(new Status());
             }

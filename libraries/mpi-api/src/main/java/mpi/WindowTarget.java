@@ -147,7 +147,7 @@ final class WindowTarget {
         int count = request.getInt();
         MemoryRegion items = locate(offset, count, TypeMap.decode(request));
         int size = (int) items.size();
-        int operand = request.position();
+        int operand = request.arrayOffset() + request.position();
         byte[] bytes = request.array();
         byte[] before = fetches ? items.pack() : NOTHING;
         if (kind == Kind.COMPARE_AND_SWAP) {

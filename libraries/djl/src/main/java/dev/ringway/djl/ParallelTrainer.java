@@ -29,10 +29,9 @@ final class ParallelTrainer extends Trainer {
     private long samples;
 
     private ParallelTrainer(Group group, Model model, TrainingConfig config) {
-        // The superclass calls the listeners, which may use the trainer.
+        super(model, config);
         this.group = group;
         this.optimizer = config.getOptimizer();
-        super(model, config);
     }
 
     static Trainer create(Group group, Model model, TrainingConfig config) {

@@ -37,7 +37,8 @@ final class Tensors {
         for (Parameter parameter : parametersOf(block)) {
             NDArray array = parameter.getArray();
             // For a tensor that is not contiguous, DJL gives a new copy each time. Its gradient would have its layout.
-            if (bufferOf(array).segment().address() != bufferOf(array).segment().address()) {
+            long address = bufferOf(array).segment().address();
+            if (bufferOf(array).segment().address() != address) {
                 array.set(array.toByteBuffer());
             }
             buffers.add(bufferOf(array));
