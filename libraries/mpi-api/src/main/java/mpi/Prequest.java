@@ -49,8 +49,12 @@ public class Prequest extends Request {
         start();
     }
 
-    /** The same as {@link #startAll}. */
-    public static void Startall(Prequest[] requests) {
-        startAll(requests);
+    /** {@link #startAll}, which passes over Java's nulls. */
+    public static void Startall(@Nullable Prequest[] requests) {
+        for (Prequest request : requests) {
+            if (request != null) {
+                request.start();
+            }
+        }
     }
 }

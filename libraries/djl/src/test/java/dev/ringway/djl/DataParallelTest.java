@@ -103,7 +103,7 @@ class DataParallelTest {
 
     private static ArrayDataset data(NDManager manager, int samples, Sampler sampler) {
         return new ArrayDataset.Builder()
-                .setData(manager.create(noise(samples * FEATURES, 1), new Shape(samples, FEATURES)))
+                .setData(manager.create(noise((long) samples * FEATURES, 1), new Shape(samples, FEATURES)))
                 .optLabels(manager.create(noise(samples * 2L, 2), new Shape(samples, 2)))
                 .setSampling(sampler)
                 .build();
