@@ -101,8 +101,8 @@ public class Calls {
     }
 
     static void measure(List<Way> ways) {
-        // The first pass is for the compiler.
-        for (boolean prints : new boolean[] {false, true}) {
+        // The first passes are for the compiler, which has no core to itself.
+        for (boolean prints : new boolean[] {false, false, false, true}) {
             for (String call : List.of("allreduce", "ping-pong")) {
                 for (int count : COUNTS) {
                     String medians = measure(ways, call.equals("allreduce"), count);

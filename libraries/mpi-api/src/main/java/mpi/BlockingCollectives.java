@@ -284,7 +284,8 @@ abstract class BlockingCollectives extends PointToPoint {
 
     /** {@code MPI_Allreduce}. */
     public void allReduce(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
-        Reduction.all(
+        if (!ArrayCalls.allReduce(communicator(), sendbuf, 0, recvbuf, 0, count, type, op)) {
+Reduction.all(
                 communicator(),
                 BLOCKING,
                 Reduction.Kind.TO_ALL,
@@ -292,6 +293,7 @@ abstract class BlockingCollectives extends PointToPoint {
                 Region.of(recvbuf, count, type),
                 type,
                 op);
+}
     }
 
     /** {@code MPI_Allreduce} in place. */

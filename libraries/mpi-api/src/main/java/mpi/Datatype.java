@@ -22,6 +22,9 @@ public final class Datatype implements Freeable, Cloneable {
     /** The unit of the dialect of MPJ Express, or null for a type that has only markers. */
     private final @Nullable Primitive element;
 
+    /** The primitive of a predefined type that has just one, and otherwise null. */
+    final @Nullable Primitive onlyPrimitive;
+
     private final boolean predefined;
     private final Attributes attributes = new Attributes();
     private @Nullable TypeMap map;
@@ -33,6 +36,7 @@ public final class Datatype implements Freeable, Cloneable {
         this.element = element;
         this.name = name;
         this.predefined = !name.isEmpty();
+        this.onlyPrimitive = predefined && map != null && map.primitives() == 1 ? map.uniform : null;
         this.baseType = element == null ? MPI.UNDEFINED : element == Primitive.OBJECT ? 12 : element.ordinal() + 1;
     }
 

@@ -178,7 +178,7 @@ final class MemoryRegion extends Region {
             return null;
         }
         long start = origin + map.trueLowerBound;
-        if (held == map.uniform && !(memory instanceof MemorySegment) && (start & (held.size - 1)) == 0) {
+        if (held == map.uniform && (start & (held.size - 1)) == 0) {
             Buffer whole = held.wrap(memory);
             if (whole != null) {
                 int shift = Integer.numberOfTrailingZeros(held.size);

@@ -48,9 +48,9 @@ final class Messages {
         return tag == MPI.ANY_TAG ? dev.ringway.Group.ANY_TAG : sendTag(tag);
     }
 
-    void send(Region data, int dest, int tag) {
+    void send(Buffer packed, int dest, int tag) {
         try {
-            group.send(data.input(), destination(dest), sendTag(tag));
+            group.send(packed, destination(dest), sendTag(tag));
         } catch (RuntimeException e) {
             throw MPIException.of(e);
         }
@@ -80,11 +80,13 @@ final class Messages {
 
     Status receive(Region data, int source, int tag) {
         Buffer view = data instanceof MemoryRegion memory ? memory.view() : null;
-        if (view == null) {
-            return startReceive(true, data, source, tag).await();
-        }
+        return view == null ? startReceive(true, data, source, tag).await() : receive(view, data.map, source, tag);
+    }
+
+    /** Receives items that have no gaps where they are to lie. */
+    Status receive(Buffer view, TypeMap map, int source, int tag) {
         try {
-            return checked(group.receive(view.anyType(), source(source), receiveTag(tag)), data);
+            return checked(group.receive(view.anyType(), source(source), receiveTag(tag)), map);
         } catch (RuntimeException e) {
             throw MPIException.of(e, MPI.ERR_TRUNCATE);
         }
@@ -103,7 +105,7 @@ final class Messages {
                 return communicator.track(Operation.Kind.RECEIVE, call, () -> deliver(call, data));
             }
             ReceiveRequest call = group.async().receive(view.anyType(), source(source), receiveTag(tag));
-            return communicator.track(Operation.Kind.RECEIVE, call, () -> checked(call.status(), data));
+            return communicator.track(Operation.Kind.RECEIVE, call, () -> checked(call.status(), data.map));
         } catch (RuntimeException e) {
             throw MPIException.of(e);
         }
@@ -116,7 +118,7 @@ final class Messages {
 
     /** Unpacks a message that {@link #startMatching} has taken. */
     Status deliver(ReceiveRequest message, Region data) {
-        Status status = checked(message.status(), data);
+        Status status = checked(message.status(), data.map);
         try {
             data.unpack(message.bytes());
         } catch (MPIException e) {
@@ -126,9 +128,9 @@ final class Messages {
     }
 
     /** Returns a message's status if its type suits its receive. Bytes suit any primitives, as they may be packed. */
-    private Status checked(dev.ringway.Status message, Region data) {
+    private Status checked(dev.ringway.Status message, TypeMap map) {
         DataType sent = message.type();
-        DataType wanted = data.map.wireType;
+        DataType wanted = map.wireType;
         if (sent != wanted && message.count() > 0) {
             boolean objects = sent == Primitive.OBJECT.wireType || wanted == Primitive.OBJECT.wireType;
             if (objects || (sent != DataType.INT8 && wanted != DataType.INT8)) {
@@ -136,7 +138,7 @@ final class Messages {
                         MPI.ERR_TYPE, describe(message) + " has " + nameOf(sent) + ", not " + nameOf(wanted));
             }
         }
-        return new Status(message, data.map);
+        return new Status(message, map);
     }
 
     private String describe(dev.ringway.Status message) {
@@ -161,7 +163,7 @@ final class Messages {
             try {
                 return checked(
                         group.sendReceive(packed, destination(dest), sendTag(sendTag), view.anyType(), from, wanted),
-                        in);
+                        in.map);
             } catch (RuntimeException e) {
                 throw MPIException.of(e, MPI.ERR_TRUNCATE);
             }

@@ -189,7 +189,8 @@ abstract class MpjCollectives extends Comm {
             int count,
             Datatype type,
             Op op) {
-        Reduction.all(
+        if (!ArrayCalls.allReduce(communicator(), sendbuf, sendoffset, recvbuf, recvoffset, count, type, op)) {
+Reduction.all(
                 communicator(),
                 BLOCKING,
                 Reduction.Kind.TO_ALL,
@@ -197,6 +198,7 @@ abstract class MpjCollectives extends Comm {
                 Region.of(recvbuf, recvoffset, count, type),
                 type,
                 op);
+}
     }
 
     /** {@code MPI_Reduce_scatter}. */

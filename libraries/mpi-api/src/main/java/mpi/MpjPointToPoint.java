@@ -12,7 +12,9 @@ abstract class MpjPointToPoint extends NonblockingCollectives {
 
     /** {@code MPI_Send}. */
     public void Send(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        messages().send(outgoing(buf, offset, count, type, dest), dest, tag);
+        if (!ArrayCalls.send(messages(), buf, offset, count, type, dest, tag)) {
+            messages().send(outgoing(buf, offset, count, type, dest).input(), dest, tag);
+        }
     }
 
     /** {@code MPI_Isend}. */
@@ -64,7 +66,7 @@ abstract class MpjPointToPoint extends NonblockingCollectives {
 
     /** {@code MPI_Rsend}. */
     public void Rsend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        messages().send(outgoing(buf, offset, count, type, dest), dest, tag);
+        Send(buf, offset, count, type, dest, tag);
     }
 
     /** {@code MPI_Irsend}. */
@@ -80,7 +82,8 @@ abstract class MpjPointToPoint extends NonblockingCollectives {
 
     /** {@code MPI_Recv}. */
     public Status Recv(@Nullable Object buf, int offset, int count, Datatype type, int source, int tag) {
-        return messages().receive(incoming(buf, offset, count, type, source), source, tag);
+        Status status = ArrayCalls.receive(messages(), buf, offset, count, type, source, tag);
+ return status != null ? status : messages().receive(incoming(buf, offset, count, type, source), source, tag);
     }
 
     /** {@code MPI_Irecv}. */

@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
 abstract class PointToPoint extends CommHandle {
     /** {@code MPI_Send}. */
     public void send(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        messages().send(outgoing(buf, count, type, dest), dest, tag);
+        if (!ArrayCalls.send(messages(), buf, 0, count, type, dest, tag)) {
+            messages().send(outgoing(buf, count, type, dest).input(), dest, tag);
+        }
     }
 
     /** {@code MPI_Isend}. */
@@ -61,7 +63,7 @@ abstract class PointToPoint extends CommHandle {
 
     /** {@code MPI_Rsend}. */
     public void rSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        messages().send(outgoing(buf, count, type, dest), dest, tag);
+        send(buf, count, type, dest, tag);
     }
 
     /** {@code MPI_Irsend}. */
@@ -77,7 +79,8 @@ abstract class PointToPoint extends CommHandle {
 
     /** {@code MPI_Recv}. */
     public Status recv(@Nullable Object buf, int count, Datatype type, int source, int tag) {
-        return messages().receive(incoming(Region.of(buf, 0, type), count, source), source, tag);
+        Status status = ArrayCalls.receive(messages(), buf, 0, count, type, source, tag);
+ return status != null ? status : messages().receive(incoming(Region.of(buf, 0, type), count, source), source, tag);
     }
 
     /** {@code MPI_Irecv}. */

@@ -66,19 +66,23 @@ enum Primitive {
         return memory instanceof boolean[] ? BOOLEAN : null;
     }
 
-    /** Returns a buffer over an array of this primitive, or null if Ringway has no direct way to wrap one. */
+    /** Returns a buffer over an array of this primitive, or null for anything else or if Ringway cannot wrap it. */
     @Nullable
     Buffer wrap(Object array) {
-        return switch (this) {
-            case BYTE -> Buffer.of((byte[]) array);
-            case SHORT -> Buffer.of((short[]) array);
-            case BOOLEAN -> Buffer.of((boolean[]) array);
-            case INT -> Buffer.of((int[]) array);
-            case LONG -> Buffer.of((long[]) array);
-            case FLOAT -> Buffer.of((float[]) array);
-            case DOUBLE -> Buffer.of((double[]) array);
-            default -> null;
-        };
+        if (array instanceof double[] doubles) {
+            return this == DOUBLE ? Buffer.of(doubles) : null;
+        } else if (array instanceof int[] ints) {
+            return this == INT ? Buffer.of(ints) : null;
+        } else if (array instanceof byte[] bytes) {
+            return this == BYTE ? Buffer.of(bytes) : null;
+        } else if (array instanceof float[] floats) {
+            return this == FLOAT ? Buffer.of(floats) : null;
+        } else if (array instanceof long[] longs) {
+            return this == LONG ? Buffer.of(longs) : null;
+        } else if (array instanceof short[] shorts) {
+            return this == SHORT ? Buffer.of(shorts) : null;
+        }
+        return this == BOOLEAN && array instanceof boolean[] booleans ? Buffer.of(booleans) : null;
     }
 
     boolean isFloating() {

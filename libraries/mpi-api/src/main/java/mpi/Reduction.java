@@ -55,36 +55,8 @@ final class Reduction {
 
     /** Makes an allreduce or a scan. */
     static Request all(Communicator on, boolean blocking, Kind kind, Region in, Region out, Datatype type, Op op) {
-        PredefinedOp predefined = Op.usable(op).predefined;
-        // The commonest call of all goes straight to Ringway's, without the lambdas and the staging of the general way.
-        if (blocking
-                && kind == Kind.TO_ALL
-                && in instanceof MemoryRegion source
-                && out instanceof MemoryRegion target
-                && predefined != null
-                && !predefined.findsLocation()
-                && allReduceInMemory(on, source, target, predefined)) {
-            return MPI.REQUEST_NULL;
-        }
         boolean hasResult = kind != Kind.EXCLUSIVE_SCAN || on.rank > 0;
         return new Reduction(on, blocking, kind, 0, new int[0]).run(in, hasResult ? out : null, type, op);
-    }
-
-    /** Makes an allreduce on the program's own memory, and returns false if that cannot be done. */
-    private static boolean allReduceInMemory(Communicator on, MemoryRegion in, MemoryRegion out, PredefinedOp op) {
-        Buffer from = in.view();
-        Buffer to = in.coincides(out) ? from : in.overlaps(out) ? null : out.view();
-        if (from == null || to == null) {
-            return false;
-        }
-        in.requireNativeOrder();
-        out.requireNativeOrder();
-        try {
-            on.group.allReduce(from, to, op.forType(in.map));
-            return true;
-        } catch (RuntimeException e) {
-            throw MPIException.of(e);
-        }
     }
 
     /** Makes a reduce. Only the root has {@code out}. */
