@@ -20,7 +20,8 @@ final class ArrayCalls {
     }
 
     /** Returns whether it has sent. */
-    static boolean send(Messages messages, @Nullable Object array, int offset, int count, Datatype type, int dest, int tag) {
+    static boolean send(
+            Messages messages, @Nullable Object array, int offset, int count, Datatype type, int dest, int tag) {
         Buffer data = wrap(array, offset, count, type);
         if (data != null) {
             messages.send(data, dest, tag);
@@ -38,7 +39,14 @@ final class ArrayCalls {
     /** Returns whether it has reduced. */
     @SuppressWarnings("ReferenceEquality")
     static boolean allReduce(
-            Communicator on, @Nullable Object in, int inOffset, @Nullable Object out, int outOffset, int count, Datatype type, @Nullable Op op) {
+            Communicator on,
+            @Nullable Object in,
+            int inOffset,
+            @Nullable Object out,
+            int outOffset,
+            int count,
+            Datatype type,
+            @Nullable Op op) {
         Buffer from = wrap(in, inOffset, count, type);
         Buffer to = in != out ? wrap(out, outOffset, count, type) : inOffset == outOffset ? from : null;
         if (from == null || to == null || op == null || op.predefined == null || op.predefined.findsLocation()) {

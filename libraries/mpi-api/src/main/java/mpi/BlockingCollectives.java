@@ -285,15 +285,15 @@ abstract class BlockingCollectives extends PointToPoint {
     /** {@code MPI_Allreduce}. */
     public void allReduce(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
         if (!ArrayCalls.allReduce(communicator(), sendbuf, 0, recvbuf, 0, count, type, op)) {
-Reduction.all(
-                communicator(),
-                BLOCKING,
-                Reduction.Kind.TO_ALL,
-                Region.of(sendbuf, count, type),
-                Region.of(recvbuf, count, type),
-                type,
-                op);
-}
+            Reduction.all(
+                    communicator(),
+                    BLOCKING,
+                    Reduction.Kind.TO_ALL,
+                    Region.of(sendbuf, count, type),
+                    Region.of(recvbuf, count, type),
+                    type,
+                    op);
+        }
     }
 
     /** {@code MPI_Allreduce} in place. */

@@ -159,7 +159,8 @@ final class Messages {
         int wanted = receiveTag(receiveTag);
         Buffer view = in instanceof MemoryRegion memory ? memory.view() : null;
         if (view != null) {
-            Buffer packed = out instanceof MemoryRegion sent && sent.overlaps((MemoryRegion) in) ? out.copy() : out.input();
+            Buffer packed =
+                    out instanceof MemoryRegion sent && sent.overlaps((MemoryRegion) in) ? out.copy() : out.input();
             try {
                 return checked(
                         group.sendReceive(packed, destination(dest), sendTag(sendTag), view.anyType(), from, wanted),

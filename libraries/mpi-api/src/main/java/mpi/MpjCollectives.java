@@ -190,15 +190,15 @@ abstract class MpjCollectives extends Comm {
             Datatype type,
             Op op) {
         if (!ArrayCalls.allReduce(communicator(), sendbuf, sendoffset, recvbuf, recvoffset, count, type, op)) {
-Reduction.all(
-                communicator(),
-                BLOCKING,
-                Reduction.Kind.TO_ALL,
-                Region.of(sendbuf, sendoffset, count, type),
-                Region.of(recvbuf, recvoffset, count, type),
-                type,
-                op);
-}
+            Reduction.all(
+                    communicator(),
+                    BLOCKING,
+                    Reduction.Kind.TO_ALL,
+                    Region.of(sendbuf, sendoffset, count, type),
+                    Region.of(recvbuf, recvoffset, count, type),
+                    type,
+                    op);
+        }
     }
 
     /** {@code MPI_Reduce_scatter}. */

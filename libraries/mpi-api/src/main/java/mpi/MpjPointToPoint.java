@@ -83,7 +83,7 @@ abstract class MpjPointToPoint extends NonblockingCollectives {
     /** {@code MPI_Recv}. */
     public Status Recv(@Nullable Object buf, int offset, int count, Datatype type, int source, int tag) {
         Status status = ArrayCalls.receive(messages(), buf, offset, count, type, source, tag);
- return status != null ? status : messages().receive(incoming(buf, offset, count, type, source), source, tag);
+        return status != null ? status : messages().receive(incoming(buf, offset, count, type, source), source, tag);
     }
 
     /** {@code MPI_Irecv}. */

@@ -51,6 +51,11 @@ public class Op implements Freeable {
         return op;
     }
 
+    /** Returns whether the function expects all items at once, as those written for MPJ Express may. */
+    final boolean needsAllItems() {
+        return function instanceof User_function;
+    }
+
     /** Combines two packed forms of some items, of which the first is from the lower ranks. It may overwrite both. */
     interface Combination {
         byte[] combine(byte[] in, byte[] inOut, long count);

@@ -80,7 +80,9 @@ abstract class PointToPoint extends CommHandle {
     /** {@code MPI_Recv}. */
     public Status recv(@Nullable Object buf, int count, Datatype type, int source, int tag) {
         Status status = ArrayCalls.receive(messages(), buf, 0, count, type, source, tag);
- return status != null ? status : messages().receive(incoming(Region.of(buf, 0, type), count, source), source, tag);
+        return status != null
+                ? status
+                : messages().receive(incoming(Region.of(buf, 0, type), count, source), source, tag);
     }
 
     /** {@code MPI_Irecv}. */

@@ -105,7 +105,7 @@ final class Reduction {
             return combineObjects(in, out, combination);
         }
         DataType carrier = carrierOf(in.map.size);
-        return carrier != null && in.size() >= MIN_PIECEWISE_BYTES
+        return carrier != null && in.size() >= MIN_PIECEWISE_BYTES && !op.needsAllItems()
                 ? combinePiecewise(in, out, combination, carrier)
                 : gatherAndCombine(in, out, combination);
     }

@@ -271,6 +271,23 @@ class CollectiveTest {
     }
 
     @Test
+    void aFunctionForMpjExpressSeesAllItemsAtOnce() {
+        Op count = new Op(
+                new User_function() {
+                    @Override
+                    public void Call(Object in, int inAt, Object inOut, int inOutAt, int items, Datatype type) {
+                        ((long[]) inOut)[inOutAt] = items;
+                    }
+                },
+                true);
+        Worlds.run(2, world -> {
+            long[] data = new long[100_000];
+            world.Allreduce(data, 0, data, 0, data.length, MPI.LONG, count);
+            assertThat(data[0]).isEqualTo(data.length);
+        });
+    }
+
+    @Test
     void oneArrayMayBeBothBuffers() {
         Worlds.run(RANKS, world -> {
             int me = world.Rank();
