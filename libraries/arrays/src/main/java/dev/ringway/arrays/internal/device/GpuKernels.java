@@ -21,6 +21,10 @@ import org.jspecify.annotations.Nullable;
 final class GpuKernels implements Kernels {
     private static final int PRODUCT_TILE = 16;
     private static final int THIN_COLUMNS = 4;
+
+    /** Fewer tiles than this would leave most of a large GPU idle. */
+    private static final int MIN_THIN_TILES = 256;
+
     private static final int COPY_LOOPS = 4;
     private static final StridedCopy.Loop ONCE = new StridedCopy.Loop(1, 0, 0);
 
@@ -267,11 +271,16 @@ final class GpuKernels implements Kernels {
 
     @Override
     public void product(Product product, long c, long a, long b) {
-        if (product.suitsBlas() && cublas.isAvailable()) {
+        boolean thin = product.columns() <= THIN_COLUMNS;
+        long tiles = product.batch()
+                * Math.ceilDiv(product.rows(), PRODUCT_TILE)
+                * Math.ceilDiv(product.columns(), PRODUCT_TILE);
+        // cuBLAS is slow for many thin products: an MDD iteration on 400 matrices of 400 x 300 took twice as long.
+        boolean ownIsFaster = thin && product.batch() > 1 && tiles >= MIN_THIN_TILES;
+        if (!ownIsFaster && product.suitsBlas() && cublas.isAvailable()) {
             cublas.multiply(type, product, c, a, b);
             return;
         }
-        boolean thin = product.columns() <= THIN_COLUMNS;
         operator(thin ? "thin_product" : "product")
                 .with(c)
                 .with(a)
@@ -282,9 +291,7 @@ final class GpuKernels implements Kernels {
                 .with(product.columns())
                 .with(product.adjoint())
                 .with(product.adding())
-                .on(product.batch()
-                        * Math.ceilDiv(product.rows(), PRODUCT_TILE)
-                        * Math.ceilDiv(product.columns(), PRODUCT_TILE));
+                .on(tiles);
     }
 
     @Override
