@@ -43,10 +43,12 @@ class ManualTest {
     @MethodSource("pages")
     void snippetsCompile(Path page, @TempDir Path folder) throws IOException {
         List<String> classPath = new ArrayList<>(List.of(System.getProperty("java.class.path")));
-        if (page.endsWith("spark.md")) {
-            Path built = Tools.root().resolve("libraries/spark/target");
-            File[] jars = built.resolve("spark-home/jars").toFile().listFiles();
-            Tools.require(jars != null, "the spark module's tests, which fetch Spark, have not run");
+        if (page.endsWith("spark.md") || page.endsWith("djl.md")) {
+            String module = page.endsWith("spark.md") ? "spark" : "djl";
+            Path built = Tools.root().resolve("libraries/" + module + "/target");
+            Path fetched = built.resolve(module.equals("spark") ? "spark-home/jars" : "djl");
+            File[] jars = fetched.toFile().listFiles();
+            Tools.require(jars != null, "the " + module + " module's tests, which fetch its framework, have not run");
             Stream.concat(Stream.of(built.resolve("classes")), Stream.of(jars))
                     .map(Object::toString)
                     .forEach(classPath::add);

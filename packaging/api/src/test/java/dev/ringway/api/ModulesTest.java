@@ -65,7 +65,8 @@ class ModulesTest {
     void whatIsBuiltOnTheApiUsesNoInternals() {
         noClasses()
                 .that()
-                .resideInAnyPackage("dev.ringway.arrays..", "dev.ringway.spark", "dev.ringway.testkit")
+                .resideInAnyPackage(
+                        "dev.ringway.arrays..", "dev.ringway.spark", "dev.ringway.testkit", "dev.ringway.djl", "mpi..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("dev.ringway.internal..", "dev.ringway.gpu.internal..")
