@@ -119,7 +119,10 @@ class RespawnTest {
                 List<ProcessHandle> working = ranks.stream()
                         .filter(rank -> output.contains("pid " + rank.pid() + " of"))
                         .toList();
-                if (working.size() > 2 && (!killed.isEmpty() || working.size() == 4)) {
+                // Kills in quick succession would leave the oldest rank with too few groups to compare.
+                if (working.size() > 2
+                        && (!killed.isEmpty() || working.size() == 4)
+                        && reportsOf(output, ranks.getFirst().pid()).size() > (killed.size() + 1) / 2) {
                     // The founders go one by one, the last of them only at the end, so that it sees the most changes.
                     int founders = Math.max(0, 4 - killed.size());
                     int oldestVictim = killed.size() == KILLS - 1 || founders > 1 ? 0 : 1;
@@ -154,12 +157,16 @@ class RespawnTest {
         }
     }
 
-    /** Compares a rank's descriptors, threads and shared mappings in its first and its last groups. */
-    private static void assertResourcesDoNotGrow(String output, long pid) {
-        List<String[]> reports = output.lines()
+    private static List<String[]> reportsOf(String output, long pid) {
+        return output.lines()
                 .filter(line -> line.contains("pid " + pid + " of"))
                 .map(line -> line.split(" holds ", -1)[1].split(" ", -1))
                 .toList();
+    }
+
+    /** Compares a rank's descriptors, threads and shared mappings in its first and its last groups. */
+    private static void assertResourcesDoNotGrow(String output, long pid) {
+        List<String[]> reports = reportsOf(output, pid);
         assertThat(reports).hasSizeGreaterThan(KILLS / 2);
         System.out.println("descriptors, threads and mappings in " + reports.size() + " groups: first "
                 + List.of(reports.getFirst()) + ", last " + List.of(reports.getLast()));
