@@ -36,7 +36,7 @@
     <junit.version>6.1.3</junit.version>
     <!-- The flags that `ringway run` gives to every rank. -->
     <ringway.flags>--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED</ringway.flags>
-    <!-- Tests are short, and the optimising compiler would take a quarter of their time. The Vector API needs that compiler. -->
+    <!-- Tests are short, and the optimising compiler would take a fifth of their time. The Vector API needs that compiler. -->
     <ringway.testFlags>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1</ringway.testFlags>
     <ringway.excludedTags>long</ringway.excludedTags>
     <ringway.forks>2</ringway.forks>
