@@ -17,12 +17,13 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * Multi-dimensional deconvolution of made-up seismic data: {@code ringway run -n 4 examples/Deconvolution.java [OUT.png]
- * [--gpu]}.
+ * Multi-dimensional deconvolution of made-up seismic data: {@code ringway run -n 4 examples/Deconvolution.java
+ * [OUT.png] [--gpu]}.
  *
- * <p>The kernel is three hyperbolic events for each source, and the model is one. Their convolution over time and receivers
- * gives the data. The adjoint, which is a correlation, finds the model's event among false ones, and CGLS removes those. The
- * program prints how alike the model and each result are. The picture shows the model, the data, and those two results.
+ * <p>The kernel is three hyperbolic events for each source, and the model is one. Their convolution over time and
+ * receivers gives the data. The adjoint, which is a correlation, finds the model's event among false ones, and CGLS
+ * removes those. The program prints how alike the model and each result are. The picture shows the model, the data, and
+ * those two results.
  */
 public class Deconvolution {
     /** The samples after time 0. As many come before it. */
@@ -59,7 +60,7 @@ public class Deconvolution {
                 .scatteredOn(1);
         DistributedArray model = traces.zeros();
         model.fill((t, r) -> event(t, position(r, RECEIVERS), 0.2, 1100));
-        LinearOperator a = Mdc.of(kernel(workspace)).sampling(DT, SPACING).operator(traces);
+        LinearOperator a = Mdc.of(kernel(workspace)).withSampling(DT, SPACING).operator(traces);
         DistributedArray data = a.apply(model).asArray();
 
         DistributedArray correlated = a.adjoint().apply(data).asArray();
@@ -79,7 +80,7 @@ public class Deconvolution {
                 .scatteredOn(1);
         LinearOperator fft = Fourier.along(0).real().shiftBefore().operator(shots);
         LinearOperator low =
-                Operators.cut(fft.range().asLayout(), 0, 0, FREQUENCIES).times(fft);
+                Operators.restriction(fft.range().asLayout(), 0, 0, FREQUENCIES).times(fft);
         try (DistributedArray g = shots.zeros();
                 DistributedArray spectra = low.range().asLayout().zeros()) {
             g.fill((t, s, r) -> {
@@ -115,7 +116,7 @@ public class Deconvolution {
     }
 
     private static Picture panel(DistributedArray array) {
-        return Picture.of(array).size(244, SAMPLES);
+        return Picture.of(array).withSize(244, SAMPLES);
     }
 
     /** Returns a Ricker wavelet of some peak frequency at some time. */

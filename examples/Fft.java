@@ -13,8 +13,8 @@ import java.util.function.LongToDoubleFunction;
 /**
  * Three distributed FFTs of an N0 x N1 x N2 array: {@code ringway run -n 4 examples/Fft.java N0 N1 N2 [--gpu]}.
  *
- * <p>One is complex, one real, and one real along two axes with a scaling and shifts. For each it describes the result, and
- * that of the adjoint. {@code 12 10 9} prints a complex_norm of 1.2210298147e+03.
+ * <p>One is complex, one real, and one real along two axes with a scaling and shifts. For each it describes the result,
+ * and that of the adjoint. {@code 12 10 9} prints a complex_norm of 1.2210298147e+03.
  */
 public class Fft {
     private final Workspace workspace;
@@ -46,7 +46,7 @@ public class Fft {
                 "shifted",
                 Fourier.along(2, 0)
                         .real()
-                        .norm(Fourier.Norm.ONE_OVER_N)
+                        .withNorm(Fourier.Norm.ONE_OVER_N)
                         .shiftBefore()
                         .shiftAfter(2)
                         .operator(real));

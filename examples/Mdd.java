@@ -13,8 +13,8 @@ import java.util.Locale;
 /**
  * Multi-dimensional deconvolution: {@code ringway run -n 4 examples/Mdd.java NT NS NR K [--gpu]}.
  *
- * <p>It convolves two sets of NR traces of NT samples with a kernel that has a matrix for each frequency, which gives NS
- * traces for each. K iterations of CGLS then undo that. {@code 63 12 9 8} prints a residual of 4.6804920227e-01.
+ * <p>It convolves two sets of NR traces of NT samples with a kernel that has a matrix for each frequency, which gives
+ * NS traces for each. K iterations of CGLS then undo that. {@code 63 12 9 8} prints a residual of 4.6804920227e-01.
  */
 public class Mdd {
     private final Workspace workspace;
@@ -45,7 +45,7 @@ public class Mdd {
         kernel.fillAt(i -> size(i) * Math.cos(phase(i, nt)), i -> size(i) * Math.sin(phase(i, nt)));
         // Each rank has whole traces, which it can transform by itself.
         Layout traces = Layout.scattered(workspace, DataType.FLOAT64, nt, nr, 2).scatteredOn(1);
-        LinearOperator a = Mdc.of(kernel).sampling(0.004, 25).operator(traces);
+        LinearOperator a = Mdc.of(kernel).withSampling(0.004, 25).operator(traces);
 
         DistributedArray model = traces.zeros();
         model.fill((t, r, v) -> ricker(((double) t - (nt - 1) / 2.0 - r / 2.0 - 3.0 * v) / 3));

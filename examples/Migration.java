@@ -19,9 +19,9 @@ import java.util.stream.IntStream;
 /**
  * Least-squares migration: {@code ringway run -n 4 examples/Migration.java [OUT.png] [--gpu]}.
  *
- * <p>Sources and receivers near the surface record three made-up reflectors, and the ranks share out the sources. Migration,
- * the adjoint of that modelling, gives a blurred image, and CGLS a sharp one. The program prints how alike the model and each
- * image are. The picture shows the model, the traces of one source, and the two images.
+ * <p>Sources and receivers near the surface record three made-up reflectors, and the ranks share out the sources.
+ * Migration, the adjoint of that modelling, gives a blurred image, and CGLS a sharp one. The program prints how alike
+ * the model and each image are. The picture shows the model, the traces of one source, and the two images.
  */
 public class Migration {
     private static final int WIDTH = 81;
@@ -70,7 +70,7 @@ public class Migration {
 
         print(workspace, "adjoint_likeness", likeness(migrated, model));
         print(workspace, "inverse_likeness", likeness(inverted, model));
-        Picture shot = Picture.of(data.asArray()).axes(2, 1).size(110, 240);
+        Picture shot = Picture.of(data.asArray()).withAxes(2, 1).withSize(110, 240);
         return new Picture[] {panel(model), shot, panel(migrated), panel(inverted)};
     }
 
@@ -98,7 +98,7 @@ public class Migration {
     }
 
     private static Picture panel(DistributedArray array) {
-        return Picture.of(array).size(4 * WIDTH, 4 * DEPTH);
+        return Picture.of(array).withSize(4 * WIDTH, 4 * DEPTH);
     }
 
     /** Returns a Ricker wavelet of some peak frequency at some time. */

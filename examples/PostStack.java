@@ -22,9 +22,9 @@ import java.util.stream.IntStream;
  * Post-stack seismic inversion: {@code ringway run -n 4 examples/PostStack.java [OUT.png] [--gpu]}.
  *
  * <p>The model is the logarithm of the impedance in a made-up block of folded and faulted layers. The data are its
- * derivative in time, convolved with a wavelet, with noise. From a smooth start it is inverted in three ways: by plain least
- * squares, with a penalty on its Laplacian, and with one on its total variation. The program prints how much of the start's
- * error each leaves. The picture shows a slice of the model, the data, and the three results.
+ * derivative in time, convolved with a wavelet, with noise. From a smooth start it is inverted in three ways: by plain
+ * least squares, with a penalty on its Laplacian, and with one on its total variation. The program prints how much of
+ * the start's error each leaves. The picture shows a slice of the model, the data, and the three results.
  */
 public class PostStack {
     private static final long[] SHAPE = {6, 100, 160};
@@ -118,11 +118,11 @@ public class PostStack {
     }
 
     private static Picture slice(DistributedArray array) {
-        return Picture.of(array).axes(2, 1).size(200, 320);
+        return Picture.of(array).withAxes(2, 1).withSize(200, 320);
     }
 
     private static Picture impedance(DistributedArray array) {
-        return slice(array).range(8.1, 9.2);
+        return slice(array).withRange(8.1, 9.2);
     }
 
     /** Returns a Ricker wavelet of some peak frequency at some time. */

@@ -18,9 +18,9 @@ import java.util.Locale;
 /**
  * Deblurring with total variation, and with sparsity: {@code ringway run -n 4 examples/Tv.java NY NX K J [--gpu]}.
  *
- * <p>An NY x NX picture with sharp edges is blurred along its rows, and noise is added. K iterations of ADMM, each with J of
- * CGLS, restore it with a penalty on its gradient. Then proximal gradient descent does so with a penalty on the picture
- * itself, once with each momentum. {@code 40 30 10 5} prints an admm_cost of 4.5617634338e+00.
+ * <p>An NY x NX picture with sharp edges is blurred along its rows, and noise is added. K iterations of ADMM, each with
+ * J of CGLS, restore it with a penalty on its gradient. Then proximal gradient descent does so with a penalty on the
+ * picture itself, once with each momentum. {@code 40 30 10 5} prints an admm_cost of 4.5617634338e+00.
  */
 public class Tv {
     private final Workspace workspace;

@@ -19,9 +19,10 @@ import java.util.function.LongToDoubleFunction;
 import java.util.function.ToDoubleFunction;
 
 /**
- * Times one problem, as {@code peer.py} does for PyLops-MPI and CuPy: {@code Operations.java PROBLEM SIZE... [--gpu]}. The
- * problems are {@code mdd NT NF NS NR NV BITS}, {@code fft N0 N1 N2} and {@code summa N K M PARTS}, which is real for 1 part and complex for 2. It prints the result's norm,
- * the time of the fastest repetition, and the most memory that a rank held.
+ * Times one problem, as {@code peer.py} does for PyLops-MPI and CuPy: {@code Operations.java PROBLEM SIZE... [--gpu]}.
+ * The problems are {@code mdd NT NF NS NR NV BITS}, {@code fft N0 N1 N2} and {@code summa N K M PARTS}, which is real
+ * for 1 part and complex for 2. It prints the result's norm, the time of the fastest repetition, and the most memory
+ * that a rank held.
  */
 public class Operations {
     private static final int ITERATIONS = 10;
@@ -90,7 +91,7 @@ public class Operations {
             double a = Math.pow((t - (nt - 1) / 2.0 - r / 2.0 - 3.0 * v) / 3, 2);
             return (1 - 2 * a) * Math.exp(-a);
         });
-        LinearOperator a = Mdc.of(kernel).sampling(0.004, 25).operator(x.layout());
+        LinearOperator a = Mdc.of(kernel).withSampling(0.004, 25).operator(x.layout());
         DistributedVector data = a.apply(x);
         Cgls solver = Solver.cgls(a).iterations(ITERATIONS).tolerance(0);
         DoubleSupplier solve = () -> {

@@ -5,9 +5,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The alternating direction method of multipliers for |B x - b|² / 2 + g(D x), with a parameter t. From u = 0, each
- * iteration improves x by CGLS on [B; D / sqrt t] against [b; (z - u) / sqrt t], sets z = prox(D x + u, t), and adds D x - z
- * to u. Its history is that cost. Its criterion is the cost's relative change; at the default tolerance, 0, it never stops
- * for that.
+ * iteration improves x by CGLS on [B; D / sqrt t] against [b; (z - u) / sqrt t], sets z = prox(D x + u, t), and adds D
+ * x - z to u. Its history is that cost. Its criterion is the cost's relative change; at the default tolerance, 0, it
+ * never stops for that.
  */
 public final class AdmmL2 extends Solver<AdmmL2> {
     private final LinearOperator modelling;
@@ -22,7 +22,7 @@ public final class AdmmL2 extends Solver<AdmmL2> {
         this.modelling = b.suitedTo(d.domain());
         this.regulariser = d.suitedTo(b.domain());
         this.g = g;
-        this.t = requirePositive("step", t);
+        this.t = Arguments.requirePositive("step", t);
         if (!modelling.domain().equals(regulariser.domain())) {
             throw LayoutMismatch.of("the operators differ in domain", "B", b.domain(), "D", d.domain());
         }

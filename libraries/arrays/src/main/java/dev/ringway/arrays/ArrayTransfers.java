@@ -2,7 +2,7 @@ package dev.ringway.arrays;
 
 import dev.ringway.Buffer;
 import dev.ringway.DataType;
-import dev.ringway.arrays.Redistribution.Window;
+import dev.ringway.arrays.Redistribution.Selection;
 import dev.ringway.arrays.internal.compute.Measure;
 import java.util.Arrays;
 import java.util.List;
@@ -74,7 +74,7 @@ final class ArrayTransfers {
         long[] sizes = IntStream.range(0, layout.workspace().size())
                 .mapToLong(rank -> widened.apply(rank).extent(axis))
                 .toArray();
-        return new Redistribution(layout, rank -> List.of(Window.inside(widened.apply(rank), widened.apply(rank))))
+        return new Redistribution(layout, rank -> List.of(Selection.inside(widened.apply(rank), widened.apply(rank))))
                 .gather()
                 .runOnce(array, layout.cutAs(layout.partition().with(axis, sizes)));
     }

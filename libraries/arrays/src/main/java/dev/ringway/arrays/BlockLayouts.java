@@ -9,8 +9,8 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * Works out the two sides of a block matrix from all ranks' blocks. Every rank sees every block's type and shape, so all
- * find the same layouts or throw the same error.
+ * Works out the two sides of a block matrix from all ranks' blocks. Every rank sees every block's type and shape, so
+ * all find the same layouts or throw the same error.
  */
 final class BlockLayouts {
     private static final String UNFIT = "unfit";

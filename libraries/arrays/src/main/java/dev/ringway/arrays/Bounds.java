@@ -10,7 +10,7 @@ record Bounds(double low, double high) implements Proximal {
 
     @Override
     public double value(DistributedVector x) {
-        try (DistributedVector clipped = LinearOperator.borrow(x.layout())) {
+        try (DistributedVector clipped = Scratch.borrowFor(x.layout())) {
             prox(x, 1, clipped);
             clipped.subtract(x);
             return clipped.norm(0) == 0 ? 0 : Double.POSITIVE_INFINITY;
@@ -19,7 +19,7 @@ record Bounds(double low, double high) implements Proximal {
 
     @Override
     public void prox(DistributedVector v, double t, DistributedVector result) {
-        Solver.requirePositive("step", t);
+        Arguments.requirePositive("step", t);
         DistributedArray[] inputs = result.leavesOf(v);
         for (DistributedArray input : inputs) {
             if (input.layout().type().isComplex()) {

@@ -7,7 +7,9 @@ import java.util.Arrays;
 import java.util.List;
 import javax.imageio.ImageIO;
 
-/** RGB pixels to draw on. It has digits of its own, as servers often have no fonts. Areas are boxes of rows and columns. */
+/**
+ * RGB pixels to draw on. It has digits of its own, as servers often have no fonts. Areas are boxes of rows and columns.
+ */
 final class Canvas {
     private static final int WHITE = 0xffffff;
     private static final int BLACK = 0x202020;

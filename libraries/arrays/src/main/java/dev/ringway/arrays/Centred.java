@@ -4,7 +4,7 @@ package dev.ringway.arrays;
 record Centred(Proximal function, DistributedVector centre) implements Proximal {
     private DistributedVector offsetOf(DistributedVector x) {
         LayoutMismatch.check("the vector does not fit the centre", centre.layout(), x);
-        DistributedVector offset = LinearOperator.borrow(centre.layout());
+        DistributedVector offset = Scratch.borrowFor(centre.layout());
         offset.combine(1, x, -1, centre);
         return offset;
     }

@@ -29,7 +29,7 @@ public final class Cgls extends Solver<Cgls> {
      * @return this solver
      */
     public Cgls damping(double d) {
-        damping = requireNonNegative("damping", d);
+        damping = Arguments.requireNonNegative("damping", d);
         return this;
     }
 

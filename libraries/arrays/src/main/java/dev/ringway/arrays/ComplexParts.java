@@ -5,7 +5,9 @@ import dev.ringway.arrays.internal.compute.StridedCopy;
 import java.util.Arrays;
 import java.util.List;
 
-/** Moves the real or imaginary parts of complex vectors to and from real ones that are cut in the same way. Immutable. */
+/**
+ * Moves the real or imaginary parts of complex vectors to and from real ones that are cut in the same way. Immutable.
+ */
 final class ComplexParts {
     static final int REAL = 0;
     static final int IMAGINARY = 1;
@@ -63,8 +65,8 @@ final class ComplexParts {
         ComplexParts inputs = new ComplexParts(from);
         ComplexParts outputs = new ComplexParts(to);
         return (x, y) -> {
-            try (DistributedVector in = LinearOperator.borrow(from);
-                    DistributedVector out = LinearOperator.borrow(to)) {
+            try (DistributedVector in = Scratch.borrowFor(from);
+                    DistributedVector out = Scratch.borrowFor(to)) {
                 for (int part = REAL; part <= IMAGINARY; part++) {
                     inputs.extract(part, x, in);
                     action.run(in, out);

@@ -47,8 +47,8 @@ public final class Convergence {
     }
 
     /**
-     * {@return the last |y - A x|² with the solver's damping or penalty added} For a proximal solver it is the last value of
-     * what that minimises, and for power iteration 0.
+     * {@return the last |y - A x|² with the solver's damping or penalty added} For a proximal solver it is the last
+     * value of what that minimises, and for power iteration 0.
      */
     public double cost() {
         return cost;

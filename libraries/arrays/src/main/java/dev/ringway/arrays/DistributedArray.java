@@ -126,7 +126,7 @@ public final class DistributedArray extends DistributedVector {
      * @param value gives the real part; any imaginary part becomes zero
      */
     public void fill(LongToDoubleFunction value) {
-        ArrayFiller.fill(this, value, _ -> 0);
+        ElementWalker.fill(this, value, _ -> 0);
     }
 
     /**
@@ -136,7 +136,7 @@ public final class DistributedArray extends DistributedVector {
      * @param im gives the imaginary part
      */
     public void fill(LongToDoubleFunction re, LongToDoubleFunction im) {
-        ArrayFiller.fill(requireComplex(true), re, im);
+        ElementWalker.fill(requireComplex(true), re, im);
     }
 
     /**
@@ -163,7 +163,7 @@ public final class DistributedArray extends DistributedVector {
      * @param value gives the real part; any imaginary part becomes zero
      */
     public void fillAt(ToDoubleFunction<long[]> value) {
-        ArrayFiller.fillAt(this, value, _ -> 0);
+        ElementWalker.fillAt(this, value, _ -> 0);
     }
 
     /**
@@ -173,7 +173,7 @@ public final class DistributedArray extends DistributedVector {
      * @param im gives the imaginary part
      */
     public void fillAt(ToDoubleFunction<long[]> re, ToDoubleFunction<long[]> im) {
-        ArrayFiller.fillAt(requireComplex(true), re, im);
+        ElementWalker.fillAt(requireComplex(true), re, im);
     }
 
     private DistributedArray requireAxes(int count) {
@@ -193,7 +193,8 @@ public final class DistributedArray extends DistributedVector {
     }
 
     /**
-     * {@return a function of each element of a real array} It runs on the host, so a GPU's block is copied there and back.
+     * {@return a function of each element of a real array} It runs on the host, so a GPU's block is copied there and
+     * back.
      *
      * @param function such as {@code Math::log}
      */
@@ -214,10 +215,10 @@ public final class DistributedArray extends DistributedVector {
         });
     }
 
-    private DistributedArray mapped(ArrayFiller.Visitor visitor) {
+    private DistributedArray mapped(ElementWalker.Visitor visitor) {
         return (DistributedArray) made(result -> {
             result.set(this);
-            ArrayFiller.walk(result.asArray(), true, true, visitor);
+            ElementWalker.walk(result.asArray(), true, true, visitor);
         });
     }
 

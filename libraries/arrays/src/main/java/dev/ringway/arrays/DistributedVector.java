@@ -61,7 +61,7 @@ public abstract sealed class DistributedVector implements AutoCloseable permits 
     public final void fillRandom(long seed) {
         SplittableRandom seeds = new SplittableRandom(seed);
         for (DistributedArray leaf : leaves()) {
-            ArrayFiller.fillRandom(leaf, seeds.nextLong());
+            ElementWalker.fillRandom(leaf, seeds.nextLong());
         }
     }
 

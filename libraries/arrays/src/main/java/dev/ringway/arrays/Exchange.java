@@ -12,8 +12,8 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * Moves regions of each rank's block of one array to regions of each rank's block of another, in one collective. Regions
- * whose elements are adjacent travel without being packed. Immutable.
+ * Moves regions of each rank's block of one array to regions of each rank's block of another, in one collective.
+ * Regions whose elements are adjacent travel without being packed. Immutable.
  */
 final class Exchange {
     /** How the regions travel between ranks. It is the same on all. */

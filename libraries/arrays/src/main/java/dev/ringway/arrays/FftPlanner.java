@@ -10,10 +10,12 @@ import java.util.stream.IntStream;
 
 /**
  * Plans one distributed FFT. Each rank transforms the axes that it holds whole. Then the array is cut anew by an
- * all-to-all, so that others are whole, until none is left. A real axis comes first, as the others then have half the work.
+ * all-to-all, so that others are whole, until none is left. A real axis comes first, as the others then have half the
+ * work.
  *
- * <p>If there are too few lines to give each rank some, a line of n = n1 n2 samples is itself seen as an n1 x n2 matrix.
- * That is the four-step algorithm: transform the columns, multiply by twiddle factors, transform the rows, and transpose.
+ * <p>If there are too few lines to give each rank some, a line of n = n1 n2 samples is itself seen as an n1 x n2
+ * matrix. That is the four-step algorithm: transform the columns, multiply by twiddle factors, transform the rows, and
+ * transpose.
  */
 final class FftPlanner {
     static final int NO_AXIS = -1;
@@ -176,7 +178,7 @@ final class FftPlanner {
         pipeline.viewAs(inMultiples(lines, axis, columns, rows));
         long bins = range.extent(axis);
         if (axis == realAxis) {
-            pipeline.then(Operators.cut(pipeline.range(), axis, 0, bins));
+            pipeline.then(Operators.restriction(pipeline.range(), axis, 0, bins));
             DistributedArray weights = pipeline.range().zeros();
             weights.fillAt(index -> index[axis] > 0 && 2 * index[axis] < length ? Math.sqrt(2) : 1);
             pipeline.then(Operators.diagonal(weights));

@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
  * operators for any layout. A negative axis counts from the last. Immutable.
  *
  * {@snippet :
- * LinearOperator f = Fourier.along(0, 1).real().norm(Fourier.Norm.ORTHO).shiftAfter(0).operator(layout);
+ * LinearOperator f = Fourier.along(0, 1).real().withNorm(Fourier.Norm.ORTHO).shiftAfter(0).operator(layout);
  * }
  */
 public final class Fourier {
@@ -49,8 +49,8 @@ public final class Fourier {
     }
 
     /**
-     * {@return this transform for real input} The last listed axis keeps its bins from 0 to n / 2. Those that stand for a
-     * mirror image too are multiplied by sqrt 2, so that the result is as long as the full one.
+     * {@return this transform for real input} The last listed axis keeps its bins from 0 to n / 2. Those that stand for
+     * a mirror image too are multiplied by sqrt 2, so that the result is as long as the full one.
      */
     public Fourier real() {
         return new Fourier(axes, true, norm, shiftedBefore, shiftedAfter);
@@ -61,7 +61,7 @@ public final class Fourier {
      *
      * @param scaling the scaling
      */
-    public Fourier norm(Norm scaling) {
+    public Fourier withNorm(Norm scaling) {
         return new Fourier(axes, real, scaling, shiftedBefore, shiftedAfter);
     }
 
@@ -75,7 +75,8 @@ public final class Fourier {
     }
 
     /**
-     * {@return this transform with frequency 0 moved to the middle of the result} That is NumPy's {@code fftshift} last.
+     * {@return this transform with frequency 0 moved to the middle of the result} That is NumPy's {@code fftshift}
+     * last.
      *
      * @param shifted some of the transformed axes; none for all of them
      */
@@ -93,8 +94,8 @@ public final class Fourier {
     }
 
     /**
-     * {@return the transform, with a result that is cut in a given way} Leaving the axes whole that the input cuts saves an
-     * all-to-all.
+     * {@return the transform, with a result that is cut in a given way} Leaving the axes whole that the input cuts
+     * saves an all-to-all.
      *
      * @param domain the layout of the input
      * @param range a layout of the result's type and shape

@@ -1,6 +1,6 @@
 package dev.ringway.arrays;
 
-import dev.ringway.arrays.Redistribution.Window;
+import dev.ringway.arrays.Redistribution.Selection;
 import dev.ringway.arrays.internal.compute.StridedCopy;
 import java.util.Arrays;
 import java.util.List;
@@ -77,18 +77,18 @@ public final class Halo {
     }
 
     /**
-     * {@return the operator that widens each block} In its range the widened blocks follow each other on the same grid of
-     * ranks. Its adjoint adds each ghost cell to the element that it is a copy of.
+     * {@return the operator that widens each block} In its range the widened blocks follow each other on the same grid
+     * of ranks. Its adjoint adds each ghost cell to the element that it is a copy of.
      *
      * @param layout the domain, which is not replicated
      */
     public LinearOperator operator(Layout layout) {
         Layout range = widened(layout);
         boolean[] periodic = periodic(layout);
-        IntFunction<List<Window>> windows =
-                rank -> Redistribution.windowsOf(around(layout, layout.block(rank)), layout.shape(), periodic);
-        Exchange toOwners = new Redistribution(layout, windows).scatter(true);
-        return LinearOperator.of(layout, range, Rearrangements.filling(layout, range, windows), (y, x) -> {
+        IntFunction<List<Selection>> selections =
+                rank -> Redistribution.selectionsOf(around(layout, layout.block(rank)), layout.shape(), periodic);
+        Exchange toOwners = new Redistribution(layout, selections).scatter(true);
+        return LinearOperator.of(layout, range, Rearrangements.filling(layout, range, selections), (y, x) -> {
             x.fill(0);
             toOwners.run(y, x);
         });

@@ -45,7 +45,7 @@ public final class Ista extends Solver<Ista> {
      * @return this solver
      */
     public Ista sparsity(double weight) {
-        eps = requireNonNegative("sparsity", weight);
+        eps = Arguments.requireNonNegative("sparsity", weight);
         return this;
     }
 
@@ -57,7 +57,7 @@ public final class Ista extends Solver<Ista> {
      * @return this solver
      */
     public Ista step(double length) {
-        step = requirePositive("step", length);
+        step = Arguments.requirePositive("step", length);
         return this;
     }
 
@@ -134,11 +134,6 @@ public final class Ista extends Solver<Ista> {
                 x, accelerated ? "FISTA" : "ISTA", "cost", iterations -> new Descent(iterations, a, analysis, y, x));
     }
 
-    /** Returns the next number of the sequence, from 1, that gives FISTA its momentum. */
-    static double nextPace(double pace) {
-        return (1 + Math.sqrt(1 + 4 * pace * pace)) / 2;
-    }
-
     private final class Descent implements Runnable {
         private final Iterations iterations;
         private final GlobalSums sums;
@@ -190,10 +185,10 @@ public final class Ista extends Solver<Ista> {
             } else {
                 adjoint.apply(residual, gradient);
             }
-            double weight = eps * requireNonNegative("decay", decay.applyAsDouble(iterations.done()));
-            shrinkage.momentum = accelerated ? (pace - 1) / nextPace(pace) : 0;
+            double weight = eps * Arguments.requireNonNegative("decay", decay.applyAsDouble(iterations.done()));
+            shrinkage.momentum = accelerated ? (pace - 1) / Momentum.nextPace(pace) : 0;
             shrinkage.level = weight * shrinkage.step / 2;
-            pace = nextPace(pace);
+            pace = Momentum.nextPace(pace);
             update.run(x, gradient, ahead);
             if (previous != null) {
                 DistributedVector spare = previous;
@@ -216,7 +211,7 @@ public final class Ista extends Solver<Ista> {
     }
 
     private double estimateStep() {
-        try (DistributedVector vector = LinearOperator.borrow(operator.domain())) {
+        try (DistributedVector vector = Scratch.borrowFor(operator.domain())) {
             vector.fillRandom(0);
             double largest = powerIteration(operator.adjoint().times(operator))
                     .iterations(50)

@@ -41,7 +41,7 @@ final class Iterations {
 
     /** Returns a work vector with any contents. */
     DistributedVector borrow(VectorSpace space) {
-        borrowed.add(LinearOperator.borrow(space));
+        borrowed.add(Scratch.borrowFor(space));
         return borrowed.getLast();
     }
 

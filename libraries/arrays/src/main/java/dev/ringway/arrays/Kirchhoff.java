@@ -7,8 +7,9 @@ import java.util.stream.IntStream;
 
 /**
  * Kirchhoff modelling, whose adjoint is migration. It maps an image of reflectivity to a trace for each source and
- * receiver. Each point of the image is added to each trace at the time that a wave takes from the source to the point and on
- * to the receiver. It is shared between the two samples around that time, and dropped from the last sample on. Immutable.
+ * receiver. Each point of the image is added to each trace at the time that a wave takes from the source to the point
+ * and on to the receiver. It is shared between the two samples around that time, and dropped from the last sample on.
+ * Immutable.
  *
  * <p>The ranks share out the sources. Each works on the whole image, and the adjoint ends in one allreduce.
  */
@@ -70,7 +71,7 @@ public final class Kirchhoff {
      */
     public static Kirchhoff inConstantVelocity(
             Layout image, double[] spacings, double velocity, double[][] sources, double[][] receivers) {
-        Solver.requirePositive("velocity", velocity);
+        Arguments.requirePositive("velocity", velocity);
         requirePoint("spacings", image, spacings);
         Arrays.stream(sources).forEach(source -> requirePoint("position of a source", image, source));
         Arrays.stream(receivers).forEach(receiver -> requirePoint("position of a receiver", image, receiver));
@@ -108,8 +109,8 @@ public final class Kirchhoff {
     }
 
     /**
-     * {@return the operator from the image to traces of spikes} Its range is [sources, receivers, samples], scattered on
-     * axis 0.
+     * {@return the operator from the image to traces of spikes} Its range is [sources, receivers, samples], scattered
+     * on axis 0.
      *
      * @param samples the length of a trace, which begins at time 0
      * @param dt the time between two samples
@@ -125,7 +126,7 @@ public final class Kirchhoff {
                 receivers,
                 image.count(),
                 samples,
-                Solver.requirePositive("dt", dt),
+                Arguments.requirePositive("dt", dt),
                 false);
         Spreading adjoint = forward.reversed();
         LinearOperator spreading = LinearOperator.of(whole, traces, (m, d) -> run(forward, d, m), (d, m) -> {

@@ -4,9 +4,9 @@ import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The smooth function (s / 2) |A x - b|² + alpha Re(q^H x), which {@link Proximal#l2} makes. Its prox solves (I + t s A^H A)
- * x = v + t s A^H b - t alpha q. Without A that is a division. With A it takes some iterations of CGLS or CG, which start
- * from the previous result; that result lives as long as the workspace.
+ * The smooth function (s / 2) |A x - b|² + alpha Re(q^H x), which {@link Proximal#l2} makes. Its prox solves (I + t s
+ * A^H A) x = v + t s A^H b - t alpha q. Without A that is a division. With A it takes some iterations of CGLS or CG,
+ * which start from the previous result; that result lives as long as the workspace.
  */
 public final class L2 implements Proximal {
     private final @Nullable LinearOperator operator;
@@ -37,7 +37,7 @@ public final class L2 implements Proximal {
      * @return this function
      */
     public L2 weight(double s) {
-        weight = Solver.requireNonNegative("weight", s);
+        weight = Arguments.requireNonNegative("weight", s);
         return this;
     }
 
@@ -64,7 +64,7 @@ public final class L2 implements Proximal {
      * @return this function
      */
     public L2 iterations(int limit) {
-        Solver.requireNonNegative("number of iterations", limit);
+        Arguments.requireNonNegative("number of iterations", limit);
         return iterations(_ -> limit);
     }
 
@@ -86,7 +86,7 @@ public final class L2 implements Proximal {
      * @return this function
      */
     public L2 tolerance(double value) {
-        tolerance = Solver.requireNonNegative("tolerance", value);
+        tolerance = Arguments.requireNonNegative("tolerance", value);
         return this;
     }
 
@@ -120,7 +120,7 @@ public final class L2 implements Proximal {
      *
      * @return this function
      */
-    public L2 withoutWarmStart() {
+    public L2 coldStart() {
         warm = false;
         return this;
     }
@@ -128,7 +128,7 @@ public final class L2 implements Proximal {
     /** Returns A x - b, in a vector that is to be closed. */
     private DistributedVector residualAt(DistributedVector x) {
         LinearOperator a = operator == null ? null : operator.forInput(x);
-        DistributedVector residual = LinearOperator.borrow(a == null ? x.layout() : a.range());
+        DistributedVector residual = Scratch.borrowFor(a == null ? x.layout() : a.range());
         try {
             residual.combine(1, a == null ? x : a.apply(x, residual), -1, data);
         } catch (RuntimeException e) {
@@ -156,9 +156,9 @@ public final class L2 implements Proximal {
 
     @Override
     public void prox(DistributedVector v, double t, DistributedVector result) {
-        double stiffness = Solver.requirePositive("step", t) * weight;
+        double stiffness = Arguments.requirePositive("step", t) * weight;
         LayoutMismatch.check("the result does not fit v", v.layout(), result);
-        try (DistributedVector anchor = LinearOperator.borrow(v.layout())) {
+        try (DistributedVector anchor = Scratch.borrowFor(v.layout())) {
             anchor.combine(1, v, -t * alpha, linear);
             if (operator == null) {
                 result.combine(1 / (1 + stiffness), anchor, stiffness / (1 + stiffness), data);
@@ -178,14 +178,14 @@ public final class L2 implements Proximal {
         LinearOperator scaled = a.times(Math.sqrt(stiffness));
         LinearOperator identity = Operators.identity(x.layout());
         int limit = iterations.applyAsInt(calls);
-        try (DistributedVector b = LinearOperator.borrow(a.range())) {
+        try (DistributedVector b = Scratch.borrowFor(a.range())) {
             if (data == null) {
                 b.fill(0);
             } else {
                 b.combine(Math.sqrt(stiffness), data, 0, null);
             }
             if (normalEquations) {
-                try (DistributedVector term = LinearOperator.borrow(x.layout())) {
+                try (DistributedVector term = Scratch.borrowFor(x.layout())) {
                     anchor.add(scaled.adjoint().apply(b, term));
                 }
                 Solver.cg(identity.plus(scaled.adjoint().times(scaled)))

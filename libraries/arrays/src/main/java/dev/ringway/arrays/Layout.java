@@ -11,9 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The type and shape of a {@link DistributedArray}, and which rank holds what. The array is <i>scattered</i>, in
- * consecutive blocks along one axis; or <i>tiled</i>, with several axes cut over a grid of ranks; or <i>replicated</i> on
- * every rank. Each rank keeps its block in row-major order, and a block may be empty. Every rank makes the same layout for
- * itself, without communicating. Wherever a method takes an axis, a negative one counts from the last. Immutable.
+ * consecutive blocks along one axis; or <i>tiled</i>, with several axes cut over a grid of ranks; or <i>replicated</i>
+ * on every rank. Each rank keeps its block in row-major order, and a block may be empty. Every rank makes the same
+ * layout for itself, without communicating. Wherever a method takes an axis, a negative one counts from the last.
+ * Immutable.
  */
 public final class Layout implements VectorSpace {
     private static final int REPLICATED = -1;
@@ -113,8 +114,8 @@ public final class Layout implements VectorSpace {
     }
 
     /**
-     * {@return this shape, tiled evenly on a grid of ranks that is as near to square as their number allows} On 6 ranks, two
-     * axes get a grid of 3 x 2.
+     * {@return this shape, tiled evenly on a grid of ranks that is as near to square as their number allows} On 6
+     * ranks, two axes get a grid of 3 x 2.
      *
      * @param axes the different axes to cut, of which the first gets the most ranks; none for all
      */
@@ -146,7 +147,8 @@ public final class Layout implements VectorSpace {
     /**
      * {@return this shape, tiled in blocks of given sizes} The ranks take the blocks in row-major order.
      *
-     * @param sizes for each axis, the extents of its parts, which add up to the array's. There are as many blocks as ranks.
+     * @param sizes for each axis, the extents of its parts, which add up to the array's. There are as many blocks as
+     *     ranks.
      */
     public Layout tiledAs(long[]... sizes) {
         if (shape.length == 0
@@ -171,7 +173,9 @@ public final class Layout implements VectorSpace {
         return new Layout(workspace, newType, partition, axis);
     }
 
-    /** {@return the layout of this rank's block alone, in {@link Workspace#local}} Blocks of block matrices work on it. */
+    /**
+     * {@return the layout of this rank's block alone, in {@link Workspace#local}} Blocks of block matrices work on it.
+     */
     public Layout block() {
         return replicated(workspace.local(), type, ownBlock().extents());
     }

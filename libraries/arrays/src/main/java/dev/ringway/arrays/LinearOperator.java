@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * has ready-made ones, and {@link #of} and {@link #ofDoubles} make your own. Combining operators computes nothing, and
  * an operator holds no memory that needs closing. Applying one is collective.
  *
- * <p>An operator between real layouts takes complex vectors too, and acts on their real and imaginary parts. One between a
- * real and a complex layout is linear only for real factors, and its adjoint is that for the real part of the inner product.
+ * <p>An operator between real layouts takes complex vectors too, and acts on their real and imaginary parts. One
+ * between a real and a complex layout is linear only for real factors, and its adjoint is that for the real part of the
+ * inner product.
  */
 public final class LinearOperator {
     /** Overwrites y with the image of x. */
@@ -206,7 +207,7 @@ public final class LinearOperator {
 
     private static Action conjugated(Action action) {
         return (x, y) -> {
-            try (DistributedVector conjugate = borrow(x.layout())) {
+            try (DistributedVector conjugate = Scratch.borrowFor(x.layout())) {
                 conjugate.conjugate(x);
                 action.run(conjugate, y);
                 y.conjugate();
@@ -254,7 +255,7 @@ public final class LinearOperator {
 
     private static Action sum(Action first, double sign, Action second) {
         return (x, y) -> {
-            try (DistributedVector term = borrow(y.layout())) {
+            try (DistributedVector term = Scratch.borrowFor(y.layout())) {
                 first.run(x, y);
                 second.run(x, term);
                 y.add(sign, term);
@@ -290,7 +291,7 @@ public final class LinearOperator {
 
     private static Action chain(Action first, VectorSpace between, Action second) {
         return (x, y) -> {
-            try (DistributedVector middle = borrow(between)) {
+            try (DistributedVector middle = Scratch.borrowFor(between)) {
                 first.run(x, middle);
                 second.run(middle, y);
             }
@@ -357,8 +358,8 @@ public final class LinearOperator {
     }
 
     /**
-     * Checks that (A u)^H v = u^H (A^H v) for pseudo-random u and v. For an operator that passes between real and complex
-     * vectors, only the real parts are compared. Collective.
+     * Checks that (A u)^H v = u^H (A^H v) for pseudo-random u and v. For an operator that passes between real and
+     * complex vectors, only the real parts are compared. Collective.
      *
      * @param tolerance the largest relative error that passes
      * @return the difference of the two sides, over their size or, if that is small by chance, their typical size
@@ -366,10 +367,6 @@ public final class LinearOperator {
      */
     public double dotTest(double tolerance) {
         return DotTest.run(this, tolerance);
-    }
-
-    static DistributedVector borrow(VectorSpace space) {
-        return space.workspace().scratch().borrow(space);
     }
 
     @Override

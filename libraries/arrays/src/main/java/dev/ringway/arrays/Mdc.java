@@ -1,9 +1,9 @@
 package dev.ringway.arrays;
 
 /**
- * Multi-dimensional convolution, whose inversion is multi-dimensional deconvolution (MDD). It takes real traces x of shape
- * [nt, nr] or [nt, nr, nv] to the frequency domain, multiplies frequency f by the matrix G[f] and by dt dr sqrt(nt), and
- * goes back to time. Frequencies beyond the kernel's last are dropped. Immutable.
+ * Multi-dimensional convolution, whose inversion is multi-dimensional deconvolution (MDD). It takes real traces x of
+ * shape [nt, nr] or [nt, nr, nv] to the frequency domain, multiplies frequency f by the matrix G[f] and by dt dr
+ * sqrt(nt), and goes back to time. Frequencies beyond the kernel's last are dropped. Immutable.
  *
  * <p>The kernel never moves. Each rank transforms some of the traces, and an all-to-all brings each frequency to its
  * matrix and another back, so no work is done twice.
@@ -24,8 +24,8 @@ public final class Mdc {
     }
 
     /**
-     * {@return the two-sided convolution with a kernel, for dt = dr = 1} Two-sided input has an odd nt, and its time 0 is
-     * in the middle.
+     * {@return the two-sided convolution with a kernel, for dt = dr = 1} Two-sided input has an odd nt, and its time 0
+     * is in the middle.
      *
      * @param kernel the complex G, of shape [nf, ns, nr], scattered on axis 0. It is not copied.
      */
@@ -44,8 +44,8 @@ public final class Mdc {
      * @param dt the time between two samples
      * @param dr the distance between two receivers
      */
-    public Mdc sampling(double dt, double dr) {
-        double area = Solver.requirePositive("dt", dt) * Solver.requirePositive("dr", dr);
+    public Mdc withSampling(double dt, double dr) {
+        double area = Arguments.requirePositive("dt", dt) * Arguments.requirePositive("dr", dr);
         return new Mdc(kernel, area, prescaled, twoSided, conjugated);
     }
 

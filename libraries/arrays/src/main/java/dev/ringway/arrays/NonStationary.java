@@ -7,7 +7,9 @@ import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Convolutions whose filter varies. Either way, a rank fetches the ghost cells that reach its block, and runs a kernel. */
+/**
+ * Convolutions whose filter varies. Either way, a rank fetches the ghost cells that reach its block, and runs a kernel.
+ */
 final class NonStationary {
     private NonStationary() {}
 
@@ -50,7 +52,7 @@ final class NonStationary {
     private static BiConsumer<DistributedArray, DistributedArray> action(
             VaryingFilter filter, DistributedArray filters, @Nullable LinearOperator widen) {
         return (x, y) -> {
-            try (DistributedVector wide = widen == null ? null : widen.apply(x, LinearOperator.borrow(widen.range()))) {
+            try (DistributedVector wide = widen == null ? null : widen.apply(x, Scratch.borrowFor(widen.range()))) {
                 y.kernels()
                         .convolve(
                                 filter, y.address(), (wide == null ? x : wide.asArray()).address(), filters.address());

@@ -8,10 +8,12 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * Ready-made linear operators, for every type, on the host or a GPU. Making one communicates nothing, unless it says so. An array that an
- * operator is made from is not copied: keep it open, and expect changes to it to show. A negative axis counts from the last.
+ * Ready-made linear operators, for every type, on the host or a GPU. Making one communicates nothing, unless it says
+ * so. An array that an operator is made from is not copied: keep it open, and expect changes to it to show. A negative
+ * axis counts from the last.
  *
- * <p>{@link Fourier}, {@link Halo}, {@link Mdc} and {@link Kirchhoff} make the operators that have settings of their own.
+ * <p>{@link Fourier}, {@link Halo}, {@link Mdc} and {@link Kirchhoff} make the operators that have settings of their
+ * own.
  */
 public final class Operators {
     private Operators() {}
@@ -77,7 +79,7 @@ public final class Operators {
      * @param from the first index that is kept
      * @param to the index after the last
      */
-    public static LinearOperator cut(Layout domain, int axis, long from, long to) {
+    public static LinearOperator restriction(Layout domain, int axis, long from, long to) {
         if (from < 0 || to < from || to > domain.extent(axis)) {
             throw new IllegalArgumentException(
                     "the indices from " + from + " up to " + to + " do not lie on axis " + axis + " of " + domain);
@@ -90,20 +92,20 @@ public final class Operators {
      *
      * @param domain the layout of the input
      * @param axis any axis
-     * @param before the number of zeros in front
-     * @param after the number behind
+     * @param front the number of zeros before the first element
+     * @param back the number after the last
      */
-    public static LinearOperator zeroPad(Layout domain, int axis, long before, long after) {
-        if (Math.min(before, after) < 0 || Math.max(before, after) > 1L << 56) {
+    public static LinearOperator zeroPad(Layout domain, int axis, long front, long back) {
+        if (Math.min(front, back) < 0 || Math.max(front, back) > 1L << 56) {
             throw new IllegalArgumentException(
-                    "cannot pad with " + before + " and " + after + " zeros; each must be from 0 to 2^56");
+                    "cannot pad with " + front + " and " + back + " zeros; each must be from 0 to 2^56");
         }
-        return Rearrangements.shift(domain, domain.axisOf(axis), before + domain.extent(axis) + after, -before, false);
+        return Rearrangements.shift(domain, domain.axisOf(axis), front + domain.extent(axis) + back, -front, false);
     }
 
     /**
-     * {@return the circular shift along an axis of length n: y[(i + shift) mod n] = x[i]} A shift of n / 2 is NumPy's {@code
-     * fftshift}, and its adjoint {@code ifftshift}.
+     * {@return the circular shift along an axis of length n: y[(i + shift) mod n] = x[i]} A shift of n / 2 is NumPy's
+     * {@code fftshift}, and its adjoint {@code ifftshift}.
      *
      * @param layout the domain and the range
      * @param axis any axis
@@ -135,8 +137,8 @@ public final class Operators {
     }
 
     /**
-     * {@return {@link #blockDiagonal(Layout, Layout, List)} between layouts that follow from the blocks} Collective. On each
-     * side the blocks' arrays are joined along axis 0 if their other extents agree, and else flattened.
+     * {@return {@link #blockDiagonal(Layout, Layout, List)} between layouts that follow from the blocks} Collective. On
+     * each side the blocks' arrays are joined along axis 0 if their other extents agree, and else flattened.
      *
      * @param workspace the ranks
      * @param blocks this rank's operators, on {@link Workspace#local}; some ranks may have none
@@ -362,8 +364,8 @@ public final class Operators {
 
     /**
      * {@return the convolution along an axis with a filter that varies} The filter g of input sample t is interpolated
-     * linearly between the two that stand around it, and is the first or last outside them. Then g[k] x[t] is added to y[t +
-     * k - L / 2].
+     * linearly between the two that stand around it, and is the first or last outside them. Then g[k] x[t] is added to
+     * y[t + k - L / 2].
      *
      * @param layout the domain and the range
      * @param axis any axis, cut or not
@@ -402,8 +404,8 @@ public final class Operators {
     }
 
     /**
-     * {@return the product Y = A X by SUMMA, in which panels of A and X move and Y stays} No rank holds much more than its
-     * tiles. Y is tiled on the grid of A, with rows that are cut as A's are.
+     * {@return the product Y = A X by SUMMA, in which panels of A and X move and Y stays} No rank holds much more than
+     * its tiles. Y is tiled on the grid of A, with rows that are cut as A's are.
      *
      * @param matrix A, of shape [N, K], cut in any way
      * @param domain the layout of X, of shape [K] or [K, M], cut in any way
@@ -413,8 +415,8 @@ public final class Operators {
     }
 
     /**
-     * {@return the product of {@link #summa}, computed so that panels of X and Y move and A stays} It sends less where X has
-     * fewer columns than rows.
+     * {@return the product of {@link #summa}, computed so that panels of X and Y move and A stays} It sends less where
+     * X has fewer columns than rows.
      *
      * @param matrix A, of shape [N, K], cut in any way
      * @param domain the layout of X, of shape [K] or [K, M], cut in any way

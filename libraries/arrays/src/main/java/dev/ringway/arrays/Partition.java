@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 final class Partition {
     private static final int SIZES_SHOWN = 16;
 
-    /** A grid that uses earlier axes, whose blocks have longer runs, wins unless its largest block is this much larger. */
+    /**
+     * A grid that uses earlier axes, whose blocks have longer runs, wins unless its largest block is this much larger.
+     */
     private static final double TOLERATED_IMBALANCE = 1.1;
 
     /** For each axis, where each part begins, and then the extent. */
@@ -49,7 +51,9 @@ final class Partition {
                 .toArray();
     }
 
-    /** Cuts some axes, of which there is at least one, into some blocks so that the largest is about as small as can be. */
+    /**
+     * Cuts some axes, of which there is at least one, into some blocks so that the largest is about as small as can be.
+     */
     static Partition balanced(long[] shape, int blocks, int[] axes) {
         int[] parts = new int[shape.length];
         Arrays.fill(parts, 1);

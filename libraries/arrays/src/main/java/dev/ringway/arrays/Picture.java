@@ -78,7 +78,7 @@ public final class Picture {
      * @param down the axis that runs downwards
      * @param across the one that runs to the right
      */
-    public Picture axes(int down, int across) {
+    public Picture withAxes(int down, int across) {
         int[] axes = layout.distinctAxes(new int[] {down, across});
         return new Picture(layout, array, plane.along(axes[0], axes[1]), outlined, size, range);
     }
@@ -97,13 +97,13 @@ public final class Picture {
     }
 
     /**
-     * {@return this picture in another size} At first its longer side has 400 pixels. A pixel that covers several elements
-     * shows their mean.
+     * {@return this picture in another size} At first its longer side has 400 pixels. A pixel that covers several
+     * elements shows their mean.
      *
      * @param width from 1 to 4096 pixels
      * @param height from 1 to 4096 pixels
      */
-    public Picture size(int width, int height) {
+    public Picture withSize(int width, int height) {
         if (Math.min(width, height) < 1 || Math.max(width, height) > MAX_SIDE) {
             throw new IllegalArgumentException(
                     "a picture cannot have " + width + " x " + height + " pixels; each side takes 1 to " + MAX_SIDE);
@@ -112,13 +112,13 @@ public final class Picture {
     }
 
     /**
-     * {@return this picture with other ends of its colours} At first they are the least and the greatest value or, if those
-     * differ in sign, lie evenly about zero.
+     * {@return this picture with other ends of its colours} At first they are the least and the greatest value or, if
+     * those differ in sign, lie evenly about zero.
      *
      * @param low the value that is darkest blue
      * @param high the greater value that is darkest red
      */
-    public Picture range(double low, double high) {
+    public Picture withRange(double low, double high) {
         if (!(low < high) || !Double.isFinite(high - low)) {
             throw new IllegalArgumentException("colours cannot go from " + low + " up to " + high);
         }

@@ -88,7 +88,7 @@ final class Plane {
         // Each cell has its sum and its number of elements.
         double[] cells = new double[2 * cellsDown * cellsAcross];
         boolean complex = array.layout().type().isComplex();
-        ArrayFiller.walk(array, true, false, element -> {
+        ElementWalker.walk(array, true, false, element -> {
             if (holds(element.index)) {
                 long row = down == NO_AXIS ? 0 : element.index[down] * cellsDown / rows();
                 long column = across == NO_AXIS ? 0 : element.index[across] * cellsAcross / columns();

@@ -3,9 +3,9 @@ package dev.ringway.arrays;
 import java.util.function.IntToDoubleFunction;
 
 /**
- * A function g of a vector, with its <i>proximal operator</i>: prox(v, t) is the x that minimises g(x) + |x - v|² / (2 t).
- * {@link ProximalGradient} and {@link AdmmL2} minimise sums of these. The ready-made ones take arrays and stacks of any
- * layout, and may write their result over their input. Every method is collective.
+ * A function g of a vector, with its <i>proximal operator</i>: prox(v, t) is the x that minimises g(x) + |x - v|² / (2
+ * t). {@link ProximalGradient} and {@link AdmmL2} minimise sums of these. The ready-made ones take arrays and stacks of
+ * any layout, and may write their result over their input. Every method is collective.
  */
 public interface Proximal {
     /**
@@ -27,8 +27,8 @@ public interface Proximal {
     }
 
     /**
-     * {@return the number of non-zeros, as PyLops-MPI defines its L0} The value leaves the weight out, and the prox zeroes
-     * what is no larger than t s. So it is a threshold of a known level, where {@link #exactL0} is a true prox.
+     * {@return the number of non-zeros, as PyLops-MPI defines its L0} The value leaves the weight out, and the prox
+     * zeroes what is no larger than t s. So it is a threshold of a known level, where {@link #exactL0} is a true prox.
      *
      * @param weight s, from 0 up
      */
@@ -55,8 +55,8 @@ public interface Proximal {
     }
 
     /**
-     * {@return the function that is 0 if all elements of a real vector lie between two bounds, and else infinite} Its prox
-     * clips them.
+     * {@return the function that is 0 if all elements of a real vector lie between two bounds, and else infinite} Its
+     * prox clips them.
      *
      * @param low the lower bound, which may be minus infinity
      * @param high the upper bound, which may be infinity
@@ -122,9 +122,9 @@ public interface Proximal {
      * @param result what is set to that
      */
     default void dualProx(DistributedVector v, double t, DistributedVector result) {
-        Solver.requirePositive("step", t);
-        try (DistributedVector scaled = LinearOperator.borrow(v.layout());
-                DistributedVector near = LinearOperator.borrow(v.layout())) {
+        Arguments.requirePositive("step", t);
+        try (DistributedVector scaled = Scratch.borrowFor(v.layout());
+                DistributedVector near = Scratch.borrowFor(v.layout())) {
             scaled.combine(1 / t, v, 0, null);
             prox(scaled, 1 / t, near);
             result.combine(1, v, -t, near);

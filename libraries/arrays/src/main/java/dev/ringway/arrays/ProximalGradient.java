@@ -3,9 +3,9 @@ package dev.ringway.arrays;
 import java.util.function.IntToDoubleFunction;
 
 /**
- * Proximal gradient descent on f(x) + e g(x), where f is smooth. Each iteration takes a gradient step on f from a point that
- * its {@link Momentum} gives, and then g's prox. Its history is that cost. Its criterion is the cost's relative change; at
- * the default tolerance, 0, it never stops for that.
+ * Proximal gradient descent on f(x) + e g(x), where f is smooth. Each iteration takes a gradient step on f from a point
+ * that its {@link Momentum} gives, and then g's prox. Its history is that cost. Its criterion is the cost's relative
+ * change; at the default tolerance, 0, it never stops for that.
  */
 public final class ProximalGradient extends Solver<ProximalGradient> {
     private final Proximal f;
@@ -19,7 +19,7 @@ public final class ProximalGradient extends Solver<ProximalGradient> {
         super(0);
         this.f = f;
         this.g = g;
-        this.step = requirePositive("step", step);
+        this.step = Arguments.requirePositive("step", step);
     }
 
     @Override
@@ -45,7 +45,7 @@ public final class ProximalGradient extends Solver<ProximalGradient> {
      * @return this solver
      */
     public ProximalGradient relaxation(double h) {
-        relaxation = requirePositive("relaxation", h);
+        relaxation = Arguments.requirePositive("relaxation", h);
         return this;
     }
 
@@ -56,7 +56,7 @@ public final class ProximalGradient extends Solver<ProximalGradient> {
      * @return this solver
      */
     public ProximalGradient weight(double e) {
-        requirePositive("weight", e);
+        Arguments.requirePositive("weight", e);
         return weight(_ -> e);
     }
 
@@ -107,20 +107,20 @@ public final class ProximalGradient extends Solver<ProximalGradient> {
             this.next = iterations.borrow(x.layout());
             this.costs = new CostHistory(iterations);
             ahead.set(x);
-            costs.record(f.value(x), requirePositive("weight", weight.applyAsDouble(0)) * g.value(x));
+            costs.record(f.value(x), Arguments.requirePositive("weight", weight.applyAsDouble(0)) * g.value(x));
         }
 
         @Override
         public void run() {
             int k = iterations.done();
-            double e = requirePositive("weight", weight.applyAsDouble(k));
+            double e = Arguments.requirePositive("weight", weight.applyAsDouble(k));
             f.gradient(ahead, moved);
             moved.combine(1, ahead, -step, moved);
             g.prox(moved, e * step, next);
             if (relaxation != 1) {
                 next.combine(relaxation, next, 1 - relaxation, x);
             }
-            double nextPace = Ista.nextPace(pace);
+            double nextPace = Momentum.nextPace(pace);
             double w = switch (relaxation == 1 ? momentum : Momentum.NONE) {
                 case NONE -> 0;
                 case VANDENBERGHE -> k / (k + 3.0);

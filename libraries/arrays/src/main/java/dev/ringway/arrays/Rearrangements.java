@@ -1,6 +1,6 @@
 package dev.ringway.arrays;
 
-import dev.ringway.arrays.Redistribution.Window;
+import dev.ringway.arrays.Redistribution.Selection;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -32,7 +32,7 @@ final class Rearrangements {
             Layout source, Layout target, int[] places) {
         return new Redistribution(source, rank -> {
                     Box block = target.block(rank);
-                    return List.of(new Window(
+                    return List.of(new Selection(
                             block.permuted(places), block.regionIn(block).permuted(places)));
                 })
                 .gather()::run;
@@ -54,15 +54,15 @@ final class Rearrangements {
         return filling(
                 source,
                 target,
-                rank -> Redistribution.windowsOf(target.block(rank).moved(axis, offset), source.shape(), wraps));
+                rank -> Redistribution.selectionsOf(target.block(rank).moved(axis, offset), source.shape(), wraps));
     }
 
-    /** Returns the action that sets each block of a target to some windows, and to zero between them. */
+    /** Returns the action that sets each block of a target to some selections, and to zero between them. */
     static BiConsumer<DistributedArray, DistributedArray> filling(
-            Layout source, Layout target, IntFunction<List<Window>> windows) {
-        Exchange exchange = new Redistribution(source, windows).gather();
-        long covered = windows.apply(target.workspace().rank()).stream()
-                .mapToLong(window -> window.box().count())
+            Layout source, Layout target, IntFunction<List<Selection>> selections) {
+        Exchange exchange = new Redistribution(source, selections).gather();
+        long covered = selections.apply(target.workspace().rank()).stream()
+                .mapToLong(selection -> selection.box().count())
                 .sum();
         boolean hasGaps = covered < target.localCount();
         return (x, y) -> {
@@ -101,9 +101,9 @@ final class Rearrangements {
     }
 
     /** Returns where a rank's stretch of one layout lies in the shape of another. */
-    private static List<Window> stretch(Layout flat, int rank, Layout other) {
+    private static List<Selection> stretch(Layout flat, int rank, Layout other) {
         Box block = flat.block(rank);
         long first = block.regionIn(Box.of(flat.shape())).offset();
-        return Redistribution.windowsOf(other.shape(), first, first + block.count());
+        return Redistribution.selectionsOf(other.shape(), first, first + block.count());
     }
 }

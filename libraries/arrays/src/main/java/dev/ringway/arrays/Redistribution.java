@@ -6,15 +6,16 @@ import java.util.List;
 import java.util.function.IntFunction;
 
 /**
- * Plans how each rank gets some boxes of an array, wherever they lie. A plan follows from the layout alone, so making one
- * communicates nothing. Redistributing, transposing, reshaping, halos and the panels of tiled products are all such plans.
+ * Plans how each rank gets some boxes of an array, wherever they lie. A plan follows from the layout alone, so making
+ * one communicates nothing. Redistributing, transposing, reshaping, halos and the panels of tiled products are all such
+ * plans.
  */
 final class Redistribution {
     /** A box of the array that a rank wants, and the region of that rank's own memory where it belongs. */
-    record Window(Box box, Region place) {
+    record Selection(Box box, Region place) {
         /** Returns a box that belongs inside a larger one, which is stored on its own. */
-        static Window inside(Box box, Box stored) {
-            return new Window(box, box.regionIn(stored));
+        static Selection inside(Box box, Box stored) {
+            return new Selection(box, box.regionIn(stored));
         }
 
         Region placeOf(Box piece) {
@@ -31,28 +32,29 @@ final class Redistribution {
     /** For each rank, the places of what this rank wants of its block. */
     private final List<List<Region>> places = new ArrayList<>();
 
-    /** Plans for the windows that each rank wants. */
-    Redistribution(Layout layout, IntFunction<List<Window>> wanted) {
+    /** Plans for the selections that each rank wants. */
+    Redistribution(Layout layout, IntFunction<List<Selection>> wanted) {
         this.layout = layout;
         int self = layout.workspace().rank();
         Box own = layout.ownBlock();
-        List<Window> mine = wanted.apply(self);
+        List<Selection> mine = wanted.apply(self);
         boolean communicates = false;
         for (int rank = 0; rank < layout.workspace().size(); rank++) {
             // Every rank of a replicated array serves itself.
             boolean isPeer = !layout.isReplicated() || rank == self;
             Box block = layout.block(rank);
-            List<Window> theirs = isPeer ? wanted.apply(rank) : List.of();
+            List<Selection> theirs = isPeer ? wanted.apply(rank) : List.of();
             communicates |= theirs.stream()
-                    .anyMatch(window -> window.box.intersect(block).count() < window.box.count());
+                    .anyMatch(selection -> selection.box.intersect(block).count() < selection.box.count());
             held.add(theirs.stream()
-                    .map(window -> window.box.intersect(own))
+                    .map(selection -> selection.box.intersect(own))
                     .filter(piece -> piece.count() > 0)
                     .map(piece -> piece.regionIn(own))
                     .toList());
             places.add(mine.stream()
-                    .filter(window -> isPeer && window.box.intersect(block).count() > 0)
-                    .map(window -> window.placeOf(window.box.intersect(block)))
+                    .filter(selection ->
+                            isPeer && selection.box.intersect(block).count() > 0)
+                    .map(selection -> selection.placeOf(selection.box.intersect(block)))
                     .toList());
         }
         this.traffic = communicates ? Exchange.Traffic.ALL_TO_ALL : Exchange.Traffic.NONE;
@@ -64,42 +66,44 @@ final class Redistribution {
             throw LayoutMismatch.of("redistributing keeps the type, shape and workspace", "from", source, "to", target);
         }
         Redistribution plan =
-                new Redistribution(source, rank -> List.of(Window.inside(target.block(rank), target.block(rank))));
+                new Redistribution(source, rank -> List.of(Selection.inside(target.block(rank), target.block(rank))));
         return target.isReplicated() && plan.traffic != Exchange.Traffic.NONE
                 ? new Exchange(source, plan.held, plan.places, Exchange.Traffic.ALL_GATHER, false)
                 : plan.gather();
     }
 
     /**
-     * Returns the windows that fill a box, which may reach outside a shape. What lies outside is left out or, on a periodic
-     * axis, taken from the other end.
+     * Returns the selections that fill a box, which may reach outside a shape. What lies outside is left out or, on a
+     * periodic axis, taken from the other end.
      */
-    static List<Window> windowsOf(Box wanted, long[] shape, boolean[] periodic) {
-        List<Window> windows = List.of(Window.inside(wanted, wanted));
+    static List<Selection> selectionsOf(Box wanted, long[] shape, boolean[] periodic) {
+        List<Selection> selections = List.of(Selection.inside(wanted, wanted));
         for (int axis = 0; axis < shape.length; axis++) {
-            List<Window> split = new ArrayList<>();
+            List<Selection> split = new ArrayList<>();
             long extent = shape[axis];
             boolean wraps = periodic[axis] && extent > 0;
             long firstLap = wraps ? Math.floorDiv(wanted.start(axis), extent) : 0;
             long lastLap = wraps ? Math.floorDiv(wanted.end(axis) - 1, extent) : 0;
-            for (Window window : windows) {
+            for (Selection selection : selections) {
                 for (long lap = firstLap; lap <= lastLap; lap++) {
-                    Box piece = window.box.intersect(window.box.with(axis, lap * extent, (lap + 1) * extent));
+                    Box piece = selection.box.intersect(selection.box.with(axis, lap * extent, (lap + 1) * extent));
                     if (piece.count() > 0) {
-                        split.add(new Window(piece.moved(axis, -lap * extent), window.placeOf(piece)));
+                        split.add(new Selection(piece.moved(axis, -lap * extent), selection.placeOf(piece)));
                     }
                 }
             }
-            windows = split;
+            selections = split;
         }
-        return windows;
+        return selections;
     }
 
-    /** Returns the windows that hold the elements of a shape from one row-major index up to another, in that order. */
-    static List<Window> windowsOf(long[] shape, long first, long end) {
-        List<Window> windows = new ArrayList<>();
+    /**
+     * Returns the selections that hold the elements of a shape from one row-major index up to another, in that order.
+     */
+    static List<Selection> selectionsOf(long[] shape, long first, long end) {
+        List<Selection> selections = new ArrayList<>();
         Box whole = Box.of(shape);
-        for (long next = first; next < end; next += windows.getLast().box.count()) {
+        for (long next = first; next < end; next += selections.getLast().box.count()) {
             // The largest box that starts here spans whole axes from some axis on, and part of the one before.
             int axis = 0;
             while (axis < shape.length && (next % whole.stride(axis) != 0 || next + whole.stride(axis) > end)) {
@@ -111,18 +115,18 @@ final class Redistribution {
                 long count = earlier < axis ? 1 : Math.min(shape[axis] - index, (end - next) / whole.stride(axis));
                 box = box.with(earlier, index, index + count);
             }
-            windows.add(new Window(box, Region.packed(next - first, box.extents())));
+            selections.add(new Selection(box, Region.packed(next - first, box.extents())));
         }
-        return windows;
+        return selections;
     }
 
-    /** Returns the exchange that fills each rank's windows from the array. */
+    /** Returns the exchange that fills each rank's selections from the array. */
     Exchange gather() {
         return new Exchange(layout, held, places, traffic, false);
     }
 
     /**
-     * Returns the exchange that writes each rank's windows to a scattered array.
+     * Returns the exchange that writes each rank's selections to a scattered array.
      *
      * @param adding whether they are added to it, which makes this the adjoint of {@link #gather}
      */

@@ -28,6 +28,11 @@ final class Scratch {
         return vector;
     }
 
+    /** Borrows a vector from the workspace that a space belongs to. */
+    static DistributedVector borrowFor(VectorSpace space) {
+        return space.workspace().scratch().borrow(space);
+    }
+
     DistributedArray borrow(Layout layout) {
         return (DistributedArray) borrow((VectorSpace) layout);
     }

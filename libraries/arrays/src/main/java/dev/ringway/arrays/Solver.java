@@ -107,8 +107,8 @@ public abstract sealed class Solver<S extends Solver<S>>
     }
 
     /**
-     * {@return ADMM, which minimises |B x - b|² / 2 + g(D x)} With the gradient as D and L1 as g, that is a total-variation
-     * inversion.
+     * {@return ADMM, which minimises |B x - b|² / 2 + g(D x)} With the gradient as D and L1 as g, that is a
+     * total-variation inversion.
      *
      * @param b the operator B
      * @param d the operator D, with the same domain
@@ -126,7 +126,7 @@ public abstract sealed class Solver<S extends Solver<S>>
      * @return this solver
      */
     public final S iterations(int limit) {
-        iterations = (int) requireNonNegative("number of iterations", limit);
+        iterations = (int) Arguments.requireNonNegative("number of iterations", limit);
         return self();
     }
 
@@ -138,7 +138,7 @@ public abstract sealed class Solver<S extends Solver<S>>
      * @return this solver
      */
     public final S tolerance(double value) {
-        tolerance = requireNonNegative("tolerance", value);
+        tolerance = Arguments.requireNonNegative("tolerance", value);
         return self();
     }
 
@@ -154,8 +154,8 @@ public abstract sealed class Solver<S extends Solver<S>>
     }
 
     /**
-     * Sets a callback that ends the solve by returning true. If it does so on any rank, all stop, so it may look at a clock.
-     * That costs one small allreduce in each iteration.
+     * Sets a callback that ends the solve by returning true. If it does so on any rank, all stop, so it may look at a
+     * clock. That costs one small allreduce in each iteration.
      *
      * @param stop what to ask after each iteration
      * @return this solver
@@ -176,20 +176,6 @@ public abstract sealed class Solver<S extends Solver<S>>
     }
 
     abstract S self();
-
-    static double requireNonNegative(String name, double value) {
-        if (!(value >= 0) || Double.isInfinite(value)) {
-            throw new IllegalArgumentException("the " + name + " is " + value + " but must be finite and not negative");
-        }
-        return value;
-    }
-
-    static double requirePositive(String name, double value) {
-        if (!(value > 0) || Double.isInfinite(value)) {
-            throw new IllegalArgumentException("the " + name + " is " + value + " but must be finite and positive");
-        }
-        return value;
-    }
 
     /**
      * Begins a solve, given the names of the method and of the value in its history.

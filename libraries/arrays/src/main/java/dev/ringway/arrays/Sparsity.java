@@ -24,12 +24,12 @@ final class Sparsity implements Proximal {
     }
 
     static IntToDoubleFunction constant(double weight) {
-        Solver.requireNonNegative("weight", weight);
+        Arguments.requireNonNegative("weight", weight);
         return _ -> weight;
     }
 
     private double weight() {
-        return Solver.requireNonNegative("weight", weight.applyAsDouble(calls));
+        return Arguments.requireNonNegative("weight", weight.applyAsDouble(calls));
     }
 
     @Override
@@ -40,7 +40,7 @@ final class Sparsity implements Proximal {
     @Override
     public void prox(DistributedVector v, double t, DistributedVector result) {
         DistributedArray[] inputs = result.leavesOf(v);
-        double level = Solver.requirePositive("step", t) * weight();
+        double level = Arguments.requirePositive("step", t) * weight();
         shrinkage.level = kind == Kind.L0 ? level * level / 2 : level;
         calls++;
         for (int i = 0; i < inputs.length; i++) {

@@ -50,7 +50,7 @@ final class Stacks {
                         (y, x) -> {
                             adjoints.getFirst().apply(part(y, 0), x);
                             for (int i = 1; i < adjoints.size(); i++) {
-                                try (DistributedVector term = LinearOperator.borrow(domain)) {
+                                try (DistributedVector term = Scratch.borrowFor(domain)) {
                                     x.add(adjoints.get(i).apply(part(y, i), term));
                                 }
                             }

@@ -1,6 +1,6 @@
 package dev.ringway.arrays;
 
-import dev.ringway.arrays.Redistribution.Window;
+import dev.ringway.arrays.Redistribution.Selection;
 import dev.ringway.arrays.internal.compute.Band;
 import dev.ringway.arrays.internal.compute.BandPiece;
 import dev.ringway.arrays.internal.compute.Region;
@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Applies a sum of bands, each along its own axis. One kernel does the block as if the array were zero outside it. Then
- * the slices that the band on each cut axis needs from other ranks are fetched, and their share is added to the few rows
- * that they reach. So arrays need no padding, and a block may be thinner than the band.
+ * the slices that the band on each cut axis needs from other ranks are fetched, and their share is added to the few
+ * rows that they reach. So arrays need no padding, and a block may be thinner than the band.
  */
 final class StencilAction implements BiConsumer<DistributedArray, DistributedArray> {
     private final Stencil stencil;
@@ -65,32 +65,35 @@ final class StencilAction implements BiConsumer<DistributedArray, DistributedArr
         Ghosts(Layout layout, int axis, Band band) {
             Box own = layout.ownBlock();
             long inner = own.stride(axis) * (layout.type().isComplex() ? 2 : 1);
-            List<Window> windows = windowsOf(layout, layout.workspace().rank(), axis, band);
-            exchange = new Redistribution(layout, rank -> windowsOf(layout, rank, axis, band)).gather();
-            count = windows.stream().mapToLong(window -> window.box().count()).sum();
-            offsets = windows.stream()
-                    .mapToLong(window -> window.place().offset())
+            List<Selection> selections = selectionsOf(layout, layout.workspace().rank(), axis, band);
+            exchange = new Redistribution(layout, rank -> selectionsOf(layout, rank, axis, band)).gather();
+            count = selections.stream()
+                    .mapToLong(selection -> selection.box().count())
+                    .sum();
+            offsets = selections.stream()
+                    .mapToLong(selection -> selection.place().offset())
                     .toArray();
-            pieces = windows.stream()
-                    .map(window -> new BandPiece(
+            pieces = selections.stream()
+                    .map(selection -> new BandPiece(
                             band,
                             own.outer(axis),
                             inner,
-                            window.box().start(axis),
-                            window.box().extent(axis),
+                            selection.box().start(axis),
+                            selection.box().extent(axis),
                             own.start(axis),
                             own.extent(axis)))
                     .toArray(BandPiece[]::new);
         }
 
-        private static List<Window> windowsOf(Layout layout, int rank, int axis, Band band) {
+        private static List<Selection> selectionsOf(Layout layout, int rank, int axis, Band band) {
             Box block = layout.block(rank);
             Box wide = layout.widenedBlock(rank, axis, -band.low(), band.high());
             Box front = block.with(axis, wide.start(axis), block.start(axis));
             Box back = block.with(axis, block.end(axis), wide.end(axis));
             return Stream.of(
-                            Window.inside(front, front), new Window(back, Region.packed(front.count(), back.extents())))
-                    .filter(window -> block.count() > 0 && window.box().count() > 0)
+                            Selection.inside(front, front),
+                            new Selection(back, Region.packed(front.count(), back.extents())))
+                    .filter(selection -> block.count() > 0 && selection.box().count() > 0)
                     .toList();
         }
 

@@ -1,6 +1,6 @@
 package dev.ringway.arrays;
 
-import dev.ringway.arrays.Redistribution.Window;
+import dev.ringway.arrays.Redistribution.Selection;
 import dev.ringway.arrays.internal.compute.Product;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,13 +9,13 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
- * Products Y = A X of matrices that are cut in tiles on any grid. Both algorithms go a <i>panel</i> at a time, so that a
- * rank holds little more than its tiles. A panel is a few indices from each stretch of an axis, which has all ranks send at
- * once and needs no sub-groups.
+ * Products Y = A X of matrices that are cut in tiles on any grid. Both algorithms go a <i>panel</i> at a time, so that
+ * a rank holds little more than its tiles. A panel is a few indices from each stretch of an axis, which has all ranks
+ * send at once and needs no sub-groups.
  *
- * <p>In SUMMA the result stays: a rank fetches a panel of its rows of A and of its columns of X, and adds their product to
- * its tile. On a p x q grid it receives NK / p + KM / q elements. In the block product A stays: a rank fetches the rows of X
- * that its tile multiplies, and sends its partial sums to their owners. That is KM / q + NM / p.
+ * <p>In SUMMA the result stays: a rank fetches a panel of its rows of A and of its columns of X, and adds their product
+ * to its tile. On a p x q grid it receives NK / p + KM / q elements. In the block product A stays: a rank fetches the
+ * rows of X that its tile multiplies, and sends its partial sums to their owners. That is KM / q + NM / p.
  */
 final class TiledProducts {
     /** A panel of this width keeps BLAS near its peak. */
@@ -136,14 +136,15 @@ final class TiledProducts {
                 Box other = others.apply(rank);
                 Box band = whole.with(1 - axis, other.start(0), other.end(0));
                 Box stored = band.with(axis, 0, width);
-                List<Window> windows = new ArrayList<>();
+                List<Selection> selections = new ArrayList<>();
                 long filled = 0;
                 for (Box range : ranges) {
                     Box place = band.with(axis, filled, filled + range.count());
-                    windows.add(new Window(band.with(axis, range.start(0), range.end(0)), place.regionIn(stored)));
+                    selections.add(
+                            new Selection(band.with(axis, range.start(0), range.end(0)), place.regionIn(stored)));
                     filled += range.count();
                 }
-                return windows;
+                return selections;
             });
         }
     }

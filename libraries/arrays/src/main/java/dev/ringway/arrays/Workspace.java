@@ -152,8 +152,8 @@ public final class Workspace implements AutoCloseable {
     }
 
     /**
-     * {@return a mark that begins now, for a profile to show} On a GPU it waits for the work so far at both of its ends, so
-     * that it covers the work and not only the queuing.
+     * {@return a mark that begins now, for a profile to show} On a GPU it waits for the work so far at both of its
+     * ends, so that it covers the work and not only the queuing.
      *
      * @param name what the profile calls it
      * @see Group#mark

@@ -55,7 +55,7 @@ record FourierChecks(Workspace workspace, DataType type) {
     private void check(Layout layout, Fourier.Norm norm, Axis... axes) {
         Fourier fourier = Fourier.along(
                         List.of(axes).stream().mapToInt(Axis::axis).toArray())
-                .norm(norm);
+                .withNorm(norm);
         int[] before =
                 List.of(axes).stream().filter(Axis::before).mapToInt(Axis::axis).toArray();
         int[] after =
@@ -111,7 +111,7 @@ record FourierChecks(Workspace workspace, DataType type) {
         DistributedArray x = layout.zeros();
         ToDoubleFunction<long[]> phase = i -> 2 * Math.PI * (3.0 * i[0] / 131 + 200.0 * i[1] / 247 + 17.0 * i[2] / 255);
         x.fillAt(i -> Math.cos(phase.applyAsDouble(i)));
-        Fourier fourier = Fourier.along().norm(Fourier.Norm.ONE_OVER_N);
+        Fourier fourier = Fourier.along().withNorm(Fourier.Norm.ONE_OVER_N);
         fourier = type.isComplex() ? fourier : fourier.real();
         DistributedArray y = fourier.operator(layout).apply(x).asArray();
         DistributedArray expected = y.layout().zeros();
@@ -160,7 +160,7 @@ record FourierChecks(Workspace workspace, DataType type) {
         DataType complex = domain.complex().type();
         Matrix g = Matrix.random(nf * ns, nr, complex, 3);
         Mdc mdc = Mdc.of(g.spread(Suite.lopsided(Layout.scattered(workspace, complex, nf, ns, nr), 0)))
-                .sampling(0.25, 3);
+                .withSampling(0.25, 3);
         mdc = conjugated ? mdc.conjugated().prescaled() : mdc;
         Matrix slices = new Matrix((nt / 2 + 1) * ns, (nt / 2 + 1) * nr);
         IntStream.range(0, nf)

@@ -17,7 +17,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * The suite on the GPU's code path, with doubles of the driver, NCCL and the FFT library. {@code src/test/gpu} runs it on a real GPU.
+ * The suite on the GPU's code path, with doubles of the driver, NCCL and the FFT library. {@code src/test/gpu} runs it
+ * on a real GPU.
  */
 class GpuTest {
     @TempDir

@@ -18,7 +18,9 @@ class MemoryTest {
         return Tools.FULL ? IntStream.of(2, 3, 4, 6, 9) : IntStream.of(4);
     }
 
-    /** Takes the elements of the largest array, and how many shares of it may be held, with the input and the output. */
+    /**
+     * Takes the elements of the largest array, and how many shares of it may be held, with the input and the output.
+     */
     private static void assertHolds(int ranks, long largest, double shares, Function<Workspace, LinearOperator> maker) {
         Group.runLocal(ranks, world -> {
             try (Workspace workspace = Workspace.host(world)) {

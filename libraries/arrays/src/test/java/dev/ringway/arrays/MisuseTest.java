@@ -143,7 +143,7 @@ class MisuseTest {
             refuses("has 3 widths", () -> Halo.of(1, 1, 1).operator(layout));
             refuses("from 0 to 2^40", () -> Halo.of(-1));
             refuses("must name each axis", () -> Operators.transposition(layout, 1));
-            refuses("do not lie on axis 1", () -> Operators.cut(layout, 1, 2, 5));
+            refuses("do not lie on axis 1", () -> Operators.restriction(layout, 1, 2, 5));
             refuses("cannot pad", () -> Operators.zeroPad(layout, 0, -1, 0));
             refuses("keeps the number", () -> Operators.reshaping(layout, Layout.scattered(workspace, FLOAT64, 25)));
             refuses("odd lengths", () -> Operators.nonStationaryConvolution(layout, 0, even, 0, 1));

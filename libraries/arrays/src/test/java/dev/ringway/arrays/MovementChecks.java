@@ -61,7 +61,7 @@ record MovementChecks(Workspace workspace, DataType type) {
 
     private void shifts(Layout layout) {
         for (int axis : new int[] {0, 2}) {
-            LinearOperator cut = Operators.cut(layout, axis - 3, 1, 3);
+            LinearOperator cut = Operators.restriction(layout, axis - 3, 1, 3);
             LinearOperator pad = Operators.zeroPad(layout, axis, 2, 3);
             assertThat(cut.range().asLayout().extent(axis)).isEqualTo(2);
             assertThat(pad.range().asLayout().extent(axis)).isEqualTo(SHAPE[axis] + 5);

@@ -52,9 +52,9 @@ class PictureTest {
                     .tiledOn(1, 2)
                     .zeros();
             x.fill((i, j, k) -> i != 1 ? 5 : j == 0 ? 2.0 * (k - 1) : k == 0 ? Double.NaN : k == 1 ? 2 : -2);
-            Picture middle = Picture.of(x).size(3, 2);
+            Picture middle = Picture.of(x).withSize(3, 2);
             return new Picture[] {
-                middle, middle.axes(-1, 1).size(2, 3), middle.at(0, 2).range(0, 10), middle.size(1, 2)
+                middle, middle.withAxes(-1, 1).withSize(2, 3), middle.at(0, 2).withRange(0, 10), middle.withSize(1, 2)
             };
         });
 
@@ -89,7 +89,7 @@ class PictureTest {
                     .isThrownBy(() -> Picture.write(folder, cut))
                     .withMessageContaining("it is a folder");
             assertThatIllegalArgumentException()
-                    .isThrownBy(() -> cut.size(0, 9))
+                    .isThrownBy(() -> cut.withSize(0, 9))
                     .withMessageContaining("0 x 9");
             assertThatIllegalArgumentException().isThrownBy(() -> cut.at(1, 3)).withMessageContaining("no index 3");
             assertThatIllegalArgumentException()

@@ -99,11 +99,7 @@ record ProximalChecks(Workspace workspace, DataType type) {
             assertProx((byCg ? f.byNormalEquations() : f).iterations(12).tolerance(1e-26), point, solution, value);
             // With no iterations, a prox stays where it starts.
             assertProx(f.iterations(0), point, solution, value);
-            assertProx(
-                    f.startFrom(point).withoutWarmStart().iterations(calls -> calls == 2 ? 12 : 0),
-                    point,
-                    solution,
-                    value);
+            assertProx(f.startFrom(point).coldStart().iterations(calls -> calls == 2 ? 12 : 0), point, solution, value);
             assertProx(f, point, v, value);
             f.gradient(point, result);
             a.adjoint().times(a.times(v).minus(b)).times(3).plus(q.times(2)).assertHeldBy(result, "L2's gradient");

@@ -17,7 +17,9 @@ record SignalChecks(Workspace workspace, DataType type) {
         kirchhoff(Layout.scattered(workspace, type, 4, 5).tiledOn());
     }
 
-    /** Returns the share of filter j in the filter of a sample, which is a hat function that is flat beyond the ends. */
+    /**
+     * Returns the share of filter j in the filter of a sample, which is a hat function that is flat beyond the ends.
+     */
     private static double share(long sample, long j, long filters, long origin, long spacing) {
         double clamped = Math.min(Math.max(sample, origin), origin + (filters - 1) * spacing);
         return Math.max(0, 1 - Math.abs(clamped - (origin + j * spacing)) / spacing);

@@ -25,7 +25,9 @@ final class Suite {
 
     private Suite() {}
 
-    /** Takes a folder for files, {@code host} or {@code gpu}, and the types. {@code -Dfamilies} may name some checks. */
+    /**
+     * Takes a folder for files, {@code host} or {@code gpu}, and the types. {@code -Dfamilies} may name some checks.
+     */
     public static void main(String[] arguments) throws IOException {
         try (Group world = Group.join();
                 Workspace workspace = arguments[1].equals("gpu") ? Workspace.gpu(world) : Workspace.host(world)) {

@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * A copy between two regions of equal extents, as nested loops. The innermost loop has the target's shortest stride, and
- * loops that continue each other are merged. If the source's shortest stride is in another loop, as in a transposition,
- * that one comes next. There are at least two loops. Immutable.
+ * A copy between two regions of equal extents, as nested loops. The innermost loop has the target's shortest stride,
+ * and loops that continue each other are merged. If the source's shortest stride is in another loop, as in a
+ * transposition, that one comes next. There are at least two loops. Immutable.
  */
 public final class StridedCopy {
     /** A loop, with its strides in elements. */

@@ -6,9 +6,9 @@ import dev.ringway.gpu.GpuStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An FFT along one axis on a GPU. A plain complex transform of the first or last axis is one call of the library. For any
- * other, a kernel copies a batch of lines into a tile where they follow each other, and another copies the result out;
- * these also do the shifts and weights.
+ * An FFT along one axis on a GPU. A plain complex transform of the first or last axis is one call of the library. For
+ * any other, a kernel copies a batch of lines into a tile where they follow each other, and another copies the result
+ * out; these also do the shifts and weights.
  */
 final class GpuFft implements AxisFft.Plan {
     /** A batch is an eighth of the block, so that the tiles add little memory, but is large enough to fill a GPU. */

@@ -7,11 +7,11 @@ import java.lang.foreign.MemorySegment;
 
 /**
  * An FFT along one axis on the CPU. A few neighbouring lines at a time are copied into a tile that stays in the cache,
- * transformed into a second tile, and copied out. So an axis with a long stride is as quick as the last one, and shifts,
- * weights and dropped bins cost no pass of their own.
+ * transformed into a second tile, and copied out. So an axis with a long stride is as quick as the last one, and
+ * shifts, weights and dropped bins cost no pass of their own.
  *
- * <p>Real lines of odd length are transformed two at a time, as the parts of a complex line, which in a tile they already
- * are. FFTW 3.3.10 took 11 us for each real line of 631 floats, and 2.7 us in this way.
+ * <p>Real lines of odd length are transformed two at a time, as the parts of a complex line, which in a tile they
+ * already are. FFTW 3.3.10 took 11 us for each real line of 631 floats, and 2.7 us in this way.
  */
 final class HostFft implements AxisFft.Plan {
     /** The size of a tile, unless one line is longer. Two fill half of a second-level cache. */

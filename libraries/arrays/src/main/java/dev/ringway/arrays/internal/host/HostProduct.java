@@ -75,8 +75,9 @@ final class HostProduct {
     }
 
     /**
-     * Brings a matrix into the cache in address order. A {@code gemv} reads several short rows at once, which a CPU's own
-     * prefetcher follows badly: OpenBLAS 0.3.21 took 7.8 ms for 400 complex matrices of 201 x 121, and 6.4 ms with this.
+     * Brings a matrix into the cache in address order. A {@code gemv} reads several short rows at once, which a CPU's
+     * own prefetcher follows badly: OpenBLAS 0.3.21 took 7.8 ms for 400 complex matrices of 201 x 121, and 6.4 ms with
+     * this.
      */
     private void prefetch(long matrix, long matrixBytes) {
         int sum = 0;

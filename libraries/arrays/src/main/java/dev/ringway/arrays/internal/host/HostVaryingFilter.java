@@ -4,8 +4,8 @@ import dev.ringway.arrays.internal.compute.VaryingFilter;
 import dev.ringway.arrays.internal.compute.VaryingFilter.Axis;
 
 /**
- * Non-stationary convolution on the CPU. A filter belongs to a sample of the convolution's input, which is the adjoint's
- * output, so each weight is interpolated once and then applied to all lines.
+ * Non-stationary convolution on the CPU. A filter belongs to a sample of the convolution's input, which is the
+ * adjoint's output, so each weight is interpolated once and then applied to all lines.
  */
 final class HostVaryingFilter {
     private final Loops loops;

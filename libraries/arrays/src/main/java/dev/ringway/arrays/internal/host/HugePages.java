@@ -7,8 +7,8 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /**
- * Allocates large arrays in pages of 2 MiB, which Linux usually gives only to those who ask before they touch the memory.
- * Products with 400 matrices of 200 kB took a sixth less time in them.
+ * Allocates large arrays in pages of 2 MiB, which Linux usually gives only to those who ask before they touch the
+ * memory. Products with 400 matrices of 200 kB took a sixth less time in them.
  */
 final class HugePages {
     static final long PAGE_BYTES = 2 << 20;

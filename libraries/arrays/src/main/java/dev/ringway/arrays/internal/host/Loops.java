@@ -46,8 +46,8 @@ interface Loops {
     void divide(long out, long x, long y, boolean complex, int n);
 
     /**
-     * Sets n complex numbers to a weight times one bin of n real lines. Each two lines were transformed as the parts of one
-     * complex line, of which that bin and its mirror image are given.
+     * Sets n complex numbers to a weight times one bin of n real lines. Each two lines were transformed as the parts of
+     * one complex line, of which that bin and its mirror image are given.
      */
     void splitPairs(long out, long bin, long mirror, double weight, int n);
 

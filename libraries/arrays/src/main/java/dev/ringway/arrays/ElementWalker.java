@@ -6,7 +6,7 @@ import java.util.function.LongToDoubleFunction;
 import java.util.function.ToDoubleFunction;
 
 /** Passes the elements of this rank's block through Java code on the host, a chunk at a time. */
-final class ArrayFiller {
+final class ElementWalker {
     private static final int CHUNK = 1 << 16;
 
     /** The element that a walk has reached. Its visitor may change the value, but not the indices. */
@@ -30,7 +30,7 @@ final class ArrayFiller {
         void visit(Cursor element);
     }
 
-    private ArrayFiller() {}
+    private ElementWalker() {}
 
     /** Fills an array. The imaginary part is ignored for a real type. */
     static void fill(DistributedArray array, LongToDoubleFunction re, LongToDoubleFunction im) {
