@@ -15,7 +15,9 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@link Comm} stands for: a group of Ringway's, and the calls that are running on it. Any thread may use it. */
+/**
+ * What a {@link Comm} stands for: a group of Ringway's, and the calls that are running on it. Any thread may use it.
+ */
 final class Communicator {
     private static final int MIN_SWEEP_SIZE = 64;
 
@@ -71,7 +73,9 @@ final class Communicator {
         return session.open(MPIException.translating(group::duplicate), members);
     }
 
-    /** Starts a duplicate on another thread. Ranks pair these by their number, as they are no collectives of the group. */
+    /**
+     * Starts a duplicate on another thread. Ranks pair these by their number, as they are no collectives of the group.
+     */
     CompletableFuture<Communicator> startDuplicate() {
         int tag;
         synchronized (running) {

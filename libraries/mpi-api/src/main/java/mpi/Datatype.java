@@ -10,10 +10,13 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The dialects count in different units. In Open MPI's, the displacements of {@code createHVector}, {@code
  * createHIndexed}, {@code createStruct} and {@code createResized} are bytes, and sizes and bounds are in the primitive
- * that the type was made from, which for a struct or a pair is the byte. In that of MPJ Express, all are array elements.
+ * that the type was made from, which for a struct or a pair is the byte. In that of MPJ Express, all are array
+ * elements.
  */
 public final class Datatype implements Freeable, Cloneable {
-    /** The number that MPJ Express has for the type of the array elements: 1 to 8 for the primitives, 12 for objects. */
+    /**
+     * The number that MPJ Express has for the type of the array elements: 1 to 8 for the primitives, 12 for objects.
+     */
     public final int baseType;
 
     /** The unit of Open MPI's dialect. */

@@ -6,8 +6,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An error in an MPI call. If ranks disagreed or one was lost, the message names them, and the cause is Ringway's {@link
- * CollectiveException}. It is unchecked, which suits the programs of both dialects.
+ * An error in an MPI call. If ranks disagreed or one was lost, the message names them, and the cause is Ringway's
+ * {@link CollectiveException}. It is unchecked, which suits the programs of both dialects.
  */
 public class MPIException extends RuntimeException {
     @Serial

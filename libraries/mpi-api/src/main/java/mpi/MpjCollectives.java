@@ -4,8 +4,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The collectives of an {@link Intracomm} in the dialect of MPJ Express. */
 abstract class MpjCollectives extends Comm {
-    private static final boolean BLOCKING = true;
-
     /** {@code MPI_Barrier}. */
     public void Barrier() {
         barrier();
@@ -13,7 +11,7 @@ abstract class MpjCollectives extends Comm {
 
     /** {@code MPI_Bcast}. */
     public void Bcast(@Nullable Object buf, int offset, int count, Datatype type, int root) {
-        moving(BLOCKING).broadcast(Region.of(buf, offset, count, type), root);
+        movement(BLOCKING).broadcast(Region.of(buf, offset, count, type), root);
     }
 
     /** {@code MPI_Gather}. */
@@ -27,7 +25,7 @@ abstract class MpjCollectives extends Comm {
             int recvcount,
             Datatype recvtype,
             int root) {
-        moving(BLOCKING)
+        movement(BLOCKING)
                 .gather(
                         Region.of(sendbuf, sendoffset, sendcount, sendtype),
                         isRoot(root) ? even(recvbuf, recvoffset, recvcount, recvtype) : null,
@@ -47,7 +45,7 @@ abstract class MpjCollectives extends Comm {
             int @Nullable [] rdispls,
             Datatype recvtype,
             int root) {
-        moving(BLOCKING)
+        movement(BLOCKING)
                 .gather(
                         Region.of(sendbuf, sendoffset, sendcount, sendtype),
                         isRoot(root) ? uneven(recvbuf, recvoffset, recvcount, rdispls, recvtype) : null,
@@ -66,7 +64,7 @@ abstract class MpjCollectives extends Comm {
             int recvcount,
             Datatype recvtype,
             int root) {
-        moving(BLOCKING)
+        movement(BLOCKING)
                 .scatter(
                         isRoot(root) ? even(sendbuf, sendoffset, sendcount, sendtype) : null,
                         Region.of(recvbuf, recvoffset, recvcount, recvtype),
@@ -86,7 +84,7 @@ abstract class MpjCollectives extends Comm {
             int recvcount,
             Datatype recvtype,
             int root) {
-        moving(BLOCKING)
+        movement(BLOCKING)
                 .scatter(
                         isRoot(root) ? uneven(sendbuf, sendoffset, sendcount, sdispls, sendtype) : null,
                         Region.of(recvbuf, recvoffset, recvcount, recvtype),
@@ -104,7 +102,7 @@ abstract class MpjCollectives extends Comm {
             int recvoffset,
             int recvcount,
             Datatype recvtype) {
-        moving(BLOCKING)
+        movement(BLOCKING)
                 .allGather(
                         Region.of(sendbuf, sendoffset, sendcount, sendtype),
                         even(recvbuf, recvoffset, recvcount, recvtype));
@@ -121,7 +119,7 @@ abstract class MpjCollectives extends Comm {
             int @Nullable [] recvcount,
             int @Nullable [] rdispls,
             Datatype recvtype) {
-        moving(BLOCKING)
+        movement(BLOCKING)
                 .allGather(
                         Region.of(sendbuf, sendoffset, sendcount, sendtype),
                         uneven(recvbuf, recvoffset, recvcount, rdispls, recvtype));
@@ -137,7 +135,7 @@ abstract class MpjCollectives extends Comm {
             int recvoffset,
             int recvcount,
             Datatype recvtype) {
-        moving(BLOCKING)
+        movement(BLOCKING)
                 .allToAll(
                         even(sendbuf, sendoffset, sendcount, sendtype), even(recvbuf, recvoffset, recvcount, recvtype));
     }
@@ -154,7 +152,7 @@ abstract class MpjCollectives extends Comm {
             int @Nullable [] recvcount,
             int @Nullable [] rdispls,
             Datatype recvtype) {
-        moving(BLOCKING)
+        movement(BLOCKING)
                 .allToAll(
                         uneven(sendbuf, sendoffset, sendcount, sdispls, sendtype),
                         uneven(recvbuf, recvoffset, recvcount, rdispls, recvtype));
@@ -170,14 +168,13 @@ abstract class MpjCollectives extends Comm {
             Datatype type,
             Op op,
             int root) {
-        Reduction.toRoot(
-                communicator(),
-                BLOCKING,
-                Region.of(sendbuf, sendoffset, count, type),
-                isRoot(root) ? Region.of(recvbuf, recvoffset, count, type) : null,
-                type,
-                op,
-                root);
+        reductions(BLOCKING)
+                .reduce(
+                        Region.of(sendbuf, sendoffset, count, type),
+                        isRoot(root) ? Region.of(recvbuf, recvoffset, count, type) : null,
+                        type,
+                        op,
+                        root);
     }
 
     /** {@code MPI_Allreduce}. */
@@ -190,14 +187,12 @@ abstract class MpjCollectives extends Comm {
             Datatype type,
             Op op) {
         if (!ArrayCalls.allReduce(communicator(), sendbuf, sendoffset, recvbuf, recvoffset, count, type, op)) {
-            Reduction.all(
-                    communicator(),
-                    BLOCKING,
-                    Reduction.Kind.TO_ALL,
-                    Region.of(sendbuf, sendoffset, count, type),
-                    Region.of(recvbuf, recvoffset, count, type),
-                    type,
-                    op);
+            reductions(BLOCKING)
+                    .allReduce(
+                            Region.of(sendbuf, sendoffset, count, type),
+                            Region.of(recvbuf, recvoffset, count, type),
+                            type,
+                            op);
         }
     }
 
@@ -210,14 +205,13 @@ abstract class MpjCollectives extends Comm {
             int[] recvcounts,
             Datatype type,
             Op op) {
-        Reduction.scatter(
-                communicator(),
-                BLOCKING,
-                Region.of(sendbuf, sendoffset, 0, type),
-                Region.of(recvbuf, recvoffset, 0, type),
-                recvcounts,
-                type,
-                op);
+        reductions(BLOCKING)
+                .reduceScatter(
+                        Region.of(sendbuf, sendoffset, 0, type),
+                        Region.of(recvbuf, recvoffset, 0, type),
+                        recvcounts,
+                        type,
+                        op);
     }
 
     /** {@code MPI_Scan}. */
@@ -229,14 +223,12 @@ abstract class MpjCollectives extends Comm {
             int count,
             Datatype type,
             Op op) {
-        Reduction.all(
-                communicator(),
-                BLOCKING,
-                Reduction.Kind.SCAN,
-                Region.of(sendbuf, sendoffset, count, type),
-                Region.of(recvbuf, recvoffset, count, type),
-                type,
-                op);
+        reductions(BLOCKING)
+                .scan(
+                        Region.of(sendbuf, sendoffset, count, type),
+                        Region.of(recvbuf, recvoffset, count, type),
+                        type,
+                        op);
     }
 
     private Partition even(@Nullable Object array, int offset, int count, Datatype type) {

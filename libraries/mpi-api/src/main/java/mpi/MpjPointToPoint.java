@@ -1,5 +1,6 @@
 package mpi;
 
+import mpi.Messages.Mode;
 import org.jspecify.annotations.Nullable;
 
 /** The messages of a {@link Comm} in the dialect of MPJ Express. */
@@ -19,49 +20,42 @@ abstract class MpjPointToPoint extends NonblockingCollectives {
 
     /** {@code MPI_Isend}. */
     public Request Isend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return new Request(messages()
-                .startSend(Messages.Mode.STANDARD, COPIES, outgoing(buf, offset, count, type, dest), dest, tag));
+        return nonblockingSend(Mode.STANDARD, COPIES, outgoing(buf, offset, count, type, dest), dest, tag);
     }
 
     /** {@code MPI_Send_init}. */
     public Prequest Send_init(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return persistentSend(Messages.Mode.STANDARD, COPIES, outgoing(buf, offset, count, type, dest), dest, tag);
+        return persistentSend(Mode.STANDARD, COPIES, outgoing(buf, offset, count, type, dest), dest, tag);
     }
 
     /** {@code MPI_Bsend}. */
     public void Bsend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        var _ = messages()
-                .startSend(Messages.Mode.BUFFERED, false, outgoing(buf, offset, count, type, dest), dest, tag)
-                .await();
+        blockingSend(Mode.BUFFERED, outgoing(buf, offset, count, type, dest), dest, tag);
     }
 
     /** {@code MPI_Ibsend}. */
     public Request Ibsend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return new Request(messages()
-                .startSend(Messages.Mode.BUFFERED, COPIES, outgoing(buf, offset, count, type, dest), dest, tag));
+        return nonblockingSend(Mode.BUFFERED, COPIES, outgoing(buf, offset, count, type, dest), dest, tag);
     }
 
     /** {@code MPI_Bsend_init}. */
     public Prequest Bsend_init(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return persistentSend(Messages.Mode.BUFFERED, COPIES, outgoing(buf, offset, count, type, dest), dest, tag);
+        return persistentSend(Mode.BUFFERED, COPIES, outgoing(buf, offset, count, type, dest), dest, tag);
     }
 
     /** {@code MPI_Ssend}. */
     public void Ssend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        var _ = messages()
-                .startSend(Messages.Mode.SYNCHRONOUS, false, outgoing(buf, offset, count, type, dest), dest, tag)
-                .await();
+        blockingSend(Mode.SYNCHRONOUS, outgoing(buf, offset, count, type, dest), dest, tag);
     }
 
     /** {@code MPI_Issend}. */
     public Request Issend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return new Request(messages()
-                .startSend(Messages.Mode.SYNCHRONOUS, COPIES, outgoing(buf, offset, count, type, dest), dest, tag));
+        return nonblockingSend(Mode.SYNCHRONOUS, COPIES, outgoing(buf, offset, count, type, dest), dest, tag);
     }
 
     /** {@code MPI_Ssend_init}. */
     public Prequest Ssend_init(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return persistentSend(Messages.Mode.SYNCHRONOUS, COPIES, outgoing(buf, offset, count, type, dest), dest, tag);
+        return persistentSend(Mode.SYNCHRONOUS, COPIES, outgoing(buf, offset, count, type, dest), dest, tag);
     }
 
     /** {@code MPI_Rsend}. */
@@ -71,13 +65,12 @@ abstract class MpjPointToPoint extends NonblockingCollectives {
 
     /** {@code MPI_Irsend}. */
     public Request Irsend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return new Request(messages()
-                .startSend(Messages.Mode.STANDARD, COPIES, outgoing(buf, offset, count, type, dest), dest, tag));
+        return Isend(buf, offset, count, type, dest, tag);
     }
 
     /** {@code MPI_Rsend_init}. */
     public Prequest Rsend_init(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
-        return persistentSend(Messages.Mode.STANDARD, COPIES, outgoing(buf, offset, count, type, dest), dest, tag);
+        return Send_init(buf, offset, count, type, dest, tag);
     }
 
     /** {@code MPI_Recv}. */

@@ -4,16 +4,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The non-blocking collectives of a {@link Comm}. Unlike Open MPI's own, they take arrays too. */
 abstract class NonblockingCollectives extends BlockingCollectives {
-    private static final boolean NONBLOCKING = false;
-
     /** {@code MPI_Ibarrier}. */
     public Request iBarrier() {
-        return moving(NONBLOCKING).barrier();
+        return movement(NONBLOCKING).barrier();
     }
 
     /** {@code MPI_Ibcast}. */
     public Request iBcast(@Nullable Object buf, int count, Datatype type, int root) {
-        return moving(NONBLOCKING).broadcast(Region.of(buf, count, type), root);
+        return movement(NONBLOCKING).broadcast(Region.of(buf, count, type), root);
     }
 
     /** {@code MPI_Igather}. */
@@ -25,7 +23,7 @@ abstract class NonblockingCollectives extends BlockingCollectives {
             int recvcount,
             Datatype recvtype,
             int root) {
-        return moving(NONBLOCKING)
+        return movement(NONBLOCKING)
                 .gather(
                         Region.of(sendbuf, sendcount, sendtype),
                         isRoot(root) ? even(recvbuf, recvcount, recvtype) : null,
@@ -35,7 +33,7 @@ abstract class NonblockingCollectives extends BlockingCollectives {
 
     /** {@code MPI_Igather} in place: the buffer is what the root receives in, and what the others send. */
     public Request iGather(@Nullable Object buf, int count, Datatype type, int root) {
-        return moving(NONBLOCKING).gatherInPlace(even(buf, count, type), root);
+        return movement(NONBLOCKING).gatherInPlace(even(buf, count, type), root);
     }
 
     /** {@code MPI_Igatherv}. */
@@ -48,7 +46,7 @@ abstract class NonblockingCollectives extends BlockingCollectives {
             int @Nullable [] rdispls,
             Datatype recvtype,
             int root) {
-        return moving(NONBLOCKING)
+        return movement(NONBLOCKING)
                 .gather(
                         Region.of(sendbuf, sendcount, sendtype),
                         isRoot(root) ? uneven(recvbuf, recvcount, rdispls, recvtype) : null,
@@ -63,12 +61,12 @@ abstract class NonblockingCollectives extends BlockingCollectives {
             int @Nullable [] rdispls,
             Datatype recvtype,
             int root) {
-        return moving(NONBLOCKING).gatherInPlace(uneven(recvbuf, recvcount, rdispls, recvtype), root);
+        return movement(NONBLOCKING).gatherInPlace(uneven(recvbuf, recvcount, rdispls, recvtype), root);
     }
 
     /** {@code MPI_Igatherv} in place, on the other ranks. */
     public Request iGatherv(@Nullable Object sendbuf, int sendcount, Datatype sendtype, int root) {
-        return moving(NONBLOCKING).gather(Region.of(sendbuf, sendcount, sendtype), null, false, root);
+        return movement(NONBLOCKING).gather(Region.of(sendbuf, sendcount, sendtype), null, false, root);
     }
 
     /** {@code MPI_Iscatter}. */
@@ -80,7 +78,7 @@ abstract class NonblockingCollectives extends BlockingCollectives {
             int recvcount,
             Datatype recvtype,
             int root) {
-        return moving(NONBLOCKING)
+        return movement(NONBLOCKING)
                 .scatter(
                         isRoot(root) ? even(sendbuf, sendcount, sendtype) : null,
                         Region.of(recvbuf, recvcount, recvtype),
@@ -90,7 +88,7 @@ abstract class NonblockingCollectives extends BlockingCollectives {
 
     /** {@code MPI_Iscatter} in place: the buffer is what the root sends, and what the others receive in. */
     public Request iScatter(@Nullable Object buf, int count, Datatype type, int root) {
-        return moving(NONBLOCKING).scatterInPlace(even(buf, count, type), root);
+        return movement(NONBLOCKING).scatterInPlace(even(buf, count, type), root);
     }
 
     /** {@code MPI_Iscatterv}. */
@@ -103,7 +101,7 @@ abstract class NonblockingCollectives extends BlockingCollectives {
             int recvcount,
             Datatype recvtype,
             int root) {
-        return moving(NONBLOCKING)
+        return movement(NONBLOCKING)
                 .scatter(
                         isRoot(root) ? uneven(sendbuf, sendcount, sdispls, sendtype) : null,
                         Region.of(recvbuf, recvcount, recvtype),
@@ -118,12 +116,12 @@ abstract class NonblockingCollectives extends BlockingCollectives {
             int @Nullable [] sdispls,
             Datatype sendtype,
             int root) {
-        return moving(NONBLOCKING).scatterInPlace(uneven(sendbuf, sendcount, sdispls, sendtype), root);
+        return movement(NONBLOCKING).scatterInPlace(uneven(sendbuf, sendcount, sdispls, sendtype), root);
     }
 
     /** {@code MPI_Iscatterv} in place, on the other ranks. */
     public Request iScatterv(@Nullable Object recvbuf, int recvcount, Datatype recvtype, int root) {
-        return moving(NONBLOCKING).scatter(null, Region.of(recvbuf, recvcount, recvtype), false, root);
+        return movement(NONBLOCKING).scatter(null, Region.of(recvbuf, recvcount, recvtype), false, root);
     }
 
     /** {@code MPI_Iallgather}. */
@@ -134,13 +132,13 @@ abstract class NonblockingCollectives extends BlockingCollectives {
             @Nullable Object recvbuf,
             int recvcount,
             Datatype recvtype) {
-        return moving(NONBLOCKING)
+        return movement(NONBLOCKING)
                 .allGather(Region.of(sendbuf, sendcount, sendtype), even(recvbuf, recvcount, recvtype));
     }
 
     /** {@code MPI_Iallgather} in place. */
     public Request iAllGather(@Nullable Object buf, int count, Datatype type) {
-        return moving(NONBLOCKING).allGatherInPlace(even(buf, count, type));
+        return movement(NONBLOCKING).allGatherInPlace(even(buf, count, type));
     }
 
     /** {@code MPI_Iallgatherv}. */
@@ -152,14 +150,14 @@ abstract class NonblockingCollectives extends BlockingCollectives {
             int @Nullable [] recvcount,
             int @Nullable [] rdispls,
             Datatype recvtype) {
-        return moving(NONBLOCKING)
+        return movement(NONBLOCKING)
                 .allGather(Region.of(sendbuf, sendcount, sendtype), uneven(recvbuf, recvcount, rdispls, recvtype));
     }
 
     /** {@code MPI_Iallgatherv} in place. */
     public Request iAllGatherv(
             @Nullable Object recvbuf, int @Nullable [] recvcount, int @Nullable [] rdispls, Datatype recvtype) {
-        return moving(NONBLOCKING).allGatherInPlace(uneven(recvbuf, recvcount, rdispls, recvtype));
+        return movement(NONBLOCKING).allGatherInPlace(uneven(recvbuf, recvcount, rdispls, recvtype));
     }
 
     /** {@code MPI_Ialltoall}. */
@@ -170,7 +168,7 @@ abstract class NonblockingCollectives extends BlockingCollectives {
             @Nullable Object recvbuf,
             int recvcount,
             Datatype recvtype) {
-        return moving(NONBLOCKING).allToAll(even(sendbuf, sendcount, sendtype), even(recvbuf, recvcount, recvtype));
+        return movement(NONBLOCKING).allToAll(even(sendbuf, sendcount, sendtype), even(recvbuf, recvcount, recvtype));
     }
 
     /** {@code MPI_Ialltoallv}. */
@@ -183,7 +181,7 @@ abstract class NonblockingCollectives extends BlockingCollectives {
             int @Nullable [] recvcount,
             int @Nullable [] rdispls,
             Datatype recvtype) {
-        return moving(NONBLOCKING)
+        return movement(NONBLOCKING)
                 .allToAll(uneven(sendbuf, sendcount, sdispls, sendtype), uneven(recvbuf, recvcount, rdispls, recvtype));
     }
 
@@ -197,7 +195,7 @@ abstract class NonblockingCollectives extends BlockingCollectives {
             int[] recvcount,
             int[] rdispls,
             Datatype[] recvtypes) {
-        return moving(NONBLOCKING)
+        return movement(NONBLOCKING)
                 .allToAll(typed(sendbuf, sendcount, sdispls, sendtypes), typed(recvbuf, recvcount, rdispls, recvtypes));
     }
 
@@ -209,11 +207,11 @@ abstract class NonblockingCollectives extends BlockingCollectives {
             @Nullable Object recvbuf,
             int recvcount,
             Datatype recvtype) {
-        return moving(NONBLOCKING)
+        return movement(NONBLOCKING)
                 .withNeighbors(
                         topology(),
                         _ -> Region.of(sendbuf, sendcount, sendtype),
-                        Partition.even(Region.of(recvbuf, 0, recvtype), recvcount, inDegree()));
+                        fromNeighbors(recvbuf, recvcount, recvtype));
     }
 
     /** {@code MPI_Ineighbor_allgatherv}. */
@@ -225,11 +223,11 @@ abstract class NonblockingCollectives extends BlockingCollectives {
             int @Nullable [] recvcount,
             int @Nullable [] rdispls,
             Datatype recvtype) {
-        return moving(NONBLOCKING)
+        return movement(NONBLOCKING)
                 .withNeighbors(
                         topology(),
                         _ -> Region.of(sendbuf, sendcount, sendtype),
-                        Partition.uneven(Region.of(recvbuf, 0, recvtype), recvcount, rdispls, inDegree()));
+                        fromNeighbors(recvbuf, recvcount, rdispls, recvtype));
     }
 
     /** {@code MPI_Ineighbor_alltoall}. */
@@ -240,11 +238,11 @@ abstract class NonblockingCollectives extends BlockingCollectives {
             @Nullable Object recvbuf,
             int recvcount,
             Datatype recvtype) {
-        return moving(NONBLOCKING)
+        return movement(NONBLOCKING)
                 .withNeighbors(
                         topology(),
-                        Partition.even(Region.of(sendbuf, 0, sendtype), sendcount, outDegree())::block,
-                        Partition.even(Region.of(recvbuf, 0, recvtype), recvcount, inDegree()));
+                        toNeighbors(sendbuf, sendcount, sendtype),
+                        fromNeighbors(recvbuf, recvcount, recvtype));
     }
 
     /** {@code MPI_Ineighbor_alltoallv}. */
@@ -257,24 +255,23 @@ abstract class NonblockingCollectives extends BlockingCollectives {
             int @Nullable [] recvcount,
             int @Nullable [] rdispls,
             Datatype recvtype) {
-        return moving(NONBLOCKING)
+        return movement(NONBLOCKING)
                 .withNeighbors(
                         topology(),
-                        Partition.uneven(Region.of(sendbuf, 0, sendtype), sendcount, sdispls, outDegree())::block,
-                        Partition.uneven(Region.of(recvbuf, 0, recvtype), recvcount, rdispls, inDegree()));
+                        toNeighbors(sendbuf, sendcount, sdispls, sendtype),
+                        fromNeighbors(recvbuf, recvcount, rdispls, recvtype));
     }
 
     /** {@code MPI_Ireduce}. */
     public Request iReduce(
             @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op, int root) {
-        return Reduction.toRoot(
-                communicator(),
-                NONBLOCKING,
-                Region.of(sendbuf, count, type),
-                isRoot(root) ? Region.of(recvbuf, count, type) : null,
-                type,
-                op,
-                root);
+        return reductions(NONBLOCKING)
+                .reduce(
+                        Region.of(sendbuf, count, type),
+                        isRoot(root) ? Region.of(recvbuf, count, type) : null,
+                        type,
+                        op,
+                        root);
     }
 
     /** {@code MPI_Ireduce} in place. */
@@ -284,14 +281,8 @@ abstract class NonblockingCollectives extends BlockingCollectives {
 
     /** {@code MPI_Iallreduce}. */
     public Request iAllReduce(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
-        return Reduction.all(
-                communicator(),
-                NONBLOCKING,
-                Reduction.Kind.TO_ALL,
-                Region.of(sendbuf, count, type),
-                Region.of(recvbuf, count, type),
-                type,
-                op);
+        return reductions(NONBLOCKING)
+                .allReduce(Region.of(sendbuf, count, type), Region.of(recvbuf, count, type), type, op);
     }
 
     /** {@code MPI_Iallreduce} in place. */
@@ -302,14 +293,8 @@ abstract class NonblockingCollectives extends BlockingCollectives {
     /** {@code MPI_Ireduce_scatter}. */
     public Request iReduceScatter(
             @Nullable Object sendbuf, @Nullable Object recvbuf, int[] recvcounts, Datatype type, Op op) {
-        return Reduction.scatter(
-                communicator(),
-                NONBLOCKING,
-                Region.of(sendbuf, 0, type),
-                Region.of(recvbuf, 0, type),
-                recvcounts,
-                type,
-                op);
+        return reductions(NONBLOCKING)
+                .reduceScatter(Region.of(sendbuf, 0, type), Region.of(recvbuf, 0, type), recvcounts, type, op);
     }
 
     /** {@code MPI_Ireduce_scatter} in place: the result is at the start of the buffer. */
@@ -330,14 +315,7 @@ abstract class NonblockingCollectives extends BlockingCollectives {
 
     /** {@code MPI_Iscan}. */
     public Request iScan(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
-        return Reduction.all(
-                communicator(),
-                NONBLOCKING,
-                Reduction.Kind.SCAN,
-                Region.of(sendbuf, count, type),
-                Region.of(recvbuf, count, type),
-                type,
-                op);
+        return reductions(NONBLOCKING).scan(Region.of(sendbuf, count, type), Region.of(recvbuf, count, type), type, op);
     }
 
     /** {@code MPI_Iscan} in place. */
@@ -347,14 +325,8 @@ abstract class NonblockingCollectives extends BlockingCollectives {
 
     /** {@code MPI_Iexscan}, which leaves the buffer of rank 0 alone. */
     public Request iExScan(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) {
-        return Reduction.all(
-                communicator(),
-                NONBLOCKING,
-                Reduction.Kind.EXCLUSIVE_SCAN,
-                Region.of(sendbuf, count, type),
-                Region.of(recvbuf, count, type),
-                type,
-                op);
+        return reductions(NONBLOCKING)
+                .exclusiveScan(Region.of(sendbuf, count, type), Region.of(recvbuf, count, type), type, op);
     }
 
     /** {@code MPI_Iexscan} in place. */

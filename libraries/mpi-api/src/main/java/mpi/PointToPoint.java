@@ -1,5 +1,6 @@
 package mpi;
 
+import mpi.Messages.Mode;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,49 +17,42 @@ abstract class PointToPoint extends CommHandle {
 
     /** {@code MPI_Isend}. */
     public Request iSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return new Request(
-                messages().startSend(Messages.Mode.STANDARD, false, outgoing(buf, count, type, dest), dest, tag));
+        return nonblockingSend(Mode.STANDARD, false, outgoing(buf, count, type, dest), dest, tag);
     }
 
     /** {@code MPI_Send_init}. */
     public Prequest sendInit(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return persistentSend(Messages.Mode.STANDARD, false, outgoing(buf, count, type, dest), dest, tag);
+        return persistentSend(Mode.STANDARD, false, outgoing(buf, count, type, dest), dest, tag);
     }
 
     /** {@code MPI_Bsend}. */
     public void bSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        var _ = messages()
-                .startSend(Messages.Mode.BUFFERED, false, outgoing(buf, count, type, dest), dest, tag)
-                .await();
+        blockingSend(Mode.BUFFERED, outgoing(buf, count, type, dest), dest, tag);
     }
 
     /** {@code MPI_Ibsend}. */
     public Request ibSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return new Request(
-                messages().startSend(Messages.Mode.BUFFERED, false, outgoing(buf, count, type, dest), dest, tag));
+        return nonblockingSend(Mode.BUFFERED, false, outgoing(buf, count, type, dest), dest, tag);
     }
 
     /** {@code MPI_Bsend_init}. */
     public Prequest bSendInit(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return persistentSend(Messages.Mode.BUFFERED, false, outgoing(buf, count, type, dest), dest, tag);
+        return persistentSend(Mode.BUFFERED, false, outgoing(buf, count, type, dest), dest, tag);
     }
 
     /** {@code MPI_Ssend}. */
     public void sSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        var _ = messages()
-                .startSend(Messages.Mode.SYNCHRONOUS, false, outgoing(buf, count, type, dest), dest, tag)
-                .await();
+        blockingSend(Mode.SYNCHRONOUS, outgoing(buf, count, type, dest), dest, tag);
     }
 
     /** {@code MPI_Issend}. */
     public Request isSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return new Request(
-                messages().startSend(Messages.Mode.SYNCHRONOUS, false, outgoing(buf, count, type, dest), dest, tag));
+        return nonblockingSend(Mode.SYNCHRONOUS, false, outgoing(buf, count, type, dest), dest, tag);
     }
 
     /** {@code MPI_Ssend_init}. */
     public Prequest sSendInit(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return persistentSend(Messages.Mode.SYNCHRONOUS, false, outgoing(buf, count, type, dest), dest, tag);
+        return persistentSend(Mode.SYNCHRONOUS, false, outgoing(buf, count, type, dest), dest, tag);
     }
 
     /** {@code MPI_Rsend}. */
@@ -68,13 +62,12 @@ abstract class PointToPoint extends CommHandle {
 
     /** {@code MPI_Irsend}. */
     public Request irSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return new Request(
-                messages().startSend(Messages.Mode.STANDARD, false, outgoing(buf, count, type, dest), dest, tag));
+        return iSend(buf, count, type, dest, tag);
     }
 
     /** {@code MPI_Rsend_init}. */
     public Prequest rSendInit(@Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        return persistentSend(Messages.Mode.STANDARD, false, outgoing(buf, count, type, dest), dest, tag);
+        return sendInit(buf, count, type, dest, tag);
     }
 
     /** {@code MPI_Recv}. */
@@ -160,7 +153,15 @@ abstract class PointToPoint extends CommHandle {
         return origin.forReceive(source == MPI.PROC_NULL ? 0 : count);
     }
 
-    final Prequest persistentSend(Messages.Mode mode, boolean copies, Region data, int dest, int tag) {
+    final void blockingSend(Mode mode, Region data, int dest, int tag) {
+        var _ = messages().startSend(mode, false, data, dest, tag).await();
+    }
+
+    final Request nonblockingSend(Mode mode, boolean copies, Region data, int dest, int tag) {
+        return new Request(messages().startSend(mode, copies, data, dest, tag));
+    }
+
+    final Prequest persistentSend(Mode mode, boolean copies, Region data, int dest, int tag) {
         Messages messages = messages();
         return new Prequest(() -> messages.startSend(mode, copies, data, dest, tag));
     }

@@ -18,7 +18,7 @@ import mpi.Partition.Staged;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Implements the collectives that combine data. A predefined operator becomes one of Ringway's.
+ * One collective that combines data. A predefined operator becomes one of Ringway's.
  *
  * <p>Ringway applies a user's operator to pieces of a buffer, cut at any of its own elements. That serves long buffers
  * whose items have the size of such an element. In any other case the ranks' items are gathered where the result is
@@ -45,36 +45,12 @@ final class Reduction {
     /** For a scatter, the number of items that each rank gets. */
     private final int[] counts;
 
-    private Reduction(Communicator communicator, boolean blocking, Kind kind, int root, int[] counts) {
+    Reduction(Communicator communicator, boolean blocking, Kind kind, int root, int[] counts) {
         this.communicator = communicator;
         this.blocking = blocking;
         this.kind = kind;
         this.root = root;
         this.counts = counts;
-    }
-
-    /** Makes an allreduce or a scan. */
-    static Request all(Communicator on, boolean blocking, Kind kind, Region in, Region out, Datatype type, Op op) {
-        boolean hasResult = kind != Kind.EXCLUSIVE_SCAN || on.rank > 0;
-        return new Reduction(on, blocking, kind, 0, new int[0]).run(in, hasResult ? out : null, type, op);
-    }
-
-    /** Makes a reduce. Only the root has {@code out}. */
-    static Request toRoot(
-            Communicator on, boolean blocking, Region in, @Nullable Region out, Datatype type, Op op, int root) {
-        return new Reduction(on, blocking, Kind.TO_ROOT, root, new int[0]).run(in, out, type, op);
-    }
-
-    /** Makes a reduce-scatter between the origins of two regions. */
-    static Request scatter(
-            Communicator on, boolean blocking, Region in, Region out, int[] counts, Datatype type, Op op) {
-        int[] own = Partition.perBlock(counts, on.size, "counts");
-        if (Arrays.stream(own).anyMatch(count -> count < 0)) {
-            throw new MPIException(MPI.ERR_COUNT, "one of the counts " + Arrays.toString(own) + " is negative");
-        }
-        long total = Arrays.stream(own).asLongStream().sum();
-        return new Reduction(on, blocking, Kind.SCATTER, 0, own)
-                .run(in.block(0, total), out.block(0, own[on.rank]), type, op);
     }
 
     /** {@code MPI_Reduce_local}. */
@@ -90,7 +66,7 @@ final class Reduction {
         }
     }
 
-    private Request run(Region in, @Nullable Region out, Datatype type, Op op) {
+    Request run(Region in, @Nullable Region out, Datatype type, Op op) {
         requireNativeOrder(Op.usable(op), in);
         requireNativeOrder(op, out);
         PredefinedOp predefined = op.predefined;

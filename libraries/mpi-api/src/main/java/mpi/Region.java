@@ -62,7 +62,9 @@ abstract sealed class Region permits MemoryRegion, ObjectRegion, PackedRegion {
         return new byte[(int) bytes];
     }
 
-    /** Throws unless some items at an origin lie within a capacity. All are in bytes, and the message is in elements. */
+    /**
+     * Throws unless some items at an origin lie within a capacity. All are in bytes, and the message is in elements.
+     */
     static void requireWithin(long capacity, long origin, long count, TypeMap map, int elementSize) {
         if (count > 0 && map.size > 0 && (origin + map.start(count) < 0 || origin + map.end(count) > capacity)) {
             throw new MPIException(

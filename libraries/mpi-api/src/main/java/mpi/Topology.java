@@ -24,7 +24,9 @@ sealed interface Topology {
         return destinations(rank);
     }
 
-    /** Returns which source's block is at a place in the order of sending. It matters where a rank is two neighbours. */
+    /**
+     * Returns which source's block is at a place in the order of sending. It matters where a rank is two neighbours.
+     */
     default int arrivalOrder(int place) {
         return place;
     }

@@ -18,14 +18,14 @@ import java.util.Map;
 import java.util.Queue;
 
 /**
- * Serves the other ranks' accesses to this rank's part of a window, on a thread of its own, so that they complete
- * while the program computes. Ringway's own windows cannot do this job, because an MPI window is the program's memory,
- * and has locks and accumulations.
+ * Serves the other ranks' accesses to this rank's part of a window, on a thread of its own, so that they complete while
+ * the program computes. Ringway's own windows cannot do this job, because an MPI window is the program's memory, and
+ * has locks and accumulations.
  *
  * <p>Requests are messages in a group that belongs to the window. One origin's requests are served in their order, and
  * one at a time, which makes accumulations atomic. A request is its {@link Kind}, then the tag for its reply or {@link
- * #NO_REPLY}, and for an access the operator, the byte offset, the count, the {@link TypeMap} and the packed operands. A
- * reply is the data, or as {@code UINT8} the text of an error in this or an earlier request of that origin.
+ * #NO_REPLY}, and for an access the operator, the byte offset, the count, the {@link TypeMap} and the packed operands.
+ * A reply is the data, or as {@code UINT8} the text of an error in this or an earlier request of that origin.
  */
 final class WindowTarget {
     enum Kind {
