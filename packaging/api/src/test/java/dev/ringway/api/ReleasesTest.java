@@ -35,8 +35,15 @@ import org.junit.jupiter.params.provider.MethodSource;
 @ParameterizedClass
 @MethodSource("releases")
 class ReleasesTest {
-    private static final List<String> MODULES =
-            List.of("core", "native/gpu", "libraries/arrays", "libraries/spark", "testing/testkit");
+    private static final List<String> MODULES = List.of(
+            "core",
+            "native/gpu",
+            "libraries/arrays",
+            "libraries/djl",
+            "libraries/mpi-api",
+            "libraries/spark",
+            "libraries/torch",
+            "testing/testkit");
 
     @Parameter
     Path release;
