@@ -9,7 +9,9 @@ import java.lang.foreign.MemorySegment;
 public final class StridedCopy {
     private StridedCopy() {}
 
-    /** Copies blocks that lie within both buffers. A block of one word is loaded and stored, which beats a bulk copy. */
+    /**
+     * Copies blocks that lie within both buffers. A block of one word is loaded and stored, which beats a bulk copy.
+     */
     public static void copy(
             HostBuffer from,
             long fromAt,

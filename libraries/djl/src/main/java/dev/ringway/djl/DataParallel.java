@@ -45,8 +45,9 @@ public final class DataParallel implements AutoCloseable {
     }
 
     /**
-     * {@return training on all ranks of the job, or on one without a launcher} Call it before anything of DJL's. It then
-     * limits PyTorch to this rank's CPUs, unless {@code ai.djl.pytorch.num_threads} or {@code OMP_NUM_THREADS} is set.
+     * {@return training on all ranks of the job, or on one without a launcher} Call it before anything of DJL's. It
+     * then limits PyTorch to this rank's CPUs, unless {@code ai.djl.pytorch.num_threads} or {@code OMP_NUM_THREADS} is
+     * set.
      */
     public static DataParallel join() {
         if (System.getProperty(THREADS) == null && System.getenv("OMP_NUM_THREADS") == null) {
@@ -129,7 +130,8 @@ public final class DataParallel implements AutoCloseable {
     }
 
     /**
-     * Copies the parameters of rank 0 to every rank. Call it if rank 0 loads a checkpoint once training has been set up.
+     * Copies the parameters of rank 0 to every rank. Call it if rank 0 loads a checkpoint once training has been set
+     * up.
      *
      * @param model a model that has been initialized on every rank
      */

@@ -6,7 +6,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 
-/** The devices by NCCL's numbers: first those that are offered, then those that it has merged. Any thread may use it. */
+/**
+ * The devices by NCCL's numbers: first those that are offered, then those that it has merged. Any thread may use it.
+ */
 final class DeviceTable {
     private final int offered;
     private final long host;

@@ -116,7 +116,7 @@ record Network(Machine machine, String product, Platform platform, CardLayout la
         return direct && platform.fabric() != Fabric.EFA ? "^LL128" : "simple";
     }
 
-    /** Returns an account for an operator, in lines. */
+    /** Returns a description for an operator, in lines. */
     List<String> describe(Variables variables) {
         List<String> lines = new ArrayList<>();
         if (!product.isEmpty()) {
@@ -130,7 +130,7 @@ record Network(Machine machine, String product, Platform platform, CardLayout la
             Device device = devices.get(i);
             lines.add("device " + i + " is " + device);
             device.rails().forEach(rail -> lines.add("  " + layout.describe(rail)));
-            lines.add("  " + device.gpuDirect().account());
+            lines.add("  " + device.gpuDirect().description());
             if (device.gpuDirect().isOn()
                     && !placedByHand
                     && layout.isFarFromGpus(device.rails().getFirst())) {
@@ -148,7 +148,7 @@ record Network(Machine machine, String product, Platform platform, CardLayout la
                         && !device.gpuDirect().isOn())
                 .limit(1)
                 .map(device -> "a " + product + " is far slower without GPUDirect, and on " + device.name() + " "
-                        + device.gpuDirect().account())
+                        + device.gpuDirect().description())
                 .toList();
     }
 }

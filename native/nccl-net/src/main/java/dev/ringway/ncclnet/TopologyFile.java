@@ -129,7 +129,9 @@ final class TopologyFile {
                 .forEach(rail -> ports.child("net", "name", rail.name()));
     }
 
-    /** Adds a PCI device that does not exist. It has every attribute, or else NCCL would look for it in {@code /sys}. */
+    /**
+     * Adds a PCI device that does not exist. It has every attribute, or else NCCL would look for it in {@code /sys}.
+     */
     private Element invent(Element parent, String pciClass, String linkSpeed, int lanes) {
         invented++;
         Element device = parent.child("pci", "busid", "ffff:%02x:00.0".formatted(invented));

@@ -37,32 +37,6 @@ public final class Mailbox {
 
     private static final int MAX_POOLED = 256;
 
-    /** The traffic with one peer. */
-    private static final class Peer {
-        final int rank;
-        final Outbox outbox = new Outbox();
-        final ArrayDeque<Transfer> accepted = new ArrayDeque<>();
-
-        @Nullable
-        Lane lane;
-
-        @Nullable
-        Transfer arriving;
-
-        @Nullable
-        CollectiveException laneFailure;
-
-        long offers;
-        long frames;
-
-        /** Whether its next message stays in the lane for want of room. */
-        boolean heldBack;
-
-        Peer(int rank) {
-            this.rank = rank;
-        }
-    }
-
     private final int rank;
     private final Lanes lanes;
     private final long eagerLimit;

@@ -24,8 +24,8 @@ final class ControlChannel {
     private static final int MAX_INBOUND = 128;
 
     /**
-     * A provider in software fills buffers only while it is polled, so it needs few, and few stay in the CPU's cache. On
-     * tcp, that takes 0.4 microseconds off a message of 4 KiB.
+     * A provider in software fills buffers only while it is polled, so it needs few, and few stay in the CPU's cache.
+     * On tcp, that takes 0.4 microseconds off a message of 4 KiB.
      */
     private static final int SOFTWARE_INBOUND = 16;
 
@@ -88,8 +88,8 @@ final class ControlChannel {
         long bytes = ControlPacket.HEADER_BYTES + draft.bodyBytes();
         // An injected packet has no completion, so its failure cannot name the peer. Only the data path accepts that,
         // for speed.
-        boolean hurried = message != null || draft.kind() == ControlPacket.Kind.GRANT;
-        if (hurried && bytes <= rail.card().injectBytes()) {
+        boolean onDataPath = message != null || draft.kind() == ControlPacket.Kind.GRANT;
+        if (onDataPath && bytes <= rail.card().injectBytes()) {
             boolean taken = rail.inject(buffer.address, bytes, to.rails[0]);
             if (message != null) {
                 message.complete = taken;

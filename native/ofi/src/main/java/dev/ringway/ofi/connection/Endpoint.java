@@ -257,7 +257,7 @@ public final class Endpoint implements AutoCloseable {
 
     void deliver(ControlPacket packet) {
         if (packet.kind() == ControlPacket.Kind.HELLO) {
-            greet(packet);
+            answerHello(packet);
             return;
         }
         Connection connection = connections.get(packet.addressee());
@@ -266,7 +266,7 @@ public final class Endpoint implements AutoCloseable {
         }
     }
 
-    private void greet(ControlPacket hello) {
+    private void answerHello(ControlPacket hello) {
         Remote remote;
         try {
             EndpointDescription other = EndpointDescription.of(hello.copyOfBody());
@@ -348,8 +348,8 @@ public final class Endpoint implements AutoCloseable {
             lose(connection.remote, cause);
         }
         // Only the sender could have given up a grant to write.
-        boolean hopeless = connection instanceof Inbound && !path.canCancel();
-        if (hopeless || !await(RELEASE, () -> connection.piecesHeld == 0)) {
+        boolean mayStillBeWritten = connection instanceof Inbound && !path.canCancel();
+        if (mayStillBeWritten || !await(RELEASE, () -> connection.piecesHeld == 0)) {
             synchronized (this) {
                 kill(cause);
             }

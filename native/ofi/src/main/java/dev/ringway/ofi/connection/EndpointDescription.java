@@ -39,7 +39,7 @@ record EndpointDescription(String name, boolean reachesGpus, List<byte[]> addres
             }
             return new EndpointDescription(US_ASCII.decode(in).toString(), reachesGpus, addresses);
         } catch (BufferUnderflowException e) {
-            throw new FabricException(Origin.PEER, "its introduction is cut short");
+            throw new FabricException(Origin.PEER, "its description is cut short");
         }
     }
 }

@@ -16,7 +16,7 @@ public final class Handles<T> {
     /** The bits of a number that are always 0, and that a look-up ignores. */
     public static final long SPARE_BITS = 0x1ff;
 
-    private static final int MOST = 1 << 23;
+    private static final int MAX_OBJECTS = 1 << 23;
 
     private record Entry<T>(long handle, T value) {}
 
@@ -27,8 +27,8 @@ public final class Handles<T> {
     /** Makes an object that knows its own number, and adds it to the table. */
     public synchronized <U extends T> U add(LongFunction<U> maker) {
         int index = used.nextClearBit(0);
-        if (index == MOST) {
-            throw new IllegalStateException("more than " + MOST + " objects are open");
+        if (index == MAX_OBJECTS) {
+            throw new IllegalStateException("more than " + MAX_OBJECTS + " objects are open");
         }
         if (index == entries.length()) {
             AtomicReferenceArray<@Nullable Entry<T>> larger = new AtomicReferenceArray<>(2 * index);

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class ListenerAddress {
-    /** The size of an invitation, which is that of NCCL's handle. */
+    /** The size of the encoded address, which is that of NCCL's handle. */
     public static final int BYTES = 128;
 
     private static final int MAGIC = 0x52574f46;

@@ -14,7 +14,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.stream.Stream;
 
 /**
- * Has an endpoint's cards read from their own host, which is how it touches GPU memory without calling the GPU's driver.
+ * Has an endpoint's cards read from their own host, which is how it touches GPU memory without calling the GPU's
+ * driver.
  */
 final class Loopback {
     private final Endpoint endpoint;

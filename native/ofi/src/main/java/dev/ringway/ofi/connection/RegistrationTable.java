@@ -33,8 +33,8 @@ final class RegistrationTable {
     }
 
     /**
-     * Guards this table. Pinning a gigabyte takes long, so it is the endpoint's own lock only if the provider needs that.
-     * It is never taken before the endpoint's.
+     * Guards this table. Pinning a gigabyte takes long, so it is the endpoint's own lock only if the provider needs
+     * that. It is never taken before the endpoint's.
      */
     final Object lock;
 

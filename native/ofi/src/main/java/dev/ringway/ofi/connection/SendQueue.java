@@ -13,7 +13,9 @@ final class SendQueue extends MessageQueue {
     /** How many messages the provider has been given whole. */
     private long sent;
 
-    /** How many receives the peer is known to have posted. It has room for {@link #DEPTH} eager messages beyond them. */
+    /**
+     * How many receives the peer is known to have posted. It has room for {@link #DEPTH} eager messages beyond them.
+     */
     private long posted;
 
     /** The token of the peer's queue, which comes with its first grant. */
