@@ -349,6 +349,7 @@
               <detectOfflineLinks>false</detectOfflineLinks>
               <excludePackageNames>dev.ringway.internal:dev.ringway.internal.*</excludePackageNames>
               <quiet>true</quiet>
+              <failOnWarnings>true</failOnWarnings>
             </configuration>
             <executions>
               <execution>

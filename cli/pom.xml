@@ -13,6 +13,11 @@
   <name>Ringway command line</name>
   <description>The commands run, bench, tune, info, status and classpath</description>
 
+  <properties>
+    <!-- This module has no API, so its public members need no Javadoc. -->
+    <doclint>all,-missing</doclint>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ringway</groupId>

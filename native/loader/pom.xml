@@ -14,6 +14,11 @@
   <name>Ringway native libraries</name>
   <description>Finds and loads native libraries, and protects the JVM from them</description>
 
+  <properties>
+    <!-- This module has no API, so its public members need no Javadoc. -->
+    <doclint>all,-missing</doclint>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ringway</groupId>

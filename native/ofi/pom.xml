@@ -14,6 +14,11 @@
   <name>Ringway libfabric</name>
   <description>The libfabric transport</description>
 
+  <properties>
+    <!-- This module has no API, so its public members need no Javadoc. -->
+    <doclint>all,-missing</doclint>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ringway</groupId>

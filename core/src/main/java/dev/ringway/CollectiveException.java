@@ -26,7 +26,10 @@ public final class CollectiveException extends RuntimeException {
         BACKEND
     }
 
+    /** Why the group failed. */
     private final Reason reason;
+
+    /** The ranks that the failure concerns. */
     private final int[] ranks;
 
     /**

@@ -18,6 +18,9 @@ import scala.Tuple2;
  *
  * <p>Spark never retries a barrier stage that is the last of its job, and refuses {@code first}, {@code show} or {@code
  * union} on one. Behind a shuffle it has neither limit. Each result is keyed by its rank, so it stays where it is.
+ *
+ * @param <T> the type of the rows
+ * @param <R> the type of the results
  */
 final class BarrierStage<T, R> implements PairFlatMapFunction<Iterator<T>, Integer, R> {
     @Serial

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 
 /** Offers the back end {@code mpi}. */
 public final class MpiProvider extends NativeProvider {
+    /** Is called by the service loader. */
     public MpiProvider() {
         super("OMPI_MCA_", "MPIR_CVAR_", "MPICH_", "I_MPI_", "UCX_", "FI_");
     }

@@ -26,6 +26,7 @@ public final class UccProvider extends NativeProvider {
             .global()
             .installedBy("load your cluster's UCC or HPC-X module, or `conda install -c conda-forge ucc`");
 
+    /** Is called by the service loader. */
     public UccProvider() {
         super("UCC_", "UCX_");
     }
