@@ -58,7 +58,7 @@ class ReleasesTest {
         JarArchiveComparatorOptions options = new JarArchiveComparatorOptions();
         options.getIgnoreMissingClasses()
                 .setIgnoreMissingClassRegularExpression(
-                        List.of(Pattern.compile("org\\.apache\\.spark\\..*|scala\\..*|.*\\.internal\\..*")));
+                        List.of(Pattern.compile("(org\\.apache\\.spark|scala|ai\\.djl|.*\\.internal)\\..*")));
         List<JApiCmpArchive> current = MODULES.stream()
                 .flatMap(module -> Stream.of(
                         Tools.root().resolve(module).resolve("target").toFile().listFiles()))
