@@ -96,9 +96,15 @@ class TorchTest {
 
     @Test
     void passesPyTorchsOwnSuite() {
-        // Each part ends within the time that a child gets.
+        // Each part ends within the time that a child gets, even while the long tests of other modules run.
         for (String part : Tools.FULL
-                ? List.of("test_[A-Z]|test_a[a-k]", "test_a[l-z]", "test_[bc]", "test_[d-z]")
+                ? List.of(
+                        "test_[A-Z]|test_a[a-k]",
+                        "test_a[l-z]",
+                        "test_[bc]",
+                        "test_dd",
+                        "test_d[^d]|test_[e-m]",
+                        "test_[n-z]")
                 : List.of(SAMPLE)) {
             assertThat(run(Map.of(), "-m", "upstream", "ringway", "^(" + part + ")"))
                     .contains(" 0 failed,");
