@@ -1,8 +1,13 @@
 package dev.ringway.harness;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import dev.ringway.spi.Accelerator.Platform;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -53,8 +58,14 @@ public final class GpuDouble {
                 checksum.update(Files.readAllBytes(file));
             }
             Path folder = Tools.root().resolve("native/gpu/target/double-" + Long.toHexString(checksum.getValue()));
-            if (!Files.exists(folder.resolve("complete"))) {
-                compileInto(folder);
+            // Several test JVMs may want the doubles at once, and one must not rewrite a library that another has
+            // loaded.
+            try (FileChannel lock =
+                            FileChannel.open(Files.createDirectories(folder).resolve("lock"), CREATE, WRITE);
+                    FileLock _ = lock.lock()) {
+                if (!Files.exists(folder.resolve("complete"))) {
+                    compileInto(folder);
+                }
             }
             built = folder;
             return folder;
