@@ -2,8 +2,7 @@
 # The conformance suite through UCC on device buffers, blocking and on a stream. RINGWAY_LIBRARY_PATH must lead to a UCC
 # that was built for the GPU.
 if ringway info | grep '^ucc *not usable'; then
-  echo "skipped, as this machine has no UCC"
-  exit
+  exit 77
 fi
 export RINGWAY_BACKEND=ucc UCX_TLS=sm,self,cuda UCC_COLL_TRACE=info RINGWAY_UCC_BLOCKING_WAIT=none
 for trial in devices stream; do
