@@ -186,9 +186,10 @@ public final class Ista extends Solver<Ista> {
                 adjoint.apply(residual, gradient);
             }
             double weight = eps * Arguments.requireNonNegative("decay", decay.applyAsDouble(iterations.done()));
-            shrinkage.momentum = accelerated ? (pace - 1) / Momentum.nextPace(pace) : 0;
+            double nextPace = Momentum.nextPace(pace);
+            shrinkage.momentum = accelerated ? (pace - 1) / nextPace : 0;
             shrinkage.level = weight * shrinkage.step / 2;
-            pace = Momentum.nextPace(pace);
+            pace = nextPace;
             update.run(x, gradient, ahead);
             if (previous != null) {
                 DistributedVector spare = previous;
