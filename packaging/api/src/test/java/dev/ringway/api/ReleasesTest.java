@@ -106,7 +106,8 @@ class ReleasesTest {
         Set<String> missing = new TreeSet<>(Files.readAllLines(release.resolve("names.txt")));
         assertThat(missing).contains("\"RINGWAY_TIMEOUT\"", "\"--keep-going\"", "<artifactId>ringway-gpu</artifactId>");
         try (Stream<Path> files = Files.walk(Tools.root())) {
-            for (Path file : files.filter(path -> path.toString().matches(".*(/src/main/.*\\.(java|c)|/bom/pom.xml)"))
+            for (Path file : files.filter(
+                            path -> path.toString().matches(".*(/src/main/.*\\.(java|c|py)|/bom/pom.xml)"))
                     .toList()) {
                 missing.removeIf(Files.readString(file)::contains);
             }
