@@ -16,10 +16,10 @@ import dev.ringway.harness.Ranks;
 import dev.ringway.harness.Tools;
 import dev.ringway.internal.bootstrap.JobInspector;
 import dev.ringway.internal.bootstrap.LauncherSupport;
-import dev.ringway.internal.bootstrap.launcher.ProcessAncestry;
 import dev.ringway.internal.bootstrap.rendezvous.Invitation;
 import dev.ringway.internal.bootstrap.store.StoreClient;
 import dev.ringway.internal.bootstrap.store.StoreServer;
+import dev.ringway.internal.health.control.ControlServer;
 import dev.ringway.internal.support.Backoff;
 import dev.ringway.internal.support.Deadline;
 import dev.ringway.internal.support.Variables;
@@ -244,12 +244,10 @@ class TlsTest {
     void aFlippedBitIsAnErrorAndNeverAWrongResult(boolean tls, long position) throws IOException {
         try (Proxy proxy = new Proxy()) {
             proxy.flipAt.set(position);
-            List<Integer> others =
-                    ProcessAncestry.controlPortsOf(ProcessHandle.current().pid());
-            proxy.beforeRelaying =
-                    () -> ProcessAncestry.controlPortsOf(ProcessHandle.current().pid()).stream()
-                            .filter(each -> !others.contains(each))
-                            .forEach(proxy::cover);
+            List<Integer> others = controlPorts();
+            proxy.beforeRelaying = () -> controlPorts().stream()
+                    .filter(each -> !others.contains(each))
+                    .forEach(proxy::cover);
             GroupConfig config = job.withTls(tls)
                     .withAlgorithm("ring")
                     .with("LOCAL_WORLD_SIZE", "3")
@@ -260,13 +258,27 @@ class TlsTest {
                     .stream()
                     .map(CompletableFuture::join)
                     .toList();
-            assertThat(proxy.flipAt).hasValue(-1);
+            assertThat(proxy.flipAt)
+                    .as("the bit to flip, after the outcomes %s", outcomes)
+                    .hasValue(-1);
             if (tls) {
                 assertThat(outcomes).containsOnly("PEER_LOST");
             } else {
                 assertThat(outcomes).contains("wrong");
             }
         }
+    }
+
+    /**
+     * Returns the ports of this JVM's ranks. The names in /proc would not do, as a thread sets its own when it first
+     * runs.
+     */
+    private static List<Integer> controlPorts() {
+        return Thread.getAllStackTraces().keySet().stream()
+                .map(Thread::getName)
+                .filter(name -> name.startsWith(ControlServer.THREAD_PREFIX))
+                .map(name -> Integer.valueOf(name.substring(ControlServer.THREAD_PREFIX.length())))
+                .toList();
     }
 
     /** Returns a rendezvous that sends ranks to the proxy. They then look for every other rank at its address too. */
