@@ -11,7 +11,6 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -22,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs the Python package on the real PyTorch, with this build's classes as its jars. */
 class TorchTest {
     private static final Path MODULE = Tools.root().resolve("libraries/torch");
-    private static final String SAMPLE = "test_(send_recv_any_source|DistributedDataParallelCPU)$";
+    private static final String SAMPLE = "^test_(send_recv_any_source|DistributedDataParallelCPU)$";
 
     @TempDir
     static Path site;
@@ -96,19 +95,8 @@ class TorchTest {
 
     @Test
     void passesPyTorchsOwnSuite() {
-        // Each part ends within the time that a child gets, even while the long tests of other modules run.
-        for (String part : Tools.FULL
-                ? List.of(
-                        "test_[A-Z]|test_a[a-k]",
-                        "test_a[l-z]",
-                        "test_[bc]",
-                        "test_dd",
-                        "test_d[^d]|test_[e-m]",
-                        "test_[n-z]")
-                : List.of(SAMPLE)) {
-            assertThat(run(Map.of(), "-m", "upstream", "ringway", "^(" + part + ")"))
-                    .contains(" 0 failed,");
-        }
+        assertThat(run(Map.of(), "-m", "upstream", "ringway", Tools.FULL ? "^test_" : SAMPLE))
+                .contains(" 0 failed,");
     }
 
     @Test

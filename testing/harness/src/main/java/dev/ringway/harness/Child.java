@@ -16,7 +16,8 @@ import java.util.stream.Stream;
 
 /** A process that a test has started, with its two outputs merged. Closing it ends it and its descendants. */
 public final class Child implements AutoCloseable {
-    private static final Duration TIMEOUT = Duration.ofMinutes(4);
+    /** A minute less than JUnit gives a test, so that a failure shows the process's output. */
+    private static final Duration TIMEOUT = Duration.ofMinutes(Tools.FULL ? 14 : 4);
 
     private final Process process;
     private final Thread reader;
