@@ -72,6 +72,9 @@ public final class UccProvider extends NativeProvider {
                     + " waits for each UCC collective in spite of RINGWAY_UCC_BLOCKING_WAIT, as CUDA"
                     + " loads kernels lazily here, which would hang; set CUDA_MODULE_LOADING=EAGER");
         }
+        if (device != null && !ordered.isEmpty()) {
+            SpareStreams.reserve(device);
+        }
         return NativeBackend.open(communicator, new UccCapabilities(!handlesErrors), context, direct, ordered);
     }
 
