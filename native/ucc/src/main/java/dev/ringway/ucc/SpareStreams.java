@@ -7,8 +7,9 @@ import java.util.List;
 
 /**
  * Lets UCX and UCC make streams during a triggered collective, which they do whenever a copy first takes a new path.
- * CUDA's driver makes room for a few dozen streams at a time, and waits for the running kernels to do so. The kernel of a
- * triggered collective waits for the host, so the two would wait for each other. The room of a destroyed stream is kept.
+ * CUDA's driver makes room for a few dozen streams at a time, and waits for the running kernels to do so. The kernel of
+ * a triggered collective waits for the host, so the two would wait for each other. The room of a destroyed stream is
+ * kept.
  */
 final class SpareStreams {
     private static final int COUNT = 128;

@@ -5,6 +5,7 @@ import dev.ringway.internal.support.Variables;
 import dev.ringway.natives.Libc;
 import dev.ringway.natives.Library;
 import dev.ringway.natives.NativeLibrary;
+import dev.ringway.natives.backend.Communicator;
 import dev.ringway.natives.backend.NativeBackend;
 import dev.ringway.natives.backend.NativeProvider;
 import dev.ringway.spi.Accelerator;
@@ -61,21 +62,31 @@ public final class UccProvider extends NativeProvider {
                 Team.create(context, variables.parse("RINGWAY_UCC_GPU_AWARE", "true", Variables::flag), handlesErrors);
         UccCommunicator communicator = new UccCommunicator(team, context);
         Accelerator device = team.device();
-        // A trial collective takes a place in the team's sequence, so either all ranks make it or none does.
-        boolean direct = NativeBackend.holdsEverywhere(context, device != null) && communicator.reachesDevice();
-        boolean lazy = device != null && !ordered.isEmpty() && KernelLoading.isLazy(device, variables);
-        if (!NativeBackend.holdsEverywhere(context, !lazy)) {
-            ordered.clear();
+        boolean direct;
+        try {
+            // A trial collective takes a place in the team's sequence, so either all ranks make it or none does.
+            direct = NativeBackend.holdsEverywhere(context, device != null) && communicator.reachesDevice();
+            boolean triggers = device != null && direct && !ordered.isEmpty() && prepareTriggers(device, context);
+            if (!NativeBackend.holdsEverywhere(context, triggers)) {
+                ordered.clear();
+            }
+        } catch (RuntimeException e) {
+            communicator.close(Communicator.Ending.ABANDONED);
+            throw e;
         }
-        if (lazy) {
+        return NativeBackend.open(communicator, new UccCapabilities(!handlesErrors), context, direct, ordered);
+    }
+
+    /** Readies a device for triggered collectives, or warns and returns false if they would hang there. */
+    private static boolean prepareTriggers(Accelerator device, BackendContext context) {
+        if (KernelLoading.isLazy(device, new Variables(context.settings()))) {
             Log.warn("rank " + context.rank()
                     + " waits for each UCC collective in spite of RINGWAY_UCC_BLOCKING_WAIT, as CUDA"
                     + " loads kernels lazily here, which would hang; set CUDA_MODULE_LOADING=EAGER");
+            return false;
         }
-        if (device != null && !ordered.isEmpty()) {
-            SpareStreams.reserve(device);
-        }
-        return NativeBackend.open(communicator, new UccCapabilities(!handlesErrors), context, direct, ordered);
+        SpareStreams.reserve(device);
+        return true;
     }
 
     /** Reads {@code none}, {@code all}, or collectives as Ringway or PyTorch spells them. */
