@@ -3,6 +3,7 @@ package dev.ringway.harness;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ringway.internal.support.Deadline;
+import dev.ringway.internal.support.TextFormat;
 import dev.ringway.internal.support.Uninterruptibles;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -17,7 +18,9 @@ import java.util.stream.Stream;
 /** A process that a test has started, with its two outputs merged. Closing it ends it and its descendants. */
 public final class Child implements AutoCloseable {
     /** A minute less than JUnit gives a test, so that a failure shows the process's output. */
-    private static final Duration TIMEOUT = Duration.ofMinutes(Tools.FULL ? 14 : 4);
+    static final Duration TIMEOUT = TextFormat.parseDuration(
+                    System.getProperty("junit.jupiter.execution.timeout.default", "5m"))
+            .minusMinutes(1);
 
     private final Process process;
     private final Thread reader;

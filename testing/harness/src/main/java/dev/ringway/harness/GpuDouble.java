@@ -3,11 +3,11 @@ package dev.ringway.harness;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.ringway.internal.support.Backoff;
 import dev.ringway.spi.Accelerator.Platform;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
-import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -61,14 +61,25 @@ public final class GpuDouble {
             // Several test JVMs may want the doubles at once, and one must not rewrite a library that another has
             // loaded.
             try (FileChannel lock =
-                            FileChannel.open(Files.createDirectories(folder).resolve("lock"), CREATE, WRITE);
-                    FileLock _ = lock.lock()) {
+                    FileChannel.open(Files.createDirectories(folder).resolve("lock"), CREATE, WRITE)) {
+                if (!Backoff.await(Child.TIMEOUT, () -> tryLock(lock))) {
+                    throw new AssertionError("another process does not finish building the doubles in " + folder);
+                }
                 if (!Files.exists(folder.resolve("complete"))) {
                     compileInto(folder);
                 }
             }
             built = folder;
             return folder;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Returns whether it has got a file's lock, which lasts until the file is closed. */
+    private static boolean tryLock(FileChannel file) {
+        try {
+            return file.tryLock() != null;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
