@@ -16,6 +16,11 @@ ENVIRONMENT = os.environ | {
 }
 
 
+def run_job(*command: str) -> dict[str, float]:
+    output = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True, check=True, timeout=600)
+    return dict(json.loads(output.stdout))
+
+
 def main(mpi: str, rounds: int) -> None:
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", RANK]
     mpirun = [
@@ -34,9 +39,10 @@ def main(mpi: str, rounds: int) -> None:
     runs: dict[str, list[dict[str, float]]] = {"gloo": [], "mpi4py": [], "ringway": []}
     for _ in range(rounds):
         for name, figures in runs.items():
-            command = [*(mpirun if name == "mpi4py" else torchrun), name]
-            output = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True, check=True, timeout=600)
-            figures.append(json.loads(output.stdout))
+            if name == "mpi4py":
+                figures.append(run_job(*mpirun, name))
+            else:
+                figures.append(run_job(*torchrun, name) | run_job(*torchrun, name, "cold"))
     medians = {
         name: {key: statistics.median(run[key] for run in each) for key in each[0]} for name, each in runs.items()
     }

@@ -1,7 +1,7 @@
 """One rank of compare.py. Rank 0 prints microseconds as JSON.
 
 An allreduce is of float32, in place, on four tensors in turn. A figure is the median of 9 batches of the slowest rank's
-mean, after half a second of the same calls.
+mean, after half a second of the same calls. With a second argument, "cold", it times only a new job's first DDP steps.
 """
 
 import json
@@ -23,22 +23,24 @@ SIZES = {
 BATCHES = 9
 BATCH_SECONDS = 0.02
 WARM_UP_SECONDS = 0.5
+COLD_STEPS = 15
+
+
+def mean_seconds(turns: Sequence[Callable[[], object]], calls: int, slowest: Callable[[float], float]) -> float:
+    slowest(0)
+    start = time.perf_counter()
+    for call in range(calls):
+        turns[call % len(turns)]()
+    return slowest((time.perf_counter() - start) / calls)
 
 
 def measure(turns: Sequence[Callable[[], object]], slowest: Callable[[float], float]) -> float:
-    def batch(calls: int) -> float:
-        slowest(0)
-        start = time.perf_counter()
-        for call in range(calls):
-            turns[call % len(turns)]()
-        return slowest((time.perf_counter() - start) / calls)
-
     calls, spent = len(turns), 0.0
     while spent < WARM_UP_SECONDS:
-        seconds = batch(calls)
+        seconds = mean_seconds(turns, calls, slowest)
         spent += seconds * calls
         calls = int(BATCH_SECONDS / seconds) + len(turns)
-    return statistics.median(batch(calls) for _ in range(BATCHES)) * 1e6
+    return statistics.median(mean_seconds(turns, calls, slowest) for _ in range(BATCHES)) * 1e6
 
 
 def on_mpi4py() -> tuple[int, dict[str, float]]:
@@ -53,7 +55,7 @@ def on_mpi4py() -> tuple[int, dict[str, float]]:
     return world.rank, figures
 
 
-def on_torch(backend: str) -> tuple[int, dict[str, float]]:
+def on_torch(backend: str, cold: bool) -> tuple[int, dict[str, float]]:
     import torch
     import torch.distributed as dist
 
@@ -64,10 +66,12 @@ def on_torch(backend: str) -> tuple[int, dict[str, float]]:
 
     start = time.perf_counter()
     dist.init_process_group(backend)
-    # The rank that came last has waited for no other.
-    figures = {"`init_process_group`": -slowest(start - time.perf_counter()) * 1e6}
-    for label, size in SIZES.items():
-        figures[label] = measure([partial(dist.all_reduce, torch.zeros(size // 4)) for _ in range(4)], slowest)
+    figures = {}
+    if not cold:
+        # The rank that came last has waited for no other.
+        figures["`init_process_group`"] = -slowest(start - time.perf_counter()) * 1e6
+        for label, size in SIZES.items():
+            figures[label] = measure([partial(dist.all_reduce, torch.zeros(size // 4)) for _ in range(4)], slowest)
 
     layers = [layer for _ in range(4) for layer in (torch.nn.Linear(1024, 1024), torch.nn.ReLU())]
     model = torch.nn.parallel.DistributedDataParallel(torch.nn.Sequential(*layers))
@@ -79,13 +83,16 @@ def on_torch(backend: str) -> tuple[int, dict[str, float]]:
         model(inputs).square().mean().backward()
         optimizer.step()
 
-    figures["a DDP step"] = measure([step], slowest)
+    if cold:
+        figures[f"a DDP step of the first {COLD_STEPS}"] = mean_seconds([step], COLD_STEPS, slowest) * 1e6
+    else:
+        figures["a DDP step"] = measure([step], slowest)
     rank = dist.get_rank()
     dist.destroy_process_group()
     return rank, figures
 
 
 if __name__ == "__main__":
-    own_rank, result = on_mpi4py() if sys.argv[1] == "mpi4py" else on_torch(sys.argv[1])
+    own_rank, result = on_mpi4py() if sys.argv[1] == "mpi4py" else on_torch(sys.argv[1], "cold" in sys.argv[2:])
     if own_rank == 0:
         print(json.dumps(result))
