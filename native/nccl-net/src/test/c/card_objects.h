@@ -10,6 +10,16 @@ static int close_region(struct fid *fid) {
     return 0;
 }
 
+/* Returns how many live registrations start in a range. The scenarios call this. */
+int count_registrations(char *start, size_t size) {
+    LOCKED;
+    int count = 0;
+    for (long i = 0; i < region_count; i++) {
+        count += regions[i].live && start <= regions[i].start && regions[i].start < start + size;
+    }
+    return count;
+}
+
 static int bind_region(struct fid *fid, struct fid *endpoint, uint64_t flags) {
     assert(binds_memory());
     ((struct region *)fid)->endpoint = endpoint;

@@ -17,28 +17,32 @@ static char *allocate_on_gpu(size_t size) {
     return address;
 }
 
-/* aws-ofi-nccl 70, and the registration that it leaked with each receiving comm. */
+/* Counts by address, because an endpoint may register more buffers for its own packets at any time. */
+static int registrations_in(void *start, size_t size) {
+    return ((int (*)(char *, size_t))symbol_of("libfabric.so.1", "count_registrations"))(start, size);
+}
+
+/* aws-ofi-nccl 70, and the registration that it leaked with each receiving comm. Each of the two rails has its own. */
 static void registrations(void) {
     int none = card()->live_registrations;
     struct pair pair = open_pair(2, 3, MIB), other = open_pair(2, 3, MIB);
-    int before = card()->live_registrations;
-    void *inner, *again, *huge = &huge;
+    void *inner, *again, *huge = &huge, *far = (void *)(1L << 40);
     OK(net_register(other.in.comm, pair.in.data + 5000, 100, HOST, &inner));
-    REQUIRE(card()->live_registrations == before);
+    REQUIRE(registrations_in(pair.in.data, MIB) == 2);
 
     /* Once the whole is given up, its other pages may be mapped anew, and must not be found in the cache. */
     OK(net_deregister(pair.in.comm, pair.in.memory));
-    REQUIRE(card()->live_registrations == before);
+    REQUIRE(registrations_in(pair.in.data, MIB) == 2);
     OK(net_register(pair.in.comm, pair.in.data + 65536, 100, HOST, &again));
-    REQUIRE(card()->live_registrations == before + 2);
+    REQUIRE(registrations_in(pair.in.data, MIB) == 4);
 
     /* The card has room for this on the first rail, and not on the second. */
-    REQUIRE(net_register(pair.in.comm, (void *)(1L << 40), 128 * MIB, HOST, &huge) == SYSTEM_ERROR && !huge);
+    REQUIRE(net_register(pair.in.comm, far, 128 * MIB, HOST, &huge) == SYSTEM_ERROR && !huge);
     REQUIRE(strstr(warning, "134217728 bytes of host memory") && strstr(warning, "ulimit -l"));
-    REQUIRE(card()->live_registrations == before + 2);
+    REQUIRE(registrations_in(far, 128 * MIB) == 0);
 
     OK(net_close_receive(pair.in.comm));
-    REQUIRE(card()->live_registrations == before);
+    REQUIRE(registrations_in(pair.in.data, MIB) == 2);
     dismantle(&pair.out, net_close_send);
     close_pair(&other);
     REQUIRE(card()->live_registrations == none);
