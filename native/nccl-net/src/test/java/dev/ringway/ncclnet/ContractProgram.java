@@ -34,8 +34,6 @@ final class ContractProgram {
         Stream.concat(
                         Stream.of(
                                 "LD_LIBRARY_PATH=" + Installed.folder(),
-                                // Another test sets this in the JVM's own environment.
-                                "HWLOC_XMLFILE=",
                                 "LANG=C.UTF-8",
                                 "JAVA_HOME=",
                                 "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1",

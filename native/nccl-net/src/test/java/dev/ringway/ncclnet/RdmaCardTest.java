@@ -133,8 +133,6 @@ class RdmaCardTest {
         Map<String, String> variables = Map.of(
                 "CARD",
                 card,
-                "HWLOC_XMLFILE",
-                "",
                 "RINGWAY_OFI_PROTOCOL",
                 protocol,
                 "RINGWAY_OFI_DEVICES",

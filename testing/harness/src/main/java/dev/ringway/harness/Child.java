@@ -1,5 +1,6 @@
 package dev.ringway.harness;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ringway.internal.support.Deadline;
@@ -8,6 +9,7 @@ import dev.ringway.internal.support.Uninterruptibles;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,6 +32,7 @@ public final class Child implements AutoCloseable {
     /** Starts a command, with some variables added to the environment. An empty value removes one. */
     public Child(List<String> command, Map<String, String> variables) {
         ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        builder.environment().keySet().retainAll(initialVariables());
         builder.environment().putAll(variables);
         builder.environment().values().removeIf(String::isEmpty);
         try {
@@ -39,6 +42,21 @@ public final class Child implements AutoCloseable {
         }
         reader = Thread.ofPlatform().daemon().unstarted(this::read);
         reader.start();
+    }
+
+    /**
+     * Returns the names of the variables that this JVM started with. Java reads its environment at first use, so it may
+     * also hold what an earlier test has set for a native library.
+     */
+    private static List<String> initialVariables() {
+        try {
+            return Stream.of(Files.readString(Path.of("/proc/self/environ"), ISO_8859_1)
+                            .split("\0", -1))
+                    .map(setting -> setting.split("=", 2)[0])
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Runs a command, which has to succeed, and returns its output. */
