@@ -39,7 +39,7 @@ static void registrations(void) {
     /* The card has room for this on the first rail, and not on the second. */
     REQUIRE(net_register(pair.in.comm, far, 128 * MIB, HOST, &huge) == SYSTEM_ERROR && !huge);
     REQUIRE(strstr(warning, "134217728 bytes of host memory") && strstr(warning, "ulimit -l"));
-    REQUIRE(registrations_in(far, 128 * MIB) == 0);
+    REQUIRE(registrations_in(far, 128 * MIB) == 0 && registrations_in(pair.in.data, MIB) == 4);
 
     OK(net_close_receive(pair.in.comm));
     REQUIRE(registrations_in(pair.in.data, MIB) == 2);
