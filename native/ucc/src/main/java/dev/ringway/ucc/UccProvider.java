@@ -66,7 +66,10 @@ public final class UccProvider extends NativeProvider {
         try {
             // A trial collective takes a place in the team's sequence, so either all ranks make it or none does.
             direct = NativeBackend.holdsEverywhere(context, device != null) && communicator.reachesDevice();
-            boolean triggers = device != null && direct && !ordered.isEmpty() && prepareTriggers(device, context);
+            boolean triggers = device != null
+                    && direct
+                    && !ordered.isEmpty()
+                    && prepareTriggers(device, variables, context.rank());
             if (!NativeBackend.holdsEverywhere(context, triggers)) {
                 ordered.clear();
             }
@@ -78,9 +81,9 @@ public final class UccProvider extends NativeProvider {
     }
 
     /** Readies a device for triggered collectives, or warns and returns false if they would hang there. */
-    private static boolean prepareTriggers(Accelerator device, BackendContext context) {
-        if (KernelLoading.isLazy(device, new Variables(context.settings()))) {
-            Log.warn("rank " + context.rank()
+    private static boolean prepareTriggers(Accelerator device, Variables variables, int rank) {
+        if (KernelLoading.isLazy(device, variables)) {
+            Log.warn("rank " + rank
                     + " waits for each UCC collective in spite of RINGWAY_UCC_BLOCKING_WAIT, as CUDA"
                     + " loads kernels lazily here, which would hang; set CUDA_MODULE_LOADING=EAGER");
             return false;
