@@ -22,11 +22,11 @@ final class CallEvent extends jdk.jfr.Event {
         return event;
     }
 
-    void finish(int ownRank, GroupCall ended, boolean hasFailed) {
+    void finish(int ownRank, GroupCall ended) {
         rank = ownRank;
         number = ended.number;
         call = ended.toString();
-        failed = hasFailed;
+        failed = !ended.succeeded;
         commit();
     }
 }

@@ -97,7 +97,7 @@ public final class CallTracer {
         }
     }
 
-    synchronized void finish(GroupCall call, long group, int groupSize, String library, boolean failed) {
+    synchronized void finish(GroupCall call, long group, int groupSize, String library) {
         call.traced = false;
         noteProgress(call, true);
         long end = clock.getAsLong();
@@ -113,7 +113,7 @@ public final class CallTracer {
                         call.number,
                         call.methodName(),
                         call.list == null || call.list.length == 0 ? call.type() : call.list[0].type(),
-                        bytesOf(call, failed),
+                        bytesOf(call),
                         call.algorithm == null ? library : "engine",
                         requireNonNullElse(call.algorithm, "its own"),
                         call.startNanos,
@@ -121,7 +121,7 @@ public final class CallTracer {
                         busyNanos,
                         call.stalledNanos,
                         buffer.weight(),
-                        failed));
+                        !call.succeeded));
             }
         }
         busyNanos = call.number > 0 ? 0 : busyNanos;
@@ -163,8 +163,8 @@ public final class CallTracer {
         updateWeight();
     }
 
-    private static long bytesOf(GroupCall call, boolean failed) {
-        if (call.operation() == Operation.RECEIVE && !failed && call.hasMatched()) {
+    private static long bytesOf(GroupCall call) {
+        if (call.operation() == Operation.RECEIVE && call.succeeded && call.hasMatched()) {
             return call.status().count() * call.type().byteSize();
         }
         long bytes = Math.max(bytesOf(call.in), bytesOf(call.out));

@@ -82,6 +82,7 @@ public final class FlightRecorder {
             call.number = 0;
         }
         append(ringOf(call), call, shape, detail, counts);
+        call.succeeded = false;
         if (tracer.weight != 0) {
             tracer.start(call);
         }
@@ -124,17 +125,18 @@ public final class FlightRecorder {
 
     /** Counts a call that has succeeded. Only the driving thread may call this. */
     public void completed(GroupCall call) {
+        call.succeeded = true;
         AtomicLong completed = ringOf(call).completed;
         completed.setRelease(completed.getPlain() + 1);
     }
 
     /** Ends a call, however far it got, and releases its buffers. */
-    public void finish(GroupCall call, boolean failed) {
+    public void finish(GroupCall call) {
         if (call.traced) {
-            tracer.finish(call, group, groupSize, libraryName, failed);
+            tracer.finish(call, group, groupSize, libraryName);
         }
         if (call.event != null) {
-            call.event.finish(rank, call, failed);
+            call.event.finish(rank, call);
             call.event = null;
         }
         call.release();

@@ -56,6 +56,7 @@ public final class GroupCall implements InternalCall {
 
     long number;
     long signature;
+    boolean succeeded;
 
     @Nullable
     CallEvent event;

@@ -244,10 +244,9 @@ public final class Driver {
 
     /** Ends a task, however far it got, and readies it for another call. */
     public void finish(Task task) {
-        boolean failed = hasFailed();
-        recorder.finish(task.call, failed);
+        recorder.finish(task.call);
         if (task.send != null) {
-            recorder.finish(task.send, failed);
+            recorder.finish(task.send);
             task.send = null;
         }
         task.starter = null;

@@ -3,7 +3,9 @@ package dev.ringway.testkit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.linesOf;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
@@ -11,6 +13,7 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.Strictness;
 import dev.ringway.Buffer;
+import dev.ringway.CollectiveException;
 import dev.ringway.Group;
 import dev.ringway.GroupConfig;
 import dev.ringway.ReduceOp;
@@ -187,22 +190,63 @@ class ProfileTest {
                 .isBetween(calls / 2L, calls * 2L);
     }
 
+    /** Makes 100 barriers, and then one that the rank in its argument stays away from. */
+    static final class Absent {
+        private Absent() {}
+
+        public static void main(String[] arguments) {
+            try (Group group = Group.join()) {
+                IntStream.range(0, 100).forEach(_ -> group.barrier());
+                if (group.rank() == Integer.parseInt(arguments[0])) {
+                    Local.sleep(120_000);
+                }
+                Request last = group.async().barrier();
+                System.out.println("in the last call");
+                last.await();
+            }
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {0, 2})
     void aJobThatLosesARankLeavesItsTrace(int victim) throws IOException {
-        try (Ranks ranks = Ranks.start(3, Map.of("RINGWAY_PROFILE", trace().toString()), Worker.class, "fail")) {
-            assertThat(Backoff.await(
-                            Duration.ofMinutes(1), () -> trace().toFile().length() > 20_000))
+        List<Integer> survivors = List.of(1, 2 - victim);
+        Map<String, String> variables = Map.of("RINGWAY_PROFILE", trace().toString());
+        try (Ranks ranks = Ranks.start(3, variables, Absent.class, Integer.toString(victim))) {
+            survivors.forEach(rank -> ranks.get(rank).awaitLine("in the last call"));
+            assertThat(Backoff.await(Duration.ofMinutes(1), () -> barriersWritten() == 300))
                     .isTrue();
             ranks.get(victim).signal("KILL");
             IntStream.range(0, 3).forEach(rank -> ranks.get(rank).awaitExit());
             assertThat(ranks.get(victim == 0 ? 1 : 0).output()).contains("the profile in " + trace());
         }
-        List<JsonObject> slices = slices("allReduce");
-        assertThat(slices.stream().map(slice -> slice.get("pid").getAsInt()).distinct())
-                .containsExactlyInAnyOrder(0, 1, 2);
-        assertThat(slices.stream().filter(slice -> argument(slice, "failed") != null))
-                .hasSize(2);
+        assertThat(slices("barrier"))
+                .hasSize(302)
+                .filteredOn(slice -> argument(slice, "failed") != null)
+                .allMatch(slice -> argument(slice, "call").getAsInt() == 101)
+                .map(slice -> slice.get("pid").getAsInt())
+                .containsExactlyInAnyOrderElementsOf(survivors);
+    }
+
+    /** Counts lines, as a file that is being written may not parse. */
+    private long barriersWritten() {
+        return Files.exists(trace())
+                ? linesOf(trace()).stream()
+                        .filter(line -> line.contains("\"barrier\""))
+                        .count()
+                : 0;
+    }
+
+    @Test
+    void aCallThatIsRefusedAtOnceHasNoSlice() throws IOException {
+        profile(1, Local.CONFIG, group -> {
+            group.barrier();
+            assertThatIllegalArgumentException().isThrownBy(() -> group.broadcast(Buffer.of(new int[1]), 1));
+            group.abort(new IllegalStateException());
+            assertThatExceptionOfType(CollectiveException.class).isThrownBy(group::barrier);
+        });
+        assertThat(slices("broadcast")).isEmpty();
+        assertThat(slices("barrier")).singleElement().matches(slice -> argument(slice, "failed") == null);
     }
 
     @Test
