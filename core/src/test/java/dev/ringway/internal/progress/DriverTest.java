@@ -9,8 +9,15 @@ import dev.ringway.internal.call.CallTracer;
 import dev.ringway.internal.call.FlightRecorder;
 import dev.ringway.internal.call.TraceBuffer;
 import dev.ringway.internal.call.TracedCall;
+import dev.ringway.internal.config.Settings;
+import dev.ringway.internal.dispatch.Router;
+import dev.ringway.internal.engine.Engine;
+import dev.ringway.internal.engine.algorithm.AlgorithmRules;
+import dev.ringway.internal.engine.algorithm.AlgorithmSelector;
+import dev.ringway.internal.engine.plan.CostModel;
+import dev.ringway.internal.engine.plan.Topology;
 import dev.ringway.internal.health.LocalFailureDetector;
-import dev.ringway.spi.Call;
+import dev.ringway.internal.transport.Lanes;
 import dev.ringway.spi.Work;
 import java.time.Duration;
 import java.util.List;
@@ -23,7 +30,7 @@ class DriverTest {
     private final TraceBuffer trace = tracer.open(100);
     private final Driver driver = new Driver(
             0,
-            new ScriptedBackend(),
+            routerOfOneRank(),
             new FlightRecorder(0, tracer, 1, 1),
             new LocalFailureDetector(0, 1, TIMEOUT),
             TIMEOUT,
@@ -32,38 +39,19 @@ class DriverTest {
     /** A caller's task is used again for each of its calls. */
     private final Task task = new Task();
 
-    private Work nextWork;
-
-    private final class ScriptedBackend implements Dispatcher {
-        @Override
-        public boolean supports(Call call) {
-            return true;
-        }
-
-        @Override
-        public Work start(Call call) {
-            return nextWork;
-        }
-
-        @Override
-        public long framesWith(List<Integer> ranks) {
-            return 0;
-        }
-
-        @Override
-        public String describeUnreceived() {
-            return "";
-        }
-
-        @Override
-        public void abort() {}
-
-        @Override
-        public void close() {}
+    private static Router routerOfOneRank() {
+        CostModel costs = new CostModel(new Topology(List.of(0)), CostModel.Link.SHARED_MEMORY, CostModel.Link.NETWORK);
+        Engine.Options options = new Engine.Options(
+                new AlgorithmSelector(costs, new AlgorithmRules("direct")),
+                false,
+                0,
+                Settings.SingleCopy.NEVER,
+                () -> 0);
+        return new Router(new Engine(0, options, Lanes.NONE, Lanes.NONE), 0, 1, false);
     }
 
     private void barrier(Work work) {
-        nextWork = work;
+        task.starter = _ -> work;
         new ArgumentChecker(0, 1).barrier(task.call);
         driver.record(task);
         try {
